@@ -1,0 +1,1 @@
+//! Measures how much of a function's outcome space its tests have proved.

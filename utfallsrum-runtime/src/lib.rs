@@ -1,0 +1,1 @@
+//! The part of `utfallsrum` that runs inside a test process.
