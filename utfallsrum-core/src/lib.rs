@@ -1,1 +1,19 @@
-//! The model behind `utfallsrum`.
+//! The model behind `utfallsrum`: outcomes and their scores, the arithmetic notation, boundaries
+//! and the record format. It does no I/O and has no global state.
+//!
+//! Tests depend on the `utfallsrum` crate, which re-exports what they need from here.
+
+pub mod boundary;
+pub mod notation;
+pub mod number;
+mod outcome;
+pub mod record;
+pub mod report;
+pub mod rollup;
+mod row;
+pub mod space;
+mod summary;
+
+pub use outcome::{Outcome, OutcomeClass};
+pub use row::{RowStatus, TestResultRow};
+pub use summary::{DEFAULT_UTFALLSRUM_THRESHOLD, UtfallsrumSummary, covered_with_utfallsrum};

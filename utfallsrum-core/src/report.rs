@@ -1,0 +1,183 @@
+//! A space as every output shows it. With `serde`, these types are the JSON of the reports.
+
+use std::fmt;
+
+use crate::{Outcome, UtfallsrumSummary};
+
+/// One space, scored.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct SpaceReport {
+    /// The name and the score.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub summary: UtfallsrumSummary,
+    /// The declared classes, in written order.
+    pub classes: Vec<ClassReport>,
+    /// The boundary values, once a hit has shown their types.
+    pub boundaries: Boundaries,
+    /// The ranges that no class holds, where every guard is arithmetic on one parameter.
+    pub gaps: Vec<String>,
+    /// All the ranges of that parameter.
+    pub number_line: Option<NumberLine>,
+    /// The file and line of each declaration.
+    pub places: Vec<String>,
+    /// The classes whose declarations give different contracts. They are never swept.
+    pub disagreements: Vec<Disagreement>,
+}
+
+/// One declared class.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct ClassReport {
+    /// Its name.
+    pub name: String,
+    /// Its contract as written.
+    pub contract: String,
+    /// Whether it is proved.
+    pub status: ClassStatus,
+    /// Whether hits check the contract. If not, the class is only described.
+    pub checked: bool,
+    /// The hits that passed.
+    pub hits: u64,
+    /// The hits needed for it to count as swept.
+    pub at_least: u64,
+    /// The source text of a first hit.
+    pub evidence: Option<String>,
+    /// The values of that hit at run time. They may be secrets.
+    pub values: Option<String>,
+    /// The file and line of a hit that failed.
+    pub failed_at: Option<String>,
+}
+
+/// Whether a class is proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum ClassStatus {
+    /// Enough hits passed, and none failed.
+    Swept,
+    /// Too few hits passed.
+    Unswept,
+    /// A hit failed.
+    Failed,
+}
+
+impl fmt::Display for ClassStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Swept => "swept",
+            Self::Unswept => "unswept",
+            Self::Failed => "failed",
+        })
+    }
+}
+
+/// Boundary values, each written like `x = 0`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Boundaries {
+    /// Those that a hit tried.
+    pub seen: Vec<String>,
+    /// Those that none tried.
+    pub unseen: Vec<String>,
+}
+
+/// The values of a space's one numeric parameter, cut wherever a guard changes.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct NumberLine {
+    /// The name of the parameter.
+    pub subject: String,
+    /// In ascending order, and then NaN for a float.
+    pub ranges: Vec<Range>,
+}
+
+/// Adjacent values that the same classes hold.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Range {
+    /// The range as a guard, such as `0 ≤ x ≤ 1`.
+    pub label: String,
+    /// Its lowest value. It parses as an `f64`.
+    pub first: String,
+    /// Its highest value.
+    pub last: String,
+    /// The classes that hold it. With none, it is a gap.
+    pub classes: Vec<String>,
+}
+
+/// Two declarations that give one class different contracts.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Disagreement {
+    /// The name of the class.
+    pub class: String,
+    /// What each declaration says.
+    pub contracts: [String; 2],
+    /// Where each stands.
+    pub places: [String; 2],
+}
+
+/// Whether evidence includes the values of the run, which may be secrets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Values {
+    /// The source text and the values.
+    Shown,
+    /// The source text alone.
+    Withheld,
+}
+
+impl SpaceReport {
+    /// Whether a hit of any class failed.
+    #[must_use]
+    pub fn has_failure(&self) -> bool {
+        let mut classes = self.classes.iter();
+        classes.any(|class| class.status == ClassStatus::Failed)
+    }
+
+    /// The score in whole percent. Only a complete space reaches 100.
+    #[must_use]
+    pub fn percent(&self) -> u32 {
+        let most = if self.summary.complete { 100 } else { 99 };
+        most.min((self.summary.covered * 100.0).round() as u32)
+    }
+
+    /// The space as an [`Outcome`], for its rows.
+    #[must_use]
+    pub fn outcome(&self, values: Values) -> Outcome {
+        let summary = &self.summary;
+        outcome(
+            &summary.function,
+            &self.classes,
+            &summary.undeclared_hits,
+            values,
+        )
+    }
+}
+
+pub(crate) fn outcome(
+    function: &str,
+    classes: &[ClassReport],
+    undeclared_hits: &[String],
+    values: Values,
+) -> Outcome {
+    let declared = classes.iter().map(|class| (&class.name, &class.contract));
+    let mut outcome = Outcome::for_fn(function).classes(declared);
+    for class in classes {
+        let source = class.evidence.as_deref().unwrap_or_default();
+        match (class.status, &class.values, values) {
+            (ClassStatus::Swept, Some(shown), Values::Shown) => {
+                outcome.hit(&class.name, format!("{source} with {shown}"));
+            }
+            (ClassStatus::Swept, ..) => {
+                outcome.hit(&class.name, source);
+            }
+            (ClassStatus::Failed, ..) => outcome.fail(&class.name),
+            (ClassStatus::Unswept, ..) => {}
+        }
+    }
+    for name in undeclared_hits {
+        outcome.hit(name, "");
+    }
+    outcome
+}

@@ -1,0 +1,191 @@
+//! Gathers the declarations of one function and the facts about them, in any order.
+
+mod numeric;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::outcome::keep_least;
+use crate::record::{ClassDeclaration, Declaration, Evidence, Fact};
+use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
+use numeric::NumericFacts;
+
+/// All that is known of one space.
+///
+/// Hits add up, so the caller applies the facts of each process once.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Space {
+    declarations: Vec<Declaration>,
+    tallies: BTreeMap<String, Tally>,
+    called: BTreeSet<String>,
+    numeric: NumericFacts,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Tally {
+    hits: u64,
+    evidence: Option<Evidence>,
+    failed_at: Option<String>,
+}
+
+impl Tally {
+    fn add(&mut self, other: Self) {
+        self.hits = self.hits.saturating_add(other.hits);
+        keep_least(&mut self.evidence, other.evidence);
+        keep_least(&mut self.failed_at, other.failed_at);
+    }
+}
+
+impl Space {
+    /// Adds a declaration, unless the space has it already.
+    pub fn declare(&mut self, declaration: Declaration) {
+        if let Err(at) = self.declarations.binary_search_by(|known| {
+            (&known.place, known).cmp(&(&declaration.place, &declaration))
+        }) {
+            self.declarations.insert(at, declaration);
+        }
+    }
+
+    /// Adds a fact.
+    pub fn apply(&mut self, fact: Fact) {
+        match fact {
+            Fact::Hit { class, evidence } => self.tally(class).add(Tally {
+                hits: 1,
+                evidence: Some(evidence),
+                failed_at: None,
+            }),
+            Fact::Repeats { class, count } => self.tally(class).add(Tally {
+                hits: count,
+                ..Tally::default()
+            }),
+            Fact::Failure { class, place } => self.tally(class).add(Tally {
+                failed_at: Some(place),
+                ..Tally::default()
+            }),
+            Fact::Called(function) => self.called.extend([function]),
+            Fact::Typed { subject, ty } => self.numeric.types.extend([(subject, ty)]),
+            Fact::Border(border) => self.numeric.borders.extend([border]),
+            Fact::Seen { subject, value } => self.numeric.seen.extend([(subject, value)]),
+        }
+    }
+
+    /// Adds the declarations and facts of another space of the same function.
+    pub fn merge(&mut self, other: Self) {
+        for declaration in other.declarations {
+            self.declare(declaration);
+        }
+        for (class, tally) in other.tallies {
+            self.tally(class).add(tally);
+        }
+        self.called.extend(other.called);
+        self.numeric.merge(other.numeric);
+    }
+
+    /// The declarations, sorted by place.
+    #[must_use]
+    pub fn declarations(&self) -> &[Declaration] {
+        &self.declarations
+    }
+
+    /// The functions that checked hits called, as `std::any::type_name` writes them.
+    #[must_use]
+    pub fn called(&self) -> &BTreeSet<String> {
+        &self.called
+    }
+
+    /// Whether any hit passed or failed.
+    #[must_use]
+    pub fn is_touched(&self) -> bool {
+        !self.tallies.is_empty()
+    }
+
+    /// Scores the space under the name `function`.
+    #[must_use]
+    pub fn report(&self, function: &str) -> SpaceReport {
+        let mut classes: Vec<ClassReport> = Vec::new();
+        let mut firsts: BTreeMap<&str, (usize, &Declaration)> = BTreeMap::new();
+        let mut disagreements = Vec::new();
+        for declaration in &self.declarations {
+            for class in &declaration.classes {
+                let new = (classes.len(), declaration);
+                let (index, first) = *firsts.entry(&class.name).or_insert(new);
+                if index == classes.len() {
+                    classes.push(self.class_report(class));
+                }
+                let known = &mut classes[index];
+                known.at_least = known.at_least.max(class.at_least);
+                known.checked &= class.checked;
+                if !same_contract(&known.contract, &class.contract) {
+                    disagreements.push(Disagreement {
+                        class: class.name.clone(),
+                        contracts: [known.contract.clone(), class.contract.clone()],
+                        places: [place(first), place(declaration)],
+                    });
+                }
+            }
+        }
+        for class in &mut classes {
+            let disputed = disagreements.iter().any(|d| d.class == class.name);
+            if class.failed_at.is_some() {
+                class.status = ClassStatus::Failed;
+            } else if class.hits >= class.at_least.max(1) && !disputed {
+                class.status = ClassStatus::Swept;
+            }
+        }
+
+        let undeclared_hits: Vec<String> = (self.tallies.iter())
+            .filter(|(name, tally)| !firsts.contains_key(name.as_str()) && tally.hits > 0)
+            .map(|(name, _)| name.clone())
+            .collect();
+        let outcome = report::outcome(function, &classes, &undeclared_hits, Values::Withheld);
+        let number_line = self.numeric.number_line(&self.declarations);
+        let ranges = number_line.iter().flat_map(|line| &line.ranges);
+        let gaps = ranges.filter(|range| range.classes.is_empty());
+        let mut places: Vec<String> = self.declarations.iter().map(place).collect();
+        places.dedup();
+        SpaceReport {
+            summary: outcome.summary(),
+            classes,
+            boundaries: self.numeric.boundaries(&self.declarations),
+            gaps: gaps.map(|range| range.label.clone()).collect(),
+            number_line,
+            places,
+            disagreements,
+        }
+    }
+
+    fn tally(&mut self, class: String) -> &mut Tally {
+        self.tallies.entry(class).or_default()
+    }
+
+    fn class_report(&self, class: &ClassDeclaration) -> ClassReport {
+        let tally = self.tallies.get(&class.name).cloned().unwrap_or_default();
+        let (evidence, values) = tally.evidence.map(|e| (e.source, e.values)).unzip();
+        ClassReport {
+            name: class.name.clone(),
+            contract: class.contract.clone(),
+            status: ClassStatus::Unswept,
+            checked: class.checked,
+            hits: tally.hits,
+            at_least: class.at_least,
+            evidence,
+            values: values.filter(|values| !values.is_empty()),
+            failed_at: tally.failed_at,
+        }
+    }
+}
+
+fn place(declaration: &Declaration) -> String {
+    format!("{}:{}", declaration.place.file, declaration.place.line)
+}
+
+/// Spacing is no disagreement, except within quotes.
+fn same_contract(ours: &str, theirs: &str) -> bool {
+    fn essence(contract: &str) -> impl Iterator<Item = char> {
+        let mut quoted = false;
+        contract.chars().filter(move |c| {
+            quoted ^= *c == '"';
+            quoted || !c.is_whitespace()
+        })
+    }
+    ours == theirs || essence(ours).eq(essence(theirs))
+}
