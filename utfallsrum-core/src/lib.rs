@@ -4,6 +4,8 @@
 //! Tests depend on the `utfallsrum` crate, which re-exports what they need from here.
 
 pub mod boundary;
+#[cfg(feature = "gate")]
+pub mod gate;
 pub mod notation;
 pub mod number;
 mod outcome;

@@ -1,0 +1,132 @@
+//! Excuses for gaps, and when one has gone stale.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::SurfaceKey;
+
+/// The most keys that are offered in place of one that names nothing.
+const OFFERED: usize = 5;
+
+/// The surfaces that may ship uncovered.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Allowlist {
+    /// The name of its file, for messages.
+    pub path: String,
+    /// Its entries, in written order, each with a key of its own.
+    pub entries: Vec<Excuse>,
+}
+
+/// One entry of an [`Allowlist`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excuse {
+    /// The surface that it excuses.
+    pub key: SurfaceKey,
+    /// Why that may ship uncovered.
+    pub reason: String,
+    /// The last day on which it holds.
+    pub until: Option<Date>,
+    /// The line of its key, from 1.
+    pub line: usize,
+}
+
+impl Excuse {
+    pub(super) fn expired_on(&self, today: Date) -> Option<Date> {
+        self.until.filter(|until| *until < today)
+    }
+}
+
+/// A day in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Date {
+    /// The year.
+    pub year: i16,
+    /// From 1.
+    pub month: i8,
+    /// From 1.
+    pub day: i8,
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:04}-{:02}-{:02}", self.year, self.month, self.day)
+    }
+}
+
+/// An [`Excuse`] that no longer holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StaleEntry {
+    /// Its key.
+    pub key: SurfaceKey,
+    /// The file and line of the entry.
+    pub place: String,
+    /// Why it is stale.
+    #[serde(flatten)]
+    pub staleness: Staleness,
+}
+
+/// Why an [`Excuse`] is stale. It displays as a short phrase.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "cause")]
+pub enum Staleness {
+    /// Its surface is covered.
+    Covered,
+    /// No surface has its key.
+    Gone {
+        /// The keys of the surfaces with the same last name.
+        similar: Vec<SurfaceKey>,
+    },
+    /// Its last day has passed.
+    Expired {
+        /// That day.
+        until: Date,
+    },
+}
+
+impl fmt::Display for Staleness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Covered => f.write_str("it is covered now"),
+            Self::Expired { until } => write!(f, "it was valid until {until}"),
+            Self::Gone { similar } => write!(f, "no such surface{}", DidYouMean(similar)),
+        }
+    }
+}
+
+/// Offers keys at the end of a phrase, if there are any.
+pub(super) struct DidYouMean<'a>(pub &'a [SurfaceKey]);
+
+impl fmt::Display for DidYouMean<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys: Vec<String> = self.0.iter().map(|key| format!("`{key}`")).collect();
+        match keys.is_empty() {
+            true => Ok(()),
+            false => write!(f, "; did you mean {}?", keys.join(" or ")),
+        }
+    }
+}
+
+/// Finds the full keys for a bare name, or for the old path of a function that has moved.
+pub(super) struct Namesakes<'a>(BTreeMap<&'a str, Vec<&'a SurfaceKey>>);
+
+impl<'a> Namesakes<'a> {
+    /// Where more share a name than are offered, the earlier keys win.
+    pub(super) fn among(keys: impl Iterator<Item = &'a SurfaceKey>) -> Self {
+        let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for key in keys {
+            by_name.entry(last_name(key)).or_default().push(key);
+        }
+        Self(by_name)
+    }
+
+    pub(super) fn of(&self, key: &SurfaceKey) -> Vec<SurfaceKey> {
+        let namesakes = self.0.get(last_name(key)).into_iter().flatten();
+        namesakes.take(OFFERED).copied().cloned().collect()
+    }
+}
+
+fn last_name(key: &SurfaceKey) -> &str {
+    key.id.rsplit([':', ' ', '.']).next().unwrap_or(&key.id)
+}

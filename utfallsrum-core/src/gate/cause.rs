@@ -1,0 +1,58 @@
+//! Why a surface is not covered.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why a surface is not covered. It displays as a short phrase.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "cause")]
+pub enum Cause {
+    /// No test made it execute.
+    NotRun,
+    /// Only a passed hit on its surface can show that it ran, and there was none.
+    NoHit,
+    /// It ran, but its kind requires a space.
+    NoSpace,
+    /// It ran, but swept too few classes.
+    TooFewClasses {
+        /// The declared classes that were swept.
+        swept: usize,
+        /// How many would cover it.
+        needed: usize,
+    },
+    /// It swept enough classes, but `require-complete` asks for all.
+    Incomplete {
+        /// The classes still to sweep.
+        unswept: usize,
+    },
+    /// The chosen features left it out.
+    FeatureOff {
+        /// The `cfg` predicate that it needs.
+        needs: String,
+    },
+    /// Whether it ran cannot be measured.
+    Unmeasurable {
+        /// The reason.
+        because: String,
+    },
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotRun => f.write_str("never ran"),
+            Self::NoHit => f.write_str("no hit on it passed"),
+            Self::NoSpace => f.write_str("ran, but has no outcome space"),
+            Self::TooFewClasses { swept, needed } => {
+                let classes = if *needed == 1 { "class" } else { "classes" };
+                write!(f, "swept {swept} of the {needed} {classes} it needs")
+            }
+            Self::Incomplete { unswept } => {
+                write!(f, "{unswept} unswept, and `require-complete` is on")
+            }
+            Self::FeatureOff { needs } => write!(f, "left out by a feature: needs {needs}"),
+            Self::Unmeasurable { because } => write!(f, "cannot be measured: {because}"),
+        }
+    }
+}

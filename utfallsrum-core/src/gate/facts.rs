@@ -1,0 +1,94 @@
+//! All that the verdict needs of a run, with nothing judged yet.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Surface;
+use crate::report::SpaceReport;
+
+/// What one run, or several united, found. `gate --no-run` judges stored facts again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Facts {
+    /// The name of the run.
+    pub run_id: String,
+    /// When it ran, in microseconds since the Unix epoch.
+    pub ts_micros: i64,
+    /// The name of the workspace.
+    pub workspace: String,
+    /// The packages that `-p` or `--exclude` chose, or `None` for the whole workspace.
+    pub packages: Option<BTreeSet<String>>,
+    /// Why the run cannot be green, whatever it covered.
+    pub flaws: Vec<Flaw>,
+    /// What the reader should know and the verdict ignores, such as a proc-macro target left out.
+    pub notes: Vec<String>,
+    /// The items on the surface, in any order. The verdict [unites](super::unite) repeats.
+    pub surfaces: Vec<Surface>,
+    /// The merged spaces.
+    pub spaces: Vec<SpaceFacts>,
+}
+
+impl Facts {
+    /// The facts without the run-time values of hits, which may be secrets. They judge the same.
+    #[must_use]
+    pub fn without_values(mut self) -> Self {
+        for space in &mut self.spaces {
+            withhold_values(&mut space.report);
+        }
+        self
+    }
+
+    pub(super) fn is_chosen(&self, package: &str) -> bool {
+        (self.packages.as_ref()).is_none_or(|chosen| chosen.contains(package))
+    }
+}
+
+pub(super) fn withhold_values(space: &mut SpaceReport) {
+    for class in &mut space.classes {
+        class.values = None;
+    }
+}
+
+/// Something that keeps a run from proving anything. Each holds a phrase that says what happened.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// The build or a test failed.
+    Failed(String),
+    /// A filter, a target selector or a shard left tests out.
+    Partial(String),
+    /// Records are torn, unreadable or missing, so a failed hit may be lost.
+    Damaged(String),
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Failed(what) => write!(f, "the run failed: {what}"),
+            Self::Partial(what) => write!(f, "the run is partial: {what}"),
+            Self::Damaged(what) => write!(f, "the records are not whole: {what}"),
+        }
+    }
+}
+
+/// A merged space, and whose it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SpaceFacts {
+    /// What it is the space of. Its name alone never ties it to a surface.
+    pub owner: Owner,
+    /// Its classes and score.
+    pub report: SpaceReport,
+}
+
+/// What a space is the space of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Owner {
+    /// The function with this id, to which its path resolved.
+    Function(String),
+    /// The key after `surface =`, as written.
+    Surface(String),
+    /// Its path resolved to no function in the sources.
+    Unresolved,
+}

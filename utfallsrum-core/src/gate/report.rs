@@ -1,0 +1,177 @@
+//! The verdict as every output shows it. These types are the JSON of `gate`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::allowlist::DidYouMean;
+use super::{Cause, Flaw, StaleEntry, SurfaceKey, workspace_surface_key};
+use crate::report::SpaceReport;
+
+/// Whether a release may go ahead, and all that speaks against it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateReport {
+    /// The version of this layout. Fields are only ever added.
+    pub format: u32,
+    /// True exactly when there are no `reasons`.
+    pub green: bool,
+    /// Why it is red.
+    pub reasons: Vec<String>,
+    /// The run that was judged.
+    pub run_id: String,
+    /// The name of the workspace.
+    pub workspace: String,
+    /// The number of surfaces, without those that were not built.
+    pub total: usize,
+    /// How many of them are covered.
+    pub covered: usize,
+    /// How many are excused.
+    pub allowlisted: usize,
+    /// How many are neither.
+    pub gap: usize,
+    /// The sorted keys of the gaps.
+    pub missing: Vec<String>,
+    /// The keys of the stale entries, in the allowlist's order.
+    pub stale: Vec<String>,
+    /// The sorted keys of the surfaces that a `cfg` other than a feature left out.
+    pub not_built: Vec<String>,
+    /// One row for each of `total`, sorted by key.
+    pub rows: Vec<CoverageRow>,
+    /// The place and cause of each of `missing`.
+    pub gaps: Vec<Gap>,
+    /// The place and cause of each of `stale`.
+    pub stale_entries: Vec<StaleEntry>,
+    /// The place and `cfg` of each of `not_built`.
+    pub unbuilt: Vec<Unbuilt>,
+    /// The spaces whose `surface =` names no surface.
+    pub stray_spaces: Vec<StraySpace>,
+    /// The spaces that are not complete, without run-time values.
+    pub partial_spaces: Vec<SpaceReport>,
+    /// What keeps the run itself from being green.
+    pub flaws: Vec<Flaw>,
+    /// The packages that were judged, or `None` for the whole workspace.
+    pub packages: Option<Vec<String>>,
+    /// What the reader should know and the verdict ignores.
+    pub notes: Vec<String>,
+}
+
+impl GateReport {
+    /// The value of [`format`](Self::format).
+    pub const FORMAT: u32 = 1;
+}
+
+/// One surface in one run: a row of the table `surface_coverage`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CoverageRow {
+    /// The run.
+    pub run_id: String,
+    /// When it ran, in microseconds since the Unix epoch.
+    pub ts_micros: i64,
+    /// The name of the workspace.
+    pub workspace: String,
+    /// `kind:id@mode`.
+    pub surface_key: String,
+    /// The kind of the key.
+    pub kind: String,
+    /// The id of the key.
+    pub id: String,
+    /// The mode of the key.
+    pub mode: String,
+    /// Whether it is covered, excused or neither.
+    pub verdict: Verdict,
+    /// The allowlist's reason, or why the surface is missing.
+    pub reason: Option<String>,
+    /// The score of its space, if it has one.
+    pub utfallsrum_covered: Option<f64>,
+    /// The package that it is in.
+    pub package: String,
+    /// Its file and line.
+    pub place: String,
+    /// Whether it ran.
+    pub ran: bool,
+}
+
+impl CoverageRow {
+    /// `workspace/kind:id@mode`.
+    #[must_use]
+    pub fn workspace_surface_key(&self) -> String {
+        workspace_surface_key(&self.workspace, &self.surface_key)
+    }
+}
+
+/// What the gate says of one surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// It ran and swept enough classes.
+    Covered,
+    /// It is not covered, and a valid entry excuses it.
+    Allowlisted,
+    /// It is a gap.
+    Missing,
+}
+
+impl Verdict {
+    /// `covered`, `allowlisted` or `missing`.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Covered => "covered",
+            Self::Allowlisted => "allowlisted",
+            Self::Missing => "missing",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// A surface that is neither covered nor excused.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gap {
+    /// Its key.
+    pub key: SurfaceKey,
+    /// Its file and line.
+    pub place: String,
+    /// Why it is not covered.
+    #[serde(flatten)]
+    pub cause: Cause,
+    /// The declaration to paste, if it needs a space and has none.
+    pub declaration: Option<String>,
+}
+
+/// A surface that a `cfg` other than a feature left out. It is neither a gap nor stale.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unbuilt {
+    /// Its key.
+    pub key: SurfaceKey,
+    /// Its file and line.
+    pub place: String,
+    /// The predicate that it needs, such as `windows`.
+    pub cfg: String,
+}
+
+/// A space whose `surface =` names no surface, so that its classes guard nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StraySpace {
+    /// The key as written.
+    pub surface: String,
+    /// The file and line of each declaration.
+    pub places: Vec<String>,
+    /// The keys of the surfaces with the same last name.
+    pub similar: Vec<SurfaceKey>,
+}
+
+impl fmt::Display for StraySpace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (places, offer) = (self.places.join(", "), DidYouMean(&self.similar));
+        let surface = &self.surface;
+        write!(
+            f,
+            "the space at {places} names no surface: `{surface}`{offer}"
+        )
+    }
+}

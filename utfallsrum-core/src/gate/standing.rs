@@ -1,0 +1,116 @@
+//! Whether one surface is covered, before any excuse.
+
+use std::fmt::Write;
+
+use super::surface::deciding;
+use super::sweep::Spaces;
+use super::{Cause, Policy, Reach, Surface, SurfaceKey};
+use crate::UtfallsrumSummary;
+
+/// The most classes that a declaration to paste spells out.
+const SKETCHED: usize = 8;
+
+/// How the items of one key stand.
+pub(super) struct Standing<'a> {
+    /// The item that decides, whose place is shown.
+    pub item: &'a Surface,
+    pub state: State<'a>,
+    pub ran: bool,
+    pub score: Option<f64>,
+    /// Whether it takes a space to cover it, and it has none.
+    pub lacks_space: bool,
+}
+
+#[derive(PartialEq)]
+pub(super) enum State<'a> {
+    Covered,
+    Uncovered(Cause),
+    NotBuilt(&'a str),
+}
+
+impl<'a> Standing<'a> {
+    /// `None` if there are no items.
+    pub(super) fn of(items: &[&'a Surface], spaces: &Spaces<'_>, policy: &Policy) -> Option<Self> {
+        let item = deciding(items)?;
+        let score = spaces.score(items);
+        let needs_space = match item.key.is_function() {
+            true => policy.public_functions_need_space && items.iter().any(|item| item.public),
+            false => policy.entry_points_need_space,
+        };
+        let unreached = match &item.reach {
+            Reach::NotBuilt(cfg) => Some(State::NotBuilt(cfg)),
+            Reach::FeatureOff(needs) => Some(State::Uncovered(Cause::FeatureOff {
+                needs: needs.clone(),
+            })),
+            Reach::Unmeasurable(because) => Some(State::Uncovered(Cause::Unmeasurable {
+                because: because.clone(),
+            })),
+            Reach::NotRun => Some(State::Uncovered(Cause::NotRun)),
+            Reach::NeedsHit if !spaces.witness(&item.key) => Some(State::Uncovered(Cause::NoHit)),
+            Reach::NeedsHit | Reach::Ran => None,
+        };
+        let swept = || shortfall(score.as_ref(), needs_space, policy);
+        Some(Self {
+            item,
+            ran: unreached.is_none(),
+            state: unreached.unwrap_or_else(|| swept().map_or(State::Covered, State::Uncovered)),
+            lacks_space: score.is_none()
+                && (item.reach == Reach::NeedsHit || (needs_space && policy.min_classes > 0)),
+            score: score.map(|score| score.covered),
+        })
+    }
+}
+
+/// What a surface that ran still lacks.
+fn shortfall(
+    score: Option<&UtfallsrumSummary>,
+    needs_space: bool,
+    policy: &Policy,
+) -> Option<Cause> {
+    if policy.min_classes == 0 {
+        return None;
+    }
+    let Some(score) = score else {
+        return needs_space.then_some(Cause::NoSpace);
+    };
+    let unswept = score.unexercised.len();
+    if score.meets_threshold(policy.min_classes) {
+        return (policy.require_complete && !score.complete)
+            .then_some(Cause::Incomplete { unswept });
+    }
+    if score.complete && !needs_space {
+        return None;
+    }
+    let swept = score.exercised.saturating_sub(score.undeclared_hits.len());
+    let needed = match needs_space {
+        true => policy.min_classes,
+        false => (swept + unswept).clamp(1, policy.min_classes),
+    };
+    Some(Cause::TooFewClasses { swept, needed })
+}
+
+/// An attribute that declares a space for `key`, with as many classes as the policy asks for.
+pub(super) fn declaration(key: &SurfaceKey, policy: &Policy) -> String {
+    let subject = match key.is_function() {
+        true => format!("fn = {}", path_in_its_crate(&key.id)),
+        false => format!("surface = {:?}", key.short()),
+    };
+    let mut classes = String::new();
+    for n in 1..=policy.min_classes.clamp(1, SKETCHED) {
+        let _ = match n {
+            1 => write!(classes, r#"ok = "valid input ⇒ …""#),
+            2 => write!(classes, r#", bad = "bad input ⇒ …""#),
+            _ => write!(classes, r#", case_{n} = "… ⇒ …""#),
+        };
+    }
+    format!("#[utfallsrum::outcome_space({subject}, classes({classes}))]")
+}
+
+/// A qualified path cannot follow `crate::`, so it is left for the module that it stands in.
+fn path_in_its_crate(id: &str) -> String {
+    match (id.find("::<"), id.split_once("::")) {
+        (Some(at), _) => id[at + 2..].to_owned(),
+        (None, Some((_, path))) => format!("crate::{path}"),
+        (None, None) => id.to_owned(),
+    }
+}

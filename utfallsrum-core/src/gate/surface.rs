@@ -1,0 +1,97 @@
+//! What a run found out about each item on the surface, and how such findings unite.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::SurfaceKey;
+
+/// One item in the sources that tests must cover. Several items may share a key, as `cfg` twins do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Surface {
+    /// Its name.
+    pub key: SurfaceKey,
+    /// The package that it is in.
+    pub package: String,
+    /// Where it stands. This tells the items of one key apart.
+    pub place: Location,
+    /// Whether it is a function of a library's API, which `require-space = ["pub-fn"]` means.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub public: bool,
+    /// For an entry point, the id of the function that handles it. That function's space serves it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handler: Option<String>,
+    /// Whether it was built, and whether it ran.
+    pub reach: Reach,
+}
+
+/// A place in the sources. It displays as `file:line`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Location {
+    /// Relative to the workspace root, with `/` between its parts.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// It only tells two items on one line apart.
+    pub column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// How far a run got with an item. Of two findings about one item, the greater holds.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    /// This `cfg` predicate, such as `windows`, left it out, and no feature would bring it in.
+    NotBuilt(String),
+    /// The chosen features left it out. It needs this predicate, such as `feature = "tls"`.
+    FeatureOff(String),
+    /// It was built, but whether it ran cannot be measured, for this reason.
+    Unmeasurable(String),
+    /// It was built and did not run.
+    NotRun,
+    /// No counter can tell, so it ran only if a hit on its `surface =` space passed: a variant of
+    /// a configured enum, or a match arm whose count is positive but derived from the others.
+    NeedsHit,
+    /// It executed.
+    Ran,
+}
+
+impl Reach {
+    fn is_built(&self) -> bool {
+        !matches!(self, Self::NotBuilt(_) | Self::FeatureOff(_))
+    }
+}
+
+/// Unites the findings of shards and feature sets item by item: built in any, ran in any.
+///
+/// The result is sorted by key, and depends neither on the order nor on repeats.
+#[must_use]
+pub fn unite(findings: impl IntoIterator<Item = Surface>) -> Vec<Surface> {
+    let mut items: Vec<Surface> = findings.into_iter().collect();
+    items.sort_unstable();
+    items.dedup_by(|later, kept| {
+        let same = later.key == kept.key && later.package == kept.package;
+        let same = same && later.place == kept.place;
+        if same {
+            kept.public |= later.public;
+            kept.handler = kept.handler.take().max(later.handler.take());
+            kept.reach = kept.reach.clone().max(later.reach.clone());
+        }
+        same
+    });
+    items
+}
+
+/// Of items that share a key, the one that decides: the built one that got least far, or, where
+/// none was built, one that a feature would bring in.
+pub(super) fn deciding<'a>(items: &[&'a Surface]) -> Option<&'a Surface> {
+    let built = items.iter().filter(|item| item.reach.is_built());
+    (built.min_by_key(|item| &item.reach))
+        .or_else(|| items.iter().max_by_key(|item| &item.reach))
+        .copied()
+}

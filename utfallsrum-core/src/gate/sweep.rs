@@ -1,0 +1,75 @@
+//! Which spaces serve a surface, and what they swept together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Owner, SpaceFacts, Surface, SurfaceKey};
+use crate::report::{ClassStatus, SpaceReport};
+use crate::{Outcome, UtfallsrumSummary};
+
+/// The spaces of a run, by the key that each names.
+pub(super) struct Spaces<'a>(BTreeMap<SurfaceKey, Vec<&'a SpaceFacts>>);
+
+impl<'a> Spaces<'a> {
+    pub(super) fn index(spaces: &'a [SpaceFacts]) -> Self {
+        let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for space in spaces {
+            let key = match &space.owner {
+                Owner::Function(id) => Some(SurfaceKey::function(id)),
+                Owner::Surface(written) => written.parse().ok(),
+                Owner::Unresolved => None,
+            };
+            if let Some(key) = key {
+                by_key.entry(key).or_default().push(space);
+            }
+        }
+        Self(by_key)
+    }
+
+    /// Whether a hit of a declared class passed in a `surface =` space of this key.
+    pub(super) fn witness(&self, key: &SurfaceKey) -> bool {
+        (self.of(key))
+            .filter(|space| matches!(space.owner, Owner::Surface(_)))
+            .flat_map(|space| &space.report.classes)
+            .any(|class| class.hits > 0 && class.status != ClassStatus::Failed)
+    }
+
+    /// The score of all that serves the items of one key: its own spaces and its handlers'.
+    pub(super) fn score(&self, items: &[&Surface]) -> Option<UtfallsrumSummary> {
+        let keys: BTreeSet<SurfaceKey> = items.iter().flat_map(|item| names(item)).collect();
+        let spaces = keys.iter().flat_map(|key| self.of(key));
+        let reports: Vec<&SpaceReport> = spaces.map(|space| &space.report).collect();
+        match reports.as_slice() {
+            [] => None,
+            [only] => Some(only.summary.clone()),
+            several => Some(together(several)),
+        }
+    }
+
+    fn of(&self, key: &SurfaceKey) -> impl Iterator<Item = &'a SpaceFacts> {
+        self.0.get(key).into_iter().flatten().copied()
+    }
+}
+
+/// The keys under which a space serves an item.
+pub(super) fn names(item: &Surface) -> impl Iterator<Item = SurfaceKey> {
+    let handler = item.handler.iter().map(SurfaceKey::function);
+    handler.chain([item.key.clone()])
+}
+
+/// A class that two spaces declare alike counts once. With another contract it is another class,
+/// so that a hit on one cannot sweep the other.
+fn together(spaces: &[&SpaceReport]) -> UtfallsrumSummary {
+    let mut outcome = Outcome::for_fn("");
+    for class in spaces.iter().flat_map(|space| &space.classes) {
+        let name = format!("{} = {}", class.name, class.contract);
+        outcome = outcome.class(&name, &class.contract);
+        match class.status {
+            ClassStatus::Swept => {
+                outcome.hit(name, "");
+            }
+            ClassStatus::Failed => outcome.fail(name),
+            ClassStatus::Unswept => {}
+        }
+    }
+    outcome.summary()
+}
