@@ -1,0 +1,123 @@
+//! What the scan finds: surfaces, and where in the sources to look for proof that each ran.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use utfallsrum_core::gate::SurfaceKey;
+
+/// The surface of some packages.
+#[derive(Clone, Debug, Default)]
+pub struct Inventory {
+    /// One for each item, in the order of the sources. Items may share a key, as `cfg` twins do.
+    pub surfaces: Vec<Surface>,
+    /// What the surface leaves out and a reader should know of, one sentence each.
+    pub notes: Vec<String>,
+}
+
+/// One function or entry point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    /// Its key.
+    pub key: SurfaceKey,
+    /// The name of its package.
+    pub package: String,
+    /// Its file, relative to the workspace root if it is inside it.
+    pub file: Arc<Path>,
+    /// The line of its name.
+    pub line: u32,
+    /// Whether the build had it.
+    pub presence: Presence,
+    /// Whether it is a `pub fn` that users of a library can name.
+    pub public: bool,
+    /// For an entry point with a handler, the id of that function. A space on it serves the surface.
+    pub handler: Option<String>,
+    /// What shows that it ran.
+    pub witness: Witness,
+}
+
+/// Whether a build had a piece of code that is not test code. The better state is the smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// Its `cfg` held.
+    Built,
+    /// Other features would build it on this platform.
+    LeftOutByFeature,
+    /// No choice of features builds it here.
+    NotBuilt,
+}
+
+/// What shows that a surface ran.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Witness {
+    /// This function executed.
+    Function(FunctionSpans),
+    /// Any of these arms executed. There is at least one, and each serves this surface alone.
+    Arms(Vec<Arm>),
+    /// A hit on the surface passed. Nothing can be measured, for this reason.
+    Hit(&'static str),
+}
+
+/// Where a function stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunctionSpans {
+    /// Its file, in the form of [`Surface::file`].
+    pub file: Arc<Path>,
+    /// From its first attribute, or else its first token, to its closing brace.
+    pub item: Span,
+    /// From its first token after the attributes up to its opening brace.
+    pub signature: Span,
+    /// Its body, with the braces. It holds the spans of any functions declared in it.
+    pub body: Span,
+    /// Whether it is written `async fn`, and so ran only if its body was polled.
+    pub is_async: bool,
+    /// How it reaches the compiler.
+    pub origin: Origin,
+}
+
+/// How the text of a function reaches the compiler.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// As it stands, or through attribute macros.
+    Plain,
+    /// It is in the body of this `macro_rules!`, and each use of the macro makes a copy.
+    MacroBody(String),
+    /// It is in the input of this macro.
+    MacroInput(String),
+}
+
+/// An arm of a `match`, or the block of an `if let`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arm {
+    /// The function that it is in.
+    pub function: FunctionSpans,
+    /// From the start of its pattern to the end of its body.
+    pub whole: Span,
+    /// The expression that runs when the arm is taken.
+    pub body: Span,
+}
+
+/// A stretch of a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// Its first byte.
+    pub start: Position,
+    /// Just after its last byte.
+    pub end: Position,
+}
+
+/// A place in a file, as coverage maps count: from 1, with columns in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+}
+
+impl Span {
+    /// Whether `position` is in the span.
+    #[must_use]
+    pub fn contains(&self, position: Position) -> bool {
+        (self.start..self.end).contains(&position)
+    }
+}
