@@ -1,1 +1,16 @@
-//! The stages of `cargo utfallsrum`.
+//! The stages behind `cargo utfallsrum`. The command line is the stable interface; this library
+//! exists for the program's own tests and benchmarks.
+
+pub mod cli;
+pub mod commands;
+mod console;
+mod exit;
+pub mod merge;
+pub mod report;
+pub mod run;
+pub mod scan;
+mod workspace;
+
+pub use console::{Cancelled, Console, Stdout};
+pub use exit::Exit;
+pub use workspace::Workspace;

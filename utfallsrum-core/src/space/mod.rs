@@ -70,11 +70,24 @@ impl Space {
 
     /// Adds the declarations and facts of another space of the same function.
     pub fn merge(&mut self, other: Self) {
+        self.absorb(other, u64::saturating_add);
+    }
+
+    /// Like [`merge`](Self::merge), for what may be the same tests run again: each class keeps
+    /// the larger number of hits.
+    pub fn unite(&mut self, other: Self) {
+        self.absorb(other, u64::max);
+    }
+
+    fn absorb(&mut self, other: Self, combine_hits: fn(u64, u64) -> u64) {
         for declaration in other.declarations {
             self.declare(declaration);
         }
         for (class, tally) in other.tallies {
-            self.tally(class).add(tally);
+            let ours = self.tally(class);
+            let hits = combine_hits(ours.hits, tally.hits);
+            ours.add(tally);
+            ours.hits = hits;
         }
         self.called.extend(other.called);
         self.numeric.merge(other.numeric);

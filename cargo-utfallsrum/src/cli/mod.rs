@@ -1,0 +1,110 @@
+//! The command line: parses it, calls one command, and prints what that returns.
+
+mod output;
+
+use std::env;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::commands::{report, test};
+use crate::report::RunReport;
+use crate::{Cancelled, Console, Exit, Stdout, Workspace};
+pub use output::OutputArgs;
+
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+const EXIT_CODES: &str = "\
+Exit codes: 0 green, 1 red, 2 wrong use or unusable input, 3 the build or a test failed";
+
+/// One outcome report for a whole test run, and a release gate
+#[derive(Debug, Parser)]
+#[command(name = "cargo-utfallsrum", bin_name = "cargo utfallsrum", version)]
+#[command(styles = clap_cargo::style::CLAP_STYLING, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colours
+    #[arg(long, global = true, value_name = "WHEN", env = "CARGO_TERM_COLOR")]
+    #[arg(default_value = "auto", hide_env_values = true)]
+    color: clap::ColorChoice,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Run the tests, and show one roll-up for all binaries, packages and doctests
+    Test(Box<test::TestArgs>),
+    /// Merge record folders, such as CI shards, and show the result
+    Report(report::ReportArgs),
+    /// Print a script that completes `cargo-utfallsrum` in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Chooses the workspace.
+#[derive(Clone, Debug, Default, Args)]
+pub struct ManifestArgs {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+}
+
+impl ManifestArgs {
+    /// Loads the chosen workspace.
+    pub fn workspace(&self) -> Result<Workspace> {
+        Workspace::load(self.manifest_path.as_deref())
+    }
+}
+
+/// Runs the program.
+#[must_use]
+pub fn main() -> ExitCode {
+    // Cargo passes the subcommand's name as the first argument; a direct call does not.
+    let words = env::args_os().enumerate();
+    let words = words.filter(|(index, word)| *index != 1 || word != "utfallsrum");
+    let cli = Cli::parse_from(words.map(|(_, word)| word));
+    match cli.color {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+    match dispatch(cli.command) {
+        Ok(exit) => exit.into(),
+        Err(error) => {
+            Console::terminal(Stdout::Reserved).error(format_args!("{error:#}"));
+            match error.is::<Cancelled>() {
+                true => INTERRUPTED.into(),
+                false => Exit::Unusable.into(),
+            }
+        }
+    }
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    match command {
+        Command::Test(args) => show_run(&args.output, |console| test::run(&args, console)),
+        Command::Report(args) => show_run(&args.output, |console| report::run(&args, console)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cargo-utfallsrum", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(Exit::Green)
+        }
+    }
+}
+
+fn show_run(
+    output: &OutputArgs,
+    command: impl FnOnce(&Console) -> Result<(RunReport, Exit)>,
+) -> Result<Exit> {
+    let console = output.console()?;
+    let (report, exit) = command(&console)?;
+    output.write(&report)?;
+    for problem in &report.problems {
+        console.error(problem);
+    }
+    Ok(exit)
+}

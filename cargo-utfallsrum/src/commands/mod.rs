@@ -1,0 +1,4 @@
+//! One module per command. Each returns its report and prints nothing on stdout.
+
+pub mod report;
+pub mod test;

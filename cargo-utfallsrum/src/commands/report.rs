@@ -1,0 +1,42 @@
+//! `cargo utfallsrum report`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::cli::{ManifestArgs, OutputArgs};
+use crate::report::RunReport;
+use crate::run::Store;
+use crate::{Console, Exit, merge};
+
+/// The arguments of `report`.
+#[derive(Clone, Debug, Default, Args)]
+pub struct ReportArgs {
+    /// Folders that `test --records` wrote [default: the last run]
+    #[arg(value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+    /// Which workspace's last run.
+    #[command(flatten)]
+    pub manifest: ManifestArgs,
+    /// The target directory of the last run, if `test` was given one
+    #[arg(long, value_name = "DIR", conflicts_with = "folders")]
+    pub target_dir: Option<PathBuf>,
+    /// Where the report goes.
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+/// Merges the given folders, or reads the last run.
+pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
+    let merged = if args.folders.is_empty() {
+        let workspace = args.manifest.workspace()?;
+        let store = Store::lock(&workspace, args.target_dir.as_deref(), console)?;
+        merge::folders(&[store.finished_run()?], console)?
+    } else {
+        merge::folders(&args.folders, console)?
+    };
+    let report = RunReport::new(merged);
+    let exit = report.exit();
+    Ok((report, exit))
+}

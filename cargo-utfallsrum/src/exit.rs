@@ -1,0 +1,22 @@
+//! The exit codes.
+
+use std::process::ExitCode;
+
+/// How a command ended. Of two, the greater outranks the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    /// Nothing is red.
+    Green = 0,
+    /// A partial space, a failed class, declarations that disagree, or a red gate.
+    Red = 1,
+    /// Wrong use, or input that is unreadable, mismatched or missing. Every error ends so.
+    Unusable = 2,
+    /// The build or a test failed.
+    TestsFailed = 3,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}

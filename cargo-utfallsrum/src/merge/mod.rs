@@ -1,0 +1,196 @@
+//! Merges the folders of runs into one space per function, whatever their order.
+
+mod names;
+mod reader;
+mod records;
+mod runs;
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use utfallsrum_core::report::SpaceReport;
+use utfallsrum_core::space::Space;
+
+use crate::Console;
+use crate::run::{Run, RunFile, TestStatus, folder};
+pub use names::Identity;
+pub(crate) use names::name_spaces;
+use names::{Findings, Name};
+pub use reader::RecordReader;
+use records::Records;
+use runs::{Located, Suite};
+
+/// One or more runs of the same sources, as one.
+#[derive(Clone, Debug)]
+pub struct Merged {
+    /// Each folder and its run file, oldest first. There is at least one.
+    pub runs: Vec<(PathBuf, RunFile)>,
+    /// The spaces, sorted by name.
+    pub spaces: Vec<NamedSpace>,
+    /// What was wrong with the input. With any, the result is never green.
+    pub problems: Vec<Problem>,
+    /// How many tests were ignored.
+    pub ignored_tests: u64,
+    lacks_shards: bool,
+}
+
+/// A merged space.
+#[derive(Clone, Debug)]
+pub struct NamedSpace {
+    /// What its name stands for.
+    pub identity: Identity,
+    /// Its name and score.
+    pub report: SpaceReport,
+}
+
+/// A file that is damaged, foreign or missing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Problem {
+    /// Its path.
+    pub file: String,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+impl Problem {
+    fn new(file: &Path, cause: impl Display) -> Self {
+        Self {
+            file: file.display().to_string(),
+            cause: format!("{cause:#}"),
+        }
+    }
+
+    /// Reads one of a folder's JSON files.
+    fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, Self> {
+        let path = folder.join(name);
+        folder::parse(&path).map_err(|error| Self::new(&path, error))
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file, self.cause)
+    }
+}
+
+impl Merged {
+    /// How the tests of the worst run ended.
+    #[must_use]
+    pub fn status(&self) -> TestStatus {
+        let statuses = self.runs.iter().map(|(_, file)| file.status);
+        statuses.fold(TestStatus::Passed, Ord::max)
+    }
+
+    /// Whether a run was filtered, or shards are missing.
+    #[must_use]
+    pub fn is_partial(&self) -> bool {
+        self.lacks_shards || self.runs.iter().any(|(_, file)| !file.filters.is_empty())
+    }
+}
+
+/// Merges folders. It fails if none holds a run, or if their sources differ.
+pub fn folders(folders: &[PathBuf], console: &Console) -> Result<Merged> {
+    let (mut merged, missing_shards) = merge(folders, console)?;
+    merged.problems.extend(missing_shards);
+    Ok(merged)
+}
+
+/// Merges a run that has just ended. If it is a shard, the others are not expected.
+pub fn run(run: &Run, console: &Console) -> Result<Merged> {
+    Ok(merge(std::slice::from_ref(&run.folder), console)?.0)
+}
+
+fn merge(folders: &[PathBuf], console: &Console) -> Result<(Merged, Vec<Problem>)> {
+    let mut problems = Vec::new();
+    let runs = runs::load(folders, &mut problems)?;
+    let mut missing_shards = Vec::new();
+    let mut whole = Tally::default();
+    for suite in runs::suites(&runs) {
+        missing_shards.extend(runs::missing_shards(&suite));
+        whole.unite(tally_suite(&suite, &mut problems, console)?);
+    }
+    problems.sort();
+    problems.dedup();
+
+    let spaces = whole.spaces.into_iter().map(|(name, space)| NamedSpace {
+        report: space.report(&name.text),
+        identity: name.identity,
+    });
+    let merged = Merged {
+        runs,
+        spaces: spaces.collect(),
+        problems,
+        ignored_tests: whole.ignored_tests,
+        lacks_shards: !missing_shards.is_empty(),
+    };
+    Ok((merged, missing_shards))
+}
+
+fn tally_suite(suite: &Suite<'_>, problems: &mut Vec<Problem>, console: &Console) -> Result<Tally> {
+    let mut findings = Findings::default();
+    for (path, file) in suite.values().flatten() {
+        if file.files.contains(folder::NAMES) {
+            match Problem::read(path, folder::NAMES) {
+                Ok(found) => findings.extend(found),
+                Err(problem) => problems.push(problem),
+            }
+        }
+    }
+    let mut total = Tally::default();
+    for repeats in suite.values() {
+        let mut shard = Tally::default();
+        for run in repeats {
+            shard.unite(tally_run(run, &findings, problems, console)?);
+        }
+        total.add(shard);
+    }
+    Ok(total)
+}
+
+fn tally_run(
+    (path, file): &Located,
+    findings: &Findings,
+    problems: &mut Vec<Problem>,
+    console: &Console,
+) -> Result<Tally> {
+    let records = Records::read(path, &file.files, file.runner, console)?;
+    problems.extend(records.problems);
+    let mut spaces: BTreeMap<Name, Space> = BTreeMap::new();
+    for space in records.spaces.into_values() {
+        let name = findings.name(&space.declarations()[0]);
+        spaces.entry(name).or_default().merge(space);
+    }
+    Ok(Tally {
+        spaces,
+        ignored_tests: file.ignored_tests,
+    })
+}
+
+/// What some tests showed.
+#[derive(Default)]
+struct Tally {
+    spaces: BTreeMap<Name, Space>,
+    ignored_tests: u64,
+}
+
+impl Tally {
+    /// Takes in other tests, whose hits add up with ours.
+    fn add(&mut self, other: Self) {
+        self.ignored_tests = self.ignored_tests.saturating_add(other.ignored_tests);
+        for (name, space) in other.spaces {
+            self.spaces.entry(name).or_default().merge(space);
+        }
+    }
+
+    /// Takes in what may be the same tests again, whose hits must not count twice.
+    fn unite(&mut self, other: Self) {
+        self.ignored_tests = self.ignored_tests.max(other.ignored_tests);
+        for (name, space) in other.spaces {
+            self.spaces.entry(name).or_default().unite(space);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Decides which function each declaration is the space of.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use utfallsrum_core::gate::SurfaceKey;
+use utfallsrum_core::record::{Declaration, Subject};
+
+use super::records::Records;
+use crate::Console;
+use crate::run::{Runner, folder};
+use crate::scan::Sources;
+
+/// What a merged space is the space of.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Identity {
+    /// The function whose id is the space's name.
+    Function,
+    /// The entry point whose key is the space's name.
+    Surface,
+    /// Nothing known, for this reason. The space has its written name, and serves no surface.
+    Unresolved(String),
+}
+
+/// Spaces with equal names merge.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name {
+    pub(super) text: String,
+    pub(super) identity: Identity,
+    /// Keeps a declaration that could not be resolved apart from all others.
+    only: Option<Declaration>,
+}
+
+/// What the sources say of each declaration, by its id. A run keeps this in its folder, so that a
+/// report needs no sources. It holds findings and no names, since each shard sees only some calls.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Findings(BTreeMap<u64, Finding>);
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Finding {
+    written: Written,
+    /// The function behind each type name that hits called, if the sources have it.
+    called: BTreeMap<String, Option<String>>,
+}
+
+/// Where the written path leads.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Written {
+    Function(String),
+    Unresolved(String),
+}
+
+/// Looks up each space of a folder in the sources, and keeps the findings in the folder.
+pub(crate) fn name_spaces(
+    folder: &Path,
+    runner: Runner,
+    sources: &mut Sources,
+    console: &Console,
+) -> Result<()> {
+    let records = Records::read(folder, &folder::entries(folder)?, runner, console)?;
+    let mut findings = Findings::default();
+    let progress = console.progress("Resolving", records.spaces.len());
+    for (id, space) in progress.wrap_iter(records.spaces.iter()) {
+        console.check_cancelled()?;
+        let declaration = &space.declarations()[0];
+        if matches!(declaration.subject, Subject::Surface(_)) {
+            continue;
+        }
+        let written = match sources.resolve(declaration) {
+            Ok(function) => Written::Function(function),
+            Err(why) => Written::Unresolved(why.to_string()),
+        };
+        let called = space.called().iter();
+        let called = called.map(|name| (name.clone(), sources.resolve_called(name, declaration)));
+        let called = called.collect();
+        findings.0.insert(id.0, Finding { written, called });
+    }
+    folder::write(folder, folder::NAMES, &findings)
+}
+
+impl Findings {
+    /// Adds the findings of another shard.
+    pub(super) fn extend(&mut self, other: Self) {
+        for (id, finding) in other.0 {
+            match self.0.get_mut(&id) {
+                Some(known) => known.called.extend(finding.called),
+                None => drop(self.0.insert(id, finding)),
+            }
+        }
+    }
+
+    pub(super) fn name(&self, declaration: &Declaration) -> Name {
+        let resolved = match (&declaration.subject, self.0.get(&declaration.id.0)) {
+            (Subject::Surface(key), _) => surface(key).map(|key| (key, Identity::Surface)),
+            (_, Some(finding)) => finding.function().map(|id| (id, Identity::Function)),
+            (_, None) => Err("the run did not look it up".to_owned()),
+        };
+        match resolved {
+            Ok((text, identity)) => Name {
+                text,
+                identity,
+                only: None,
+            },
+            Err(why) => Name {
+                text: declaration.subject.as_str().to_owned(),
+                identity: Identity::Unresolved(why),
+                only: match declaration.subject {
+                    Subject::Emitted(_) => None,
+                    _ => Some(declaration.clone()),
+                },
+            },
+        }
+    }
+}
+
+impl Finding {
+    /// What the hits called outranks what the path seems to say, since the compiler resolved it.
+    fn function(&self) -> Result<String, String> {
+        let mut functions = BTreeSet::new();
+        for (type_name, function) in &self.called {
+            functions.insert(function.as_deref().ok_or_else(|| {
+                format!("its hits call `{type_name}`, which is not in the workspace's sources")
+            })?);
+        }
+        match (Vec::from_iter(functions).as_slice(), &self.written) {
+            ([], Written::Function(function)) => Ok(function.clone()),
+            ([], Written::Unresolved(why)) => Err(why.clone()),
+            ([function], _) => Ok((*function).to_owned()),
+            ([first, second, ..], _) => Err(format!("its hits call both `{first}` and `{second}`")),
+        }
+    }
+}
+
+fn surface(written: &str) -> Result<String, String> {
+    let key = (written.parse::<SurfaceKey>()).map_err(|error| error.to_string())?;
+    let key = key.to_string();
+    Ok(key.strip_suffix("@na").unwrap_or(&key).to_owned())
+}

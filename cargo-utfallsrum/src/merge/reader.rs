@@ -1,0 +1,107 @@
+//! Reads one record file, a line at a time.
+
+use std::io::{BufRead, Read};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use utfallsrum_core::record::{Header, Record};
+
+use crate::run::folder::{BYTE_ORDER_MARK, check_format};
+
+/// The longest line that is read. A space of a thousand classes takes about 100 kB.
+const LONGEST_LINE: u64 = 8 << 20;
+
+/// The part of a header that every format keeps.
+#[derive(Deserialize)]
+struct AnyHeader {
+    utfallsrum: Version,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+/// A record file whose header has been read.
+#[derive(Debug)]
+pub struct RecordReader<R> {
+    /// Who wrote the file.
+    pub header: Header,
+    lines: Lines<R>,
+}
+
+impl<R: BufRead> RecordReader<R> {
+    /// Reads the header. It fails for a file that is empty, foreign or of a newer format.
+    pub fn new(input: R) -> Result<Self> {
+        let mut lines = Lines {
+            input,
+            line: Vec::new(),
+            number: 0,
+        };
+        let line = lines.next()?.context("it is empty")?;
+        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+        if let Ok(AnyHeader { utfallsrum }) = serde_json::from_slice(line) {
+            check_format(utfallsrum.format)?;
+        }
+        match serde_json::from_slice(line) {
+            Ok(Record::Header(header)) => Ok(Self { header, lines }),
+            Err(error) if error.is_eof() => bail!("line 1 is torn"),
+            _ => bail!("it is not a record file of utfallsrum: line 1 is no header"),
+        }
+    }
+
+    /// Visits each space and fact that can be read, and then fails with the first fault, if the
+    /// file has one.
+    pub fn read(mut self, mut visit: impl FnMut(Record)) -> Result<()> {
+        let mut fault = None;
+        let mut ended = false;
+        while let Some(line) = self.lines.next()? {
+            let record = serde_json::from_slice(line);
+            let number = self.lines.number;
+            match record {
+                Ok(Record::End {}) => ended = true,
+                // What follows is another process's, or this one's over again.
+                Ok(Record::Header(_)) => bail!("line {number} is a second header"),
+                Ok(record) => visit(record),
+                Err(_) if fault.is_some() => {}
+                Err(error) if error.is_eof() => fault = Some(anyhow!("line {number} is torn")),
+                Err(_) => fault = Some(anyhow!("line {number} is not a record")),
+            }
+        }
+        match fault {
+            Some(fault) => Err(fault),
+            None if ended => Ok(()),
+            None => bail!("it has no last line: its process aborted or was killed"),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Lines<R> {
+    input: R,
+    line: Vec<u8>,
+    number: u64,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// The next line that is not blank.
+    fn next(&mut self) -> Result<Option<&[u8]>> {
+        loop {
+            self.line.clear();
+            self.number += 1;
+            let mut limited = self.input.by_ref().take(LONGEST_LINE);
+            let length = limited.read_until(b'\n', &mut self.line)?;
+            ensure!(
+                (length as u64) < LONGEST_LINE,
+                "line {} is longer than {} MiB",
+                self.number,
+                LONGEST_LINE >> 20
+            );
+            if length == 0 {
+                return Ok(None);
+            } else if !self.line.trim_ascii().is_empty() {
+                return Ok(Some(self.line.trim_ascii()));
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Gathers the record files of one run. It holds one line at a time, and one tally per class.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use anyhow::Result;
+use utfallsrum_core::record::{Attempt, Record, SpaceId};
+use utfallsrum_core::space::Space;
+
+use super::{Problem, RecordReader};
+use crate::Console;
+use crate::run::{Runner, folder};
+
+/// What the record files of one run say.
+#[derive(Debug, Default)]
+pub(super) struct Records {
+    /// Each has exactly one declaration.
+    pub(super) spaces: HashMap<SpaceId, Space>,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl Records {
+    /// Reads those of `files` that are record files. A fault in one loses nothing of the others.
+    pub(super) fn read(
+        folder: &Path,
+        files: &BTreeSet<String>,
+        runner: Runner,
+        console: &Console,
+    ) -> Result<Self> {
+        let names = || files.iter().filter(|name| folder::is_record(name));
+        let retries = match runner {
+            Runner::Nextest => Retries::find(folder, names(), console)?,
+            Runner::Cargo => Retries::default(),
+        };
+
+        let mut problems = Vec::new();
+        let mut spaces: HashMap<SpaceId, (Space, &String)> = HashMap::new();
+        for name in console.progress("Merging", files.len()).wrap_iter(names()) {
+            console.check_cancelled()?;
+            let path = folder.join(name);
+            let result = open(&path).and_then(|reader| {
+                let attempt = reader.header.attempt.as_ref();
+                if !folder::is_declarations(name) && attempt.is_some_and(|a| retries.supersede(a)) {
+                    return Ok(());
+                }
+                reader.read(|record| {
+                    let new = || (Space::default(), name);
+                    match record {
+                        Record::Space(it) => spaces.entry(it.id).or_insert_with(new).0.declare(*it),
+                        Record::Fact(id, it) => spaces.entry(id).or_insert_with(new).0.apply(it),
+                        Record::Header(_) | Record::End {} => {}
+                    }
+                })
+            });
+            problems.extend(result.err().map(|error| Problem::new(&path, error)));
+        }
+
+        spaces.retain(|_, (space, first_file)| {
+            let cause = match space.declarations() {
+                [_] => return true,
+                [] => "it has a fact about a space that no file declares",
+                _ => "it has a space whose id another declaration has too",
+            };
+            problems.push(Problem::new(&folder.join(first_file), cause));
+            false
+        });
+        let spaces = spaces.into_iter().map(|(id, (space, _))| (id, space));
+        Ok(Self {
+            spaces: spaces.collect(),
+            problems,
+        })
+    }
+}
+
+/// The number of the last attempt of each test that nextest tried more than once.
+#[derive(Default)]
+struct Retries(HashMap<String, u32>);
+
+impl Retries {
+    fn find<'a>(
+        folder: &Path,
+        names: impl Iterator<Item = &'a String>,
+        console: &Console,
+    ) -> Result<Self> {
+        let mut last = HashMap::new();
+        for name in names {
+            console.check_cancelled()?;
+            // A file that cannot be opened is reported when its records are read.
+            if let Ok(reader) = open(&folder.join(name))
+                && let Some(Attempt { test, number }) = reader.header.attempt
+                && number > 1
+            {
+                let known = last.entry(test).or_insert(number);
+                *known = number.max(*known);
+            }
+        }
+        Ok(Self(last))
+    }
+
+    fn supersede(&self, attempt: &Attempt) -> bool {
+        (self.0.get(&attempt.test)).is_some_and(|last| attempt.number < *last)
+    }
+}
+
+fn open(path: &Path) -> Result<RecordReader<BufReader<File>>> {
+    RecordReader::new(BufReader::new(folder::open(path)?))
+}

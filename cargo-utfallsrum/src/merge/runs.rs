@@ -1,0 +1,118 @@
+//! Checks that folders hold whole runs that belong together.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::Problem;
+use crate::run::{RunFile, Runner, Scope, Shard, ShardKind, folder};
+
+/// A folder and its run file.
+pub(super) type Located = (PathBuf, RunFile);
+
+/// The runs of one test suite in one configuration, by the number of their shard. Several under
+/// one number repeat each other.
+pub(super) type Suite<'a> = BTreeMap<u16, Vec<&'a Located>>;
+
+/// What the shards of one suite have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Configuration<'a> {
+    scope: &'a Scope,
+    host: &'a str,
+    runner: Runner,
+    filters: &'a [String],
+    split: Option<(ShardKind, u16)>,
+}
+
+/// Reads the run files, oldest first. It fails if there is none, or if their sources differ.
+pub(super) fn load(folders: &[PathBuf], problems: &mut Vec<Problem>) -> Result<Vec<Located>> {
+    let mut runs = Vec::new();
+    for path in folders {
+        match load_one(path, problems) {
+            Ok(file) => runs.push((path.clone(), file)),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    runs.sort_by_cached_key(|(path, file)| (file.started, file.id.clone(), path.clone()));
+    runs.dedup();
+
+    let Some((first_path, first)) = runs.first() else {
+        let causes: Vec<String> = problems.iter().map(Problem::to_string).collect();
+        bail!("{}", causes.join("\n"));
+    };
+    for (path, file) in &runs {
+        ensure!(
+            file.fingerprint == first.fingerprint,
+            "these runs are of different sources, and cannot be merged:\n  {}\n  {}",
+            describe_sources(first_path, first),
+            describe_sources(path, file),
+        );
+    }
+    Ok(runs)
+}
+
+fn load_one(path: &Path, problems: &mut Vec<Problem>) -> Result<RunFile, Problem> {
+    let present = folder::entries(path).map_err(|error| Problem::new(path, error.root_cause()))?;
+    if !present.contains(folder::RUN) {
+        let cause = "it has no run.json, so it is not a finished run of `cargo utfallsrum test`";
+        return Err(Problem::new(path, cause));
+    }
+    let mut file: RunFile = Problem::read(path, folder::RUN)?;
+    for name in file.files.symmetric_difference(&present) {
+        let cause = match present.contains(name) {
+            true if folder::is_record(name) => "it is foreign: run.json does not list it",
+            true => continue,
+            false => "it is missing, though run.json lists it",
+        };
+        problems.push(Problem::new(&path.join(name), cause));
+    }
+    file.files.retain(|name| present.contains(name));
+    Ok(file)
+}
+
+fn describe_sources(path: &Path, file: &RunFile) -> String {
+    let path = path.join(folder::RUN);
+    let commit = file.commit.as_ref();
+    let commit = commit.map(|commit| format!(", at commit {commit:.12}"));
+    let (fingerprint, commit) = (&file.fingerprint, commit.unwrap_or_default());
+    format!(
+        "{} has fingerprint {fingerprint:.12}{commit}",
+        path.display()
+    )
+}
+
+/// Puts the shards of each suite together.
+pub(super) fn suites(runs: &[Located]) -> impl Iterator<Item = Suite<'_>> {
+    let mut suites: BTreeMap<Configuration<'_>, Suite<'_>> = BTreeMap::new();
+    for run @ (_, file) in runs {
+        let configuration = Configuration {
+            scope: &file.scope,
+            host: &file.host,
+            runner: file.runner,
+            filters: &file.filters,
+            split: file.shard.map(|shard| (shard.kind, shard.total)),
+        };
+        let number = file.shard.map_or(1, |shard| shard.number);
+        let suite = suites.entry(configuration).or_default();
+        suite.entry(number).or_default().push(run);
+    }
+    suites.into_values()
+}
+
+/// Names the shards that a suite lacks, if any.
+pub(super) fn missing_shards(suite: &Suite<'_>) -> Option<Problem> {
+    let (path, file) = suite.values().flatten().next()?;
+    let shard = file.shard?;
+    let missing = (1..=shard.total).filter(|number| !suite.contains_key(number));
+    let missing = missing.map(|number| Shard { number, ..shard }.to_string());
+    let missing: Vec<String> = missing.collect();
+    let missing = match missing.as_slice() {
+        [] => return None,
+        [one] => format!("shard {one} is"),
+        several => format!("shards {} are", several.join(", ")),
+    };
+    let (scope, host) = (&file.scope, &file.host);
+    let cause = format!("it is shard {shard} of `{scope}` on {host}, and {missing} missing");
+    Some(Problem::new(&path.join(folder::RUN), cause))
+}

@@ -1,0 +1,43 @@
+//! Renders reports. No other module does.
+
+mod spaces;
+mod syntax;
+
+use anyhow::Result;
+use clap_cargo::style;
+use utfallsrum_core::rollup::Tone;
+
+pub use spaces::{RunReport, UnresolvedSpace};
+
+/// The formats of a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For a terminal
+    #[default]
+    Text,
+    /// For programs; fields are only ever added
+    Json,
+    /// For a CI job's summary
+    Markdown,
+    /// For a CI system's list of tests
+    Junit,
+    /// One self-contained page
+    Html,
+}
+
+/// A report that can be shown.
+pub trait Render {
+    /// The report in a format. Text has terminal styles, which the writer may strip.
+    fn render(&self, format: Format) -> Result<String>;
+}
+
+/// Colours a word for a terminal.
+#[must_use]
+pub fn paint(tone: Tone, text: &str) -> String {
+    let style = match tone {
+        Tone::Good => style::GOOD,
+        Tone::Warning => style::WARN,
+        Tone::Bad => style::ERROR,
+    };
+    format!("{style}{text}{style:#}")
+}

@@ -1,0 +1,84 @@
+//! The whole run as JUnit XML: a suite per space, and a test per class.
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
+
+use super::RunReport;
+use crate::report::syntax::xml;
+
+/// The name of the report, and of the suite for what went wrong with the run itself.
+const NAME: &str = "utfallsrum";
+
+pub(super) fn render(report: &RunReport) -> Result<String> {
+    let mut junit = Report::new(NAME);
+    let failed_tests = report.failure().map(|cause| ("tests", cause));
+    let problems = report.problems.iter().map(|p| (&*p.file, &*p.cause));
+    let errors = failed_tests.into_iter().chain(problems);
+    let errors = errors.map(|(name, cause)| {
+        let status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        case(NAME, name, status, cause)
+    });
+    let run = suite(NAME, errors);
+    if run.tests > 0 {
+        junit.add_test_suite(run);
+    }
+
+    for space in &report.spaces {
+        let name = &space.summary.function;
+        let classes = space.classes.iter();
+        let mut cases: Vec<_> = classes.map(|c| class(space, c, report.partial)).collect();
+        if cases.is_empty() {
+            cases.push(case(name, "classes", failure(), "no class is declared"));
+        }
+        let mut suite = suite(name, cases);
+        suite.add_property(("places", &*xml(&space.places.join(", "))));
+        junit.add_test_suite(suite);
+    }
+    Ok(junit.to_string()?)
+}
+
+fn class(space: &SpaceReport, class: &ClassReport, run_is_partial: bool) -> TestCase {
+    let contract = &class.contract;
+    let disagreement = space.disagreements.iter().find(|d| d.class == class.name);
+    let (status, message) = if let Some(place) = &class.failed_at {
+        (failure(), format!("failed at {place}: {contract}"))
+    } else if let Some(disagreement) = disagreement {
+        let ([ours, theirs], [here, there]) = (&disagreement.contracts, &disagreement.places);
+        let message = format!("declarations disagree: {ours} at {here}, {theirs} at {there}");
+        (failure(), message)
+    } else if class.status == ClassStatus::Swept {
+        (TestCaseStatus::success(), String::new())
+    } else {
+        let status = match run_is_partial {
+            true => TestCaseStatus::skipped(),
+            false => failure(),
+        };
+        let (hits, needed) = (class.hits, class.at_least);
+        let message = format!("unswept, with {hits} of {needed} hits: {contract}");
+        (status, message)
+    };
+    let mut case = case(&space.summary.function, &class.name, status, &message);
+    case.add_property(("contract", &*xml(contract)));
+    if let Some(evidence) = &class.evidence {
+        case.set_system_out(xml(evidence));
+    }
+    case
+}
+
+fn failure() -> TestCaseStatus {
+    TestCaseStatus::non_success(NonSuccessKind::Failure)
+}
+
+fn case(suite: &str, name: &str, mut status: TestCaseStatus, message: &str) -> TestCase {
+    status.set_message(xml(message));
+    let mut case = TestCase::new(xml(name), status);
+    case.set_classname(xml(suite));
+    case
+}
+
+fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
+    let mut suite = TestSuite::new(xml(name));
+    suite.add_test_cases(cases);
+    suite
+}

@@ -1,0 +1,138 @@
+//! The whole run as the summary of a CI job: first what needs action.
+
+use std::fmt::{self, Display, Formatter};
+
+use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
+
+use super::{PARTIAL_NOTE, RunReport};
+use crate::report::syntax::{CodeCell, Markdown};
+
+pub(super) struct Page<'a>(pub(super) &'a RunReport);
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let report = self.0;
+        writeln!(f, "## Outcome spaces: {}\n", report.verdict().1)?;
+        writeln!(f, "{}", report.summary())?;
+        if report.partial {
+            writeln!(f, "\nNote: {PARTIAL_NOTE}.")?;
+        }
+
+        let problems = report.problems.iter();
+        let problems = problems.map(|p| format!("{} | {}", CodeCell(&p.file), Markdown(&p.cause)));
+        table(f, "Problems in the records", &["File", "Cause"], problems)?;
+
+        let spaces = || report.spaces.iter();
+        let columns = ["Space", "Class", "Declared at", "Contract"];
+        let disagreements = spaces().flat_map(disagreements);
+        table(f, "Declarations that disagree", &columns, disagreements)?;
+
+        let columns = ["Space", "Class", "Status", "Contract"];
+        table(
+            f,
+            "Left to prove",
+            &columns,
+            spaces().flat_map(open_classes),
+        )?;
+
+        let unresolved = report.unresolved.iter().map(|space| {
+            let (name, places) = (CodeCell(&space.function), space.places.join(", "));
+            format!(
+                "{name} | {} | {}",
+                CodeCell(&places),
+                Markdown(&space.reason)
+            )
+        });
+        table(f, "Unresolved", &["Path", "Declared at", "Why"], unresolved)?;
+
+        let mut worst_first: Vec<&SpaceReport> = spaces().collect();
+        worst_first.sort_by_key(|space| (!space.has_failure(), space.percent()));
+        let columns = [
+            "Space",
+            "Swept",
+            "Status",
+            "Declared at",
+            "Boundaries not tried",
+            "No class holds",
+        ];
+        table(f, "Spaces", &columns, worst_first.into_iter().map(score))
+    }
+}
+
+fn table(
+    f: &mut Formatter<'_>,
+    title: &str,
+    columns: &[&str],
+    rows: impl Iterator<Item = String>,
+) -> fmt::Result {
+    for (index, row) in rows.enumerate() {
+        if index == 0 {
+            writeln!(f, "\n### {title}\n\n| {} |", columns.join(" | "))?;
+            writeln!(f, "|{}", "---|".repeat(columns.len()))?;
+        }
+        writeln!(f, "| {row} |")?;
+    }
+    Ok(())
+}
+
+fn disagreements(space: &SpaceReport) -> impl Iterator<Item = String> {
+    space.disagreements.iter().flat_map(|disagreement| {
+        let sides = disagreement.places.iter().zip(&disagreement.contracts);
+        sides.map(|(place, contract)| {
+            let cells = [
+                &space.summary.function,
+                &disagreement.class,
+                place,
+                contract,
+            ];
+            cells.map(|cell| CodeCell(cell).to_string()).join(" | ")
+        })
+    })
+}
+
+fn open_classes(space: &SpaceReport) -> impl Iterator<Item = String> {
+    let open = (space.classes.iter()).filter(|class| class.status != ClassStatus::Swept);
+    open.map(|class| {
+        format!(
+            "{} | {} | {} | {}",
+            CodeCell(&space.summary.function),
+            CodeCell(&class.name),
+            class_status(class),
+            CodeCell(&class.contract),
+        )
+    })
+}
+
+fn class_status(class: &ClassReport) -> String {
+    match &class.failed_at {
+        Some(place) => format!("**failed** at {}", CodeCell(place)),
+        None if class.at_least > 1 => {
+            format!("unswept ({} of {} hits)", class.hits, class.at_least)
+        }
+        None => "unswept".to_owned(),
+    }
+}
+
+fn score(space: &SpaceReport) -> String {
+    let summary = &space.summary;
+    let mut status = match (space.has_failure(), summary.complete) {
+        (true, _) => "**FAILED**",
+        (false, false) => "**PARTIAL**",
+        (false, true) => "complete",
+    }
+    .to_owned();
+    let described = space.classes.iter().filter(|class| !class.checked).count();
+    if described > 0 {
+        status += &format!(" ({described} described)");
+    }
+    format!(
+        "{} | {}/{} ({}%) | {status} | {} | {} | {}",
+        CodeCell(&summary.function),
+        summary.exercised,
+        summary.declared,
+        space.percent(),
+        CodeCell(&space.places.join(", ")),
+        CodeCell(&space.boundaries.unseen.join(", ")),
+        CodeCell(&space.gaps.join(", ")),
+    )
+}

@@ -1,0 +1,300 @@
+//! Every cargo command of a run.
+
+use std::env;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use cargo_metadata::{Artifact, BuildScript, Message, Metadata, MetadataCommand};
+use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
+
+use super::flags::Role;
+use super::ignored::{self, IgnoredCounter};
+use super::{RunArgs, Scope, TestStatus, process};
+use crate::scan::Configuration;
+use crate::{Console, Workspace};
+
+/// Asks cargo about the workspace, without resolving its dependencies.
+pub(crate) fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
+    let mut command = MetadataCommand::new();
+    if let Some(path) = manifest_path {
+        command.manifest_path(path);
+    }
+    let quietly = ["--color=never".to_owned()];
+    let result = command.no_deps().other_options(quietly).exec();
+    result.map_err(|error| match error {
+        cargo_metadata::Error::CargoMetadata { stderr } => {
+            anyhow!("{}", stderr.trim().trim_start_matches("error: "))
+        }
+        error => error.into(),
+    })
+}
+
+/// What a command does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// It builds or lists the tests, and runs none.
+    Build,
+    /// It runs tests.
+    Tests,
+}
+
+/// What cargo built for the tests.
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    /// Each compiled target, fresh or not, with its features and its executable.
+    pub artifacts: Vec<Artifact>,
+    /// What each build script told the compiler.
+    pub scripts: Vec<BuildScript>,
+}
+
+/// How the tests went.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tested {
+    pub(super) status: TestStatus,
+    pub(super) ignored: u64,
+}
+
+impl Tested {
+    pub(super) const NOT_BUILT: Self = Self {
+        status: TestStatus::BuildFailed,
+        ignored: 0,
+    };
+}
+
+type Prepare<'a> = dyn Fn(Stage, &mut Command) + 'a;
+
+/// Builds and runs the tests of one scope.
+pub(super) struct Cargo<'a> {
+    pub(super) workspace: &'a Workspace,
+    pub(super) args: &'a RunArgs,
+    pub(super) scope: &'a Scope,
+    pub(super) records: &'a Path,
+    pub(super) console: &'a Console,
+    /// Has the last word on each command's environment.
+    pub(super) prepare: &'a Prepare<'a>,
+}
+
+impl Cargo<'_> {
+    /// Builds all but the doctests. `None` if the build failed.
+    pub(super) fn build(&self) -> Result<Option<Build>> {
+        if self.args.doc || self.args.archive_file.is_some() {
+            return Ok(Some(Build::default()));
+        }
+        let mut command = self.cargo_test(Stage::Build);
+        command.args(["--no-run", "--message-format=json-render-diagnostics"]);
+        command.args(self.args.passed.words(Role::Selector));
+        let (success, stdout) = self.capture(command)?;
+
+        let mut build = Build::default();
+        let mut started = false;
+        for message in Message::parse_stream(String::from_utf8_lossy(&stdout).as_bytes()) {
+            match message? {
+                Message::CompilerArtifact(artifact) => build.artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => build.scripts.push(script),
+                Message::BuildFinished(_) => started = true,
+                _ => {}
+            }
+        }
+        ensure!(success || started, "cargo could not start the build");
+        Ok(success.then_some(build))
+    }
+
+    /// The `cfg`s that a build had, as far as the compiler and the environment tell.
+    pub(super) fn configuration(&self, build: &Build) -> Result<Configuration> {
+        if build.artifacts.is_empty() {
+            return Ok(Configuration::default());
+        }
+        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+        rustc.arg("--print=cfg");
+        rustc.args(option("--target", &self.scope.target));
+        match (env::var("CARGO_ENCODED_RUSTFLAGS"), env::var("RUSTFLAGS")) {
+            (Ok(flags), _) => rustc.args(flags.split_terminator('\x1f')),
+            (_, flags) => rustc.args(flags.unwrap_or_default().split_whitespace()),
+        };
+        let (success, printed) = self.capture(rustc)?;
+        ensure!(success, "`rustc --print=cfg` failed");
+        let printed = String::from_utf8_lossy(&printed);
+        Ok(Configuration::new(
+            &printed,
+            &build.artifacts,
+            &build.scripts,
+        ))
+    }
+
+    /// Runs the tests, doctests included.
+    pub(super) fn test(&self) -> Result<Tested> {
+        if self.args.nextest {
+            return self.test_with_nextest();
+        }
+        let mut command = self.cargo_test(Stage::Tests);
+        command.args(self.args.passed.words(Role::Selector));
+        command.args(self.args.doc.then_some("--doc"));
+        self.run_libtest(command, &self.args.harness)
+    }
+
+    fn test_with_nextest(&self) -> Result<Tested> {
+        let args = self.args;
+        let ignored = self.list_with_nextest()?;
+
+        let mut command = self.nextest(Stage::Tests, "run");
+        // A shard may be empty, and a workspace may have only doctests.
+        command.args(["--no-fail-fast", "--no-tests=pass"]);
+        command.args(args.passed.words(Role::Running));
+        command.args(option("--test-threads", &args.jobs));
+        command.args(option("--partition", &args.partition));
+        let status = process::run(self.filtered(&mut command), self.console, |bytes| {
+            self.console.relay(bytes);
+        })?;
+        let mut tested = Tested {
+            status: status_of(status.success()),
+            ignored: 0,
+        };
+        if args.partition.is_some_and(|shard| shard.number > 1) {
+            return Ok(tested);
+        }
+
+        tested.ignored = ignored;
+        if self.wants_doctests() {
+            let mut command = self.cargo_test(Stage::Tests);
+            command.arg("--doc");
+            let mut harness = args.harness.clone();
+            harness.extend(match args.run_ignored.as_deref() {
+                Some("all") => Some("--include-ignored".to_owned()),
+                Some("only") => Some("--ignored".to_owned()),
+                _ => None,
+            });
+            let doctests = self.run_libtest(command, &harness)?;
+            tested.status = tested.status.max(doctests.status);
+            tested.ignored += doctests.ignored;
+        }
+        Ok(tested)
+    }
+
+    /// Counts the ignored tests. It also makes every binary declare its spaces, even one that
+    /// nextest's default filter leaves out.
+    fn list_with_nextest(&self) -> Result<u64> {
+        let mut command = self.nextest(Stage::Build, "list");
+        command.args(["--message-format=json", "--ignore-default-filter"]);
+        command.env(RECORDS_VARIABLE, self.records);
+        self.filtered(&mut command);
+        let (success, stdout) = self.capture(command)?;
+        ensure!(success, "cargo-nextest could not list the tests");
+        ignored::in_nextest_list(&stdout).context("cannot read cargo-nextest's list of tests")
+    }
+
+    /// As under `cargo test`, a choice of targets leaves the doctests out.
+    fn wants_doctests(&self) -> bool {
+        let words = |role| self.args.passed.words(role);
+        let members = self.workspace.members().iter();
+        let chosen = members.filter(|p| self.scope.packages.contains(p.name.as_str()));
+        let mut targets = chosen.flat_map(|package| &package.targets);
+        words(Role::Selector).chain(words(Role::Filter)).count() == 0
+            && targets.any(|target| target.doctest)
+    }
+
+    fn run_libtest(&self, mut command: Command, harness: &[String]) -> Result<Tested> {
+        command.arg("--no-fail-fast");
+        // Cargo takes one name, and with it leaves the doctests out. The binaries take several.
+        command.arg("--").args(&self.args.names).args(harness);
+        let mut counter = IgnoredCounter::default();
+        let status = process::run(&mut command, self.console, |bytes| {
+            counter.read(bytes);
+            self.console.relay(bytes);
+        })?;
+        Ok(Tested {
+            status: status_of(status.success()),
+            ignored: counter.total(),
+        })
+    }
+
+    fn cargo_test(&self, stage: Stage) -> Command {
+        let args = self.args;
+        let mut command = self.cargo(stage, &["test"]);
+        command.args(self.build_words());
+        command.args(args.passed.words(Role::Verbosity));
+        if args.nextest {
+            let words = args.passed.words(Role::NextestBuild);
+            command.args(words.map(|word| {
+                let word = word.replacen("--cargo-profile=", "--profile=", 1);
+                word.replacen("--build-jobs=", "--jobs=", 1)
+            }));
+        } else {
+            command.args(option("--profile", &args.profile));
+            command.args(option("--jobs", &args.jobs));
+        }
+        command
+    }
+
+    fn nextest(&self, stage: Stage, verb: &str) -> Command {
+        let args = self.args;
+        let mut command = self.cargo(stage, &["nextest", verb]);
+        command.args(option("--profile", &args.profile));
+        command.args(args.passed.words(Role::Setup));
+        if let Some(archive) = &args.archive_file {
+            command.arg("--archive-file").arg(archive);
+            if !(args.passed.words(Role::Setup)).any(|w| w.starts_with("--workspace-remap=")) {
+                command.arg("--workspace-remap").arg(self.workspace.root());
+            }
+        } else {
+            command.args(self.build_words()).arg("--cargo-quiet");
+            command.args(args.passed.words(Role::NextestBuild));
+            command.args(args.passed.words(Role::Selector));
+        }
+        command
+    }
+
+    fn filtered<'c>(&self, nextest: &'c mut Command) -> &'c mut Command {
+        let args = self.args;
+        nextest.args(args.passed.words(Role::Filter));
+        nextest.args(option("--run-ignored", &args.run_ignored));
+        nextest.args(&args.names).arg("--").args(&args.harness)
+    }
+
+    fn build_words(&self) -> Vec<String> {
+        let manifest = self.workspace.root().join("Cargo.toml");
+        let mut words = vec![format!("--manifest-path={}", manifest.display())];
+        words.extend(self.scope.words());
+        words.extend(self.args.passed.words(Role::Build));
+        let target_dir = self.args.target_dir.as_deref().map(Path::display);
+        words.extend(option("--target-dir", &target_dir));
+        words
+    }
+
+    fn cargo(&self, stage: Stage, subcommand: &[&str]) -> Command {
+        let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.args(subcommand);
+        command.args(match anstream::ColorChoice::global() {
+            anstream::ColorChoice::Always => Some("--color=always"),
+            anstream::ColorChoice::Never => Some("--color=never"),
+            _ => None,
+        });
+        command.env(ROLLUP_VARIABLE, "0");
+        command.env(DECLARE_ON_LIST_VARIABLE, "1");
+        // What a build script does is no test.
+        match stage {
+            Stage::Build => command.env_remove(RECORDS_VARIABLE),
+            Stage::Tests => command.env(RECORDS_VARIABLE, self.records),
+        };
+        (self.prepare)(stage, &mut command);
+        command
+    }
+
+    fn capture(&self, mut command: Command) -> Result<(bool, Vec<u8>)> {
+        let mut stdout = Vec::new();
+        command.stdin(Stdio::null());
+        let status = process::run(&mut command, self.console, |bytes| stdout.extend(bytes))?;
+        Ok((status.success(), stdout))
+    }
+}
+
+fn option(flag: &str, value: &Option<impl std::fmt::Display>) -> Option<String> {
+    value.as_ref().map(|value| format!("{flag}={value}"))
+}
+
+fn status_of(success: bool) -> TestStatus {
+    match success {
+        true => TestStatus::Passed,
+        false => TestStatus::Failed,
+    }
+}

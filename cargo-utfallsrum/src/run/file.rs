@@ -1,0 +1,143 @@
+//! The run file: what a run was, written when it is over.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::num::NonZeroU16;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Fingerprint, Scope, folder};
+
+/// What a run was. A folder without this file is no run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunFile {
+    /// A random UUID.
+    pub id: String,
+    /// When it started.
+    pub started: Timestamp,
+    /// The packages and features.
+    pub scope: Scope,
+    /// The architecture and operating system that it ran on.
+    pub host: String,
+    /// What ran the tests.
+    pub runner: Runner,
+    /// The filters and target selectors. With any, the run is partial.
+    pub filters: Vec<String>,
+    /// Which share of the tests it ran.
+    pub shard: Option<Shard>,
+    /// The sources that it tested.
+    pub fingerprint: Fingerprint,
+    /// Git's `HEAD`, in a repository that has one.
+    pub commit: Option<String>,
+    /// How the tests ended.
+    pub status: TestStatus,
+    /// How many tests were ignored. Of shards, the first counts them all.
+    pub ignored_tests: u64,
+    /// The names of the folder's other files, so that a lost one is noticed.
+    pub files: BTreeSet<String>,
+}
+
+impl RunFile {
+    /// Whether the run measured which surfaces ran.
+    #[must_use]
+    pub fn has_surfaces(&self) -> bool {
+        self.files.contains(folder::SURFACES)
+    }
+}
+
+/// What runs the tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Runner {
+    /// `cargo test`.
+    Cargo,
+    /// `cargo nextest run`, and `cargo test --doc`.
+    Nextest,
+}
+
+/// How the tests ended. Of two, the greater is the worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestStatus {
+    /// Every test that ran passed.
+    Passed,
+    /// A test failed.
+    Failed,
+    /// The build failed, so no test ran.
+    BuildFailed,
+}
+
+/// One of nextest's partitions, written like `hash:1/3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Shard {
+    /// How the tests are dealt out.
+    pub kind: ShardKind,
+    /// Which shard this is, from 1 to `total`.
+    pub number: u16,
+    /// How many there are.
+    pub total: u16,
+}
+
+/// How nextest deals tests out to shards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ShardKind {
+    /// In turn within each binary.
+    Count,
+    /// By a hash of the name.
+    Hash,
+    /// In turn across all binaries.
+    Slice,
+}
+
+impl ShardKind {
+    const ALL: [Self; 3] = [Self::Count, Self::Hash, Self::Slice];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Count => "count",
+            Self::Hash => "hash",
+            Self::Slice => "slice",
+        }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (name, share) = text.split_once(':')?;
+            let (number, total) = share.split_once('/')?;
+            let shard = Self {
+                kind: (ShardKind::ALL.into_iter()).find(|kind| kind.name() == name)?,
+                number: number.parse::<NonZeroU16>().ok()?.get(),
+                total: total.parse().ok()?,
+            };
+            (shard.number <= shard.total).then_some(shard)
+        };
+        parse().ok_or("a shard is hash:M/N, count:M/N or slice:M/N, with 1 ≤ M ≤ N")
+    }
+}
+
+impl Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}/{}", self.kind.name(), self.number, self.total)
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}

@@ -1,0 +1,164 @@
+//! Tells whether two runs tested the same sources.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use ignore::{DirEntry, WalkBuilder};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::Workspace;
+
+/// The file that marks a target directory, or another cache.
+pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
+
+const LOCK_FILE: &str = "Cargo.lock";
+
+/// A hash of the relative paths and contents of a workspace's Rust sources, manifests, lock file
+/// and whatever else git tracks, except the allowlist.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fingerprint(String);
+
+impl Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// The fingerprint of the workspace as it is now.
+pub fn fingerprint(workspace: &Workspace) -> Result<Fingerprint> {
+    Contents::read(workspace)?.with_lock_file(workspace)
+}
+
+/// All of a fingerprint but the lock file, which the build may yet write.
+#[derive(Clone)]
+pub(super) struct Contents(Sha256);
+
+impl Contents {
+    pub(super) fn read(workspace: &Workspace) -> Result<Self> {
+        let root = workspace.root();
+        let mut paths = rust_files(workspace);
+        let listing = git(root, &["ls-files", "-z", "--recurse-submodules"]).unwrap_or_default();
+        paths.extend(listing.split_terminator('\0').map(|path| root.join(path)));
+
+        let relative = |path: &PathBuf| (relative_name(root, path), path.clone());
+        let left_out = [workspace.allowlist_path(), root.join(LOCK_FILE)].map(|p| relative(&p).0);
+        let mut contents = Self(Sha256::new());
+        for (name, path) in paths.iter().map(relative).collect::<BTreeSet<_>>() {
+            if !left_out.contains(&name) {
+                contents.add(&name, &path)?;
+            }
+        }
+        Ok(contents)
+    }
+
+    pub(super) fn with_lock_file(mut self, workspace: &Workspace) -> Result<Fingerprint> {
+        self.add(LOCK_FILE, &workspace.root().join(LOCK_FILE))?;
+        Ok(Fingerprint(hex(self.0)))
+    }
+
+    fn add(&mut self, name: &str, path: &Path) -> Result<()> {
+        // Git also lists deleted files, and links to folders.
+        let content = match fs::read_link(path) {
+            _ if path.is_file() => file_digest(path),
+            Ok(target) => Ok(digest(target.as_os_str().as_encoded_bytes())),
+            Err(_) => return Ok(()),
+        };
+        let content = content.with_context(|| format!("cannot read {}", path.display()))?;
+        self.0.update(format!("{name}\0{content}"));
+        Ok(())
+    }
+}
+
+/// The manifests and Rust files that git need not know of.
+fn rust_files(workspace: &Workspace) -> BTreeSet<PathBuf> {
+    let mut files = BTreeSet::from([workspace.root().join("Cargo.toml")]);
+    let mut package_folders = BTreeSet::from([workspace.root()]);
+    let mut source_folders = BTreeSet::new();
+    for package in workspace.members() {
+        files.insert(package.manifest_path.clone().into());
+        package_folders.extend(package.manifest_path.as_std_path().parent());
+        for target in &package.targets {
+            files.insert(target.src_path.clone().into());
+            source_folders.extend(target.src_path.as_std_path().parent());
+        }
+    }
+    source_folders = &source_folders - &package_folders;
+
+    // Beside a crate's root, ignored and linked files are sources too. Elsewhere they are litter.
+    for (folders, is_source) in [(package_folders, false), (source_folders, true)] {
+        let is_outermost = |path: &&&Path| !path.ancestors().skip(1).any(|a| folders.contains(a));
+        for folder in folders.iter().filter(is_outermost) {
+            let target = workspace.target_directory().to_owned();
+            let is_cache = move |path: &Path| path == target || path.join(CACHE_TAG).exists();
+            let walk = WalkBuilder::new(folder)
+                .standard_filters(false)
+                .hidden(true)
+                .git_ignore(!is_source)
+                .require_git(false)
+                .follow_links(is_source)
+                .filter_entry(move |entry| !is_cache(entry.path()))
+                .build();
+            let paths = walk.flatten().map(DirEntry::into_path);
+            files.extend(paths.filter(|path| path.extension().is_some_and(|e| e == "rs")));
+        }
+    }
+    files
+}
+
+/// A path as seen from `root`, the same on every machine.
+fn relative_name(root: &Path, path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let shared = (root.components().zip(&parts)).take_while(|(ours, theirs)| ours == *theirs);
+    let shared = shared.count();
+    let up = root.components().skip(shared).map(|_| "..".into());
+    let down = (parts[shared..].iter()).map(|part| part.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// Git's `HEAD`, if the workspace is in a repository that has one.
+pub(super) fn commit(workspace: &Workspace) -> Option<String> {
+    let head = git(workspace.root(), &["rev-parse", "--verify", "HEAD"])?;
+    Some(head.trim().to_owned())
+}
+
+fn git(folder: &Path, args: &[&str]) -> Option<String> {
+    let mut git = Command::new("git");
+    git.args(args).current_dir(folder).stdin(Stdio::null());
+    let output = git.output().ok()?;
+    (output.status.success()).then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn file_digest(path: &Path) -> io::Result<String> {
+    let mut file = BufReader::new(File::open(path)?);
+    let mut hasher = Sha256::new();
+    loop {
+        let chunk = file.fill_buf()?;
+        if chunk.is_empty() {
+            return Ok(hex(hasher));
+        }
+        hasher.update(chunk);
+        let length = chunk.len();
+        file.consume(length);
+    }
+}
+
+pub(super) fn digest(bytes: &[u8]) -> String {
+    hex(Sha256::new_with_prefix(bytes))
+}
+
+fn hex(hasher: Sha256) -> String {
+    let bytes = hasher.finalize();
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

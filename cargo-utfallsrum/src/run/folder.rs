@@ -1,0 +1,163 @@
+//! A run's folder, and the versioned JSON files that the subcommand keeps in it.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utfallsrum_core::record::{EXTENSION, FORMAT};
+
+use super::store::lock;
+use crate::Console;
+
+/// The name of the [`RunFile`](super::RunFile).
+pub const RUN: &str = "run.json";
+
+/// The name of the file that says which function each declaration names.
+pub const NAMES: &str = "names.json";
+
+/// The name of the file that says which surfaces exist, and which ran.
+pub const SURFACES: &str = "surfaces.json";
+
+/// Marks a folder as a run's, and is locked while one writes there.
+const MARKER: &str = "utfallsrum.lock";
+
+/// The largest JSON file that is read. That of 50,000 functions has about 10 MB.
+const LARGEST: u64 = 512 << 20;
+
+/// What some editors put before the first line.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: u32,
+    content: T,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+/// Writes one of the folder's JSON files.
+pub fn write(folder: &Path, name: &str, content: &impl Serialize) -> Result<()> {
+    let path = folder.join(name);
+    let write = || -> io::Result<()> {
+        let mut file = BufWriter::new(File::create(&path)?);
+        let format = FORMAT;
+        serde_json::to_writer(&mut file, &Versioned { format, content })?;
+        writeln!(file)?;
+        file.flush()
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Reads one of the folder's JSON files.
+pub fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
+    let path = folder.join(name);
+    parse(&path).with_context(|| path.display().to_string())
+}
+
+/// Reads such a file, with errors that leave its name to the caller.
+pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let mut file = open(path)?;
+    let size = file.metadata()?.len();
+    ensure!(size <= LARGEST, "it is larger than {} MiB", LARGEST >> 20);
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
+    let damaged = "it is torn, or not a file of utfallsrum";
+    let Version { format } = serde_json::from_slice(bytes).context(damaged)?;
+    check_format(format)?;
+    let file: Versioned<T> = serde_json::from_slice(bytes).context(damaged)?;
+    Ok(file.content)
+}
+
+/// Opens a file of a folder. A pipe or a device in its place would never end.
+pub(crate) fn open(path: &Path) -> Result<File> {
+    ensure!(fs::metadata(path)?.is_file(), "it is not a regular file");
+    Ok(File::open(path)?)
+}
+
+/// Refuses a format that this version cannot read.
+pub(crate) fn check_format(format: u32) -> Result<()> {
+    match format {
+        FORMAT => Ok(()),
+        0 => bail!("format 0 does not exist"),
+        _ => bail!(
+            "it has format {format}, but this cargo-utfallsrum reads format {FORMAT}; \
+             upgrade with `cargo install cargo-utfallsrum`"
+        ),
+    }
+}
+
+/// Whether a file's name is that of a record file.
+pub(crate) fn is_record(name: &str) -> bool {
+    let stem = name.strip_suffix(EXTENSION);
+    stem.is_some_and(|stem| stem.ends_with('.'))
+}
+
+/// Whether a record file is the declarations of a test binary.
+pub(crate) fn is_declarations(name: &str) -> bool {
+    name.starts_with("spaces-")
+}
+
+/// The names of everything in a folder.
+pub(crate) fn entries(folder: &Path) -> Result<BTreeSet<String>> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into());
+    let names: io::Result<_> = fs::read_dir(folder).and_then(|all| all.map(name).collect());
+    names.with_context(|| format!("cannot read the folder {}", folder.display()))
+}
+
+fn is_from_a_run(name: &str) -> bool {
+    [RUN, NAMES, SURFACES, MARKER].contains(&name)
+        || (is_record(name) && (is_declarations(name) || name.starts_with("process-")))
+}
+
+/// An empty folder that one run has to itself.
+#[derive(Debug)]
+pub(super) struct Claimed {
+    /// Absolute, since tests may change their working directory.
+    pub(super) path: PathBuf,
+    _lock: File,
+}
+
+impl Claimed {
+    /// Creates the folder, or empties it of an earlier run. It touches none with anything else.
+    pub(super) fn new(folder: &Path, console: &Console) -> Result<Self> {
+        let path = std::path::absolute(folder)?;
+        fs::create_dir_all(&path)
+            .with_context(|| format!("cannot create the folder {}", folder.display()))?;
+        let names = entries(&path)?;
+        let is_marked = names.contains(MARKER);
+        if let Some(name) = names.iter().find(|name| !is_marked || !is_from_a_run(name)) {
+            bail!(
+                "{} holds `{name}`, which is not from an earlier run; \
+                 give --records a new or empty folder",
+                folder.display()
+            );
+        }
+        let claimed = Self {
+            _lock: lock(&path.join(MARKER), console)?,
+            path,
+        };
+        // The run file goes first, so that half a run is never taken for a whole one.
+        let mut earlier = Vec::from_iter(claimed.files()?);
+        earlier.sort_by_key(|name| name != RUN);
+        for name in earlier {
+            let path = claimed.path.join(name);
+            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+        Ok(claimed)
+    }
+
+    /// The names of what the run has written so far.
+    pub(super) fn files(&self) -> Result<BTreeSet<String>> {
+        let mut names = entries(&self.path)?;
+        names.retain(|name| name != MARKER && is_from_a_run(name));
+        Ok(names)
+    }
+}
