@@ -1,6 +1,6 @@
 //! Excuses for gaps, and when one has gone stale.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,7 @@ pub enum Staleness {
     Covered,
     /// No surface has its key.
     Gone {
-        /// The keys of the surfaces with the same last name.
+        /// The keys of the surfaces whose ids end alike.
         similar: Vec<SurfaceKey>,
     },
     /// Its last day has passed.
@@ -109,24 +109,33 @@ impl fmt::Display for DidYouMean<'_> {
 }
 
 /// Finds the full keys for a bare name, or for the old path of a function that has moved.
-pub(super) struct Namesakes<'a>(BTreeMap<&'a str, Vec<&'a SurfaceKey>>);
+pub(super) struct Namesakes<'a>(HashMap<&'a str, Vec<&'a SurfaceKey>>);
 
 impl<'a> Namesakes<'a> {
     /// Where more share a name than are offered, the earlier keys win.
     pub(super) fn among(keys: impl Iterator<Item = &'a SurfaceKey>) -> Self {
-        let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut by_ending: HashMap<_, Vec<_>> = HashMap::new();
         for key in keys {
-            by_name.entry(last_name(key)).or_default().push(key);
+            for ending in endings(&key.id) {
+                by_ending.entry(ending).or_default().push(key);
+            }
         }
-        Self(by_name)
+        Self(by_ending)
     }
 
+    /// The keys whose ids end most like that of `key`.
     pub(super) fn of(&self, key: &SurfaceKey) -> Vec<SurfaceKey> {
-        let namesakes = self.0.get(last_name(key)).into_iter().flatten();
+        let namesakes = endings(&key.id).find_map(|ending| self.0.get(ending));
+        let namesakes = namesakes.into_iter().flatten();
         namesakes.take(OFFERED).copied().cloned().collect()
     }
 }
 
-fn last_name(key: &SurfaceKey) -> &str {
-    key.id.rsplit([':', ' ', '.']).next().unwrap_or(&key.id)
+/// The last three names of an id, the last two, and the last one.
+fn endings(id: &str) -> impl Iterator<Item = &str> {
+    const SEPARATORS: [char; 3] = [':', ' ', '.'];
+    let starts = id.rmatch_indices(SEPARATORS).map(|(at, _)| at + 1);
+    let endings = starts.chain([0]).map(|start| &id[start..]);
+    let endings = endings.filter(|ending| !ending.starts_with(SEPARATORS));
+    endings.take(3).collect::<Vec<_>>().into_iter().rev()
 }

@@ -6,6 +6,7 @@ mod cause;
 mod facts;
 mod key;
 mod policy;
+mod reasons;
 mod report;
 mod standing;
 mod surface;

@@ -53,11 +53,19 @@ pub struct GateReport {
     pub packages: Option<Vec<String>>,
     /// What the reader should know and the verdict ignores.
     pub notes: Vec<String>,
+    /// What to do about the gaps and the stale entries.
+    pub hints: Vec<String>,
 }
 
 impl GateReport {
     /// The value of [`format`](Self::format).
     pub const FORMAT: u32 = 1;
+
+    /// Why the run cannot show what is covered, so that no allowlist may be seeded from it.
+    #[must_use]
+    pub fn unsound(&self) -> Option<String> {
+        super::reasons::of_the_run(self).into_iter().next()
+    }
 }
 
 /// One surface in one run: a row of the table `surface_coverage`.
@@ -161,7 +169,7 @@ pub struct StraySpace {
     pub surface: String,
     /// The file and line of each declaration.
     pub places: Vec<String>,
-    /// The keys of the surfaces with the same last name.
+    /// The keys of the surfaces whose ids end alike.
     pub similar: Vec<SurfaceKey>,
 }
 

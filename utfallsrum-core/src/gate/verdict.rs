@@ -1,16 +1,18 @@
 //! The one place where a run becomes red or green.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::allowlist::Namesakes;
 use super::facts::withhold_values;
+use super::reasons;
 use super::standing::{Standing, State, declaration};
 use super::sweep::{self, Spaces};
 use super::{
     Allowlist, CoverageRow, Date, Excuse, Facts, Gap, GateReport, Owner, Policy, StaleEntry,
     Staleness, StraySpace, Surface, SurfaceKey, Unbuilt, Verdict, unite,
 };
-use crate::report::{ClassStatus, SpaceReport};
+use crate::report::SpaceReport;
 
 type Standings<'a> = BTreeMap<&'a SurfaceKey, Standing<'a>>;
 
@@ -51,11 +53,9 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         rows.push(row(facts, standing, verdict, reason));
     }
 
-    // An excuse or a space that names nothing was most likely meant for a gap.
-    let (covered, open): (Vec<_>, Vec<_>) =
-        (standings.iter()).partition(|(_, standing)| standing.state == State::Covered);
-    let namesakes = Namesakes::among(open.iter().chain(&covered).map(|(key, _)| **key));
-    let stale_entries = stale_entries(facts, &standings, &namesakes, allowlist, today);
+    let namesakes = LazyCell::new(|| namesakes(&standings));
+    let similar = |key: &SurfaceKey| namesakes.of(key);
+    let stale_entries = stale_entries(facts, &standings, &similar, allowlist, today);
 
     let count = |verdict| rows.iter().filter(|row| row.verdict == verdict).count();
     let mut report = GateReport {
@@ -75,13 +75,15 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         gaps,
         stale_entries,
         unbuilt,
-        stray_spaces: stray_spaces(facts, &items, &namesakes),
+        stray_spaces: stray_spaces(facts, &items, &similar),
         partial_spaces: partial_spaces(facts),
         flaws: facts.flaws.clone(),
         packages: (facts.packages.as_ref()).map(|chosen| chosen.iter().cloned().collect()),
         notes: notes(facts),
+        hints: Vec::new(),
     };
-    report.reasons = reasons(&report);
+    report.reasons = reasons::all(&report);
+    report.hints = reasons::hints(&report);
     report.green = report.reasons.is_empty();
     report
 }
@@ -104,6 +106,13 @@ fn standings<'a>(facts: &Facts, items: &'a [Surface], policy: &Policy) -> Standi
         .filter_map(|twins| Standing::of(twins, &spaces, policy))
         .map(|standing| (&standing.item.key, standing))
         .collect()
+}
+
+/// An excuse or a space that names nothing was most likely meant for what is not covered.
+fn namesakes<'a>(standings: &Standings<'a>) -> Namesakes<'a> {
+    let (covered, open): (Vec<_>, Vec<_>) =
+        (standings.iter()).partition(|(_, standing)| standing.state == State::Covered);
+    Namesakes::among(open.into_iter().chain(covered).map(|(key, _)| *key))
 }
 
 fn row(
@@ -133,14 +142,15 @@ fn row(
 fn stale_entries(
     facts: &Facts,
     standings: &Standings<'_>,
-    namesakes: &Namesakes<'_>,
+    similar: &impl Fn(&SurfaceKey) -> Vec<SurfaceKey>,
     allowlist: &Allowlist,
     today: Date,
 ) -> Vec<StaleEntry> {
     let staleness = |excuse: &Excuse| match standings.get(&excuse.key) {
-        None if facts.packages.is_some() => None,
+        // With no surface at all, the build failed or the settings are wrong, and that is red.
+        None if facts.packages.is_some() || standings.is_empty() => None,
         None => Some(Staleness::Gone {
-            similar: namesakes.of(&excuse.key),
+            similar: similar(&excuse.key),
         }),
         Some(standing) if standing.state == State::Covered => Some(Staleness::Covered),
         Some(_) => (excuse.expired_on(today)).map(|until| Staleness::Expired { until }),
@@ -156,7 +166,11 @@ fn stale_entries(
 }
 
 /// Under `-p`, a key may name a surface of another package, and only a malformed one is stray.
-fn stray_spaces(facts: &Facts, items: &[Surface], namesakes: &Namesakes<'_>) -> Vec<StraySpace> {
+fn stray_spaces(
+    facts: &Facts,
+    items: &[Surface],
+    similar: &impl Fn(&SurfaceKey) -> Vec<SurfaceKey>,
+) -> Vec<StraySpace> {
     let known: BTreeSet<SurfaceKey> = items.iter().flat_map(sweep::names).collect();
     let stray = facts.spaces.iter().filter_map(|space| {
         let Owner::Surface(written) = &space.owner else {
@@ -170,7 +184,7 @@ fn stray_spaces(facts: &Facts, items: &[Surface], namesakes: &Namesakes<'_>) -> 
         Some(StraySpace {
             surface: written.clone(),
             places: space.report.places.clone(),
-            similar: namesakes.of(&key),
+            similar: similar(&key),
         })
     });
     stray.collect()
@@ -191,35 +205,7 @@ fn notes(facts: &Facts) -> Vec<String> {
     let unresolved = unresolved.map(|space| {
         let (name, places) = (&space.report.summary.function, &space.report.places);
         let places = places.join(", ");
-        format!("the space `{name}` at {places} names no function in the sources, and covers none")
+        format!("the space `{name}` at {places} names nothing on the surface, and covers nothing")
     });
     facts.notes.iter().cloned().chain(unresolved).collect()
-}
-
-fn reasons(report: &GateReport) -> Vec<String> {
-    let mut reasons: Vec<String> = report.flaws.iter().map(ToString::to_string).collect();
-    if report.total == 0 {
-        reasons.push("the surface is empty, so nothing was proved".to_owned());
-    }
-    for space in &report.partial_spaces {
-        let name = &space.summary.function;
-        let failed = (space.classes.iter()).filter(|class| class.status == ClassStatus::Failed);
-        reasons.extend(failed.map(|class| format!("class `{}` of `{name}` failed", class.name)));
-        reasons.extend(space.disagreements.iter().map(|disagreement| {
-            let (class, [one, other]) = (&disagreement.class, &disagreement.places);
-            format!("{one} and {other} disagree on class `{class}` of `{name}`")
-        }));
-    }
-    reasons.extend(report.stray_spaces.iter().map(ToString::to_string));
-    match report.gap {
-        0 => {}
-        1 => reasons.push("1 surface is neither covered nor excused".to_owned()),
-        n => reasons.push(format!("{n} surfaces are neither covered nor excused")),
-    }
-    match report.stale.len() {
-        0 => {}
-        1 => reasons.push("1 allowlist entry is stale".to_owned()),
-        n => reasons.push(format!("{n} allowlist entries are stale")),
-    }
-    reasons
 }

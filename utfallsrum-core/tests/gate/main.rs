@@ -1,0 +1,8 @@
+//! The gate's verdict.
+
+mod excuses;
+mod keys;
+mod properties;
+mod runs;
+mod support;
+mod surfaces;

@@ -1,0 +1,162 @@
+//! Builds facts in a few words.
+
+use utfallsrum_core::gate::{
+    Allowlist, Date, Excuse, Facts, GateReport, Location, Owner, Policy, Reach, SpaceFacts,
+    Surface, judge,
+};
+use utfallsrum_core::record::{
+    ClassDeclaration, Declaration, Evidence, Fact, Place, SpaceId, Subject,
+};
+use utfallsrum_core::space::Space;
+
+pub const FUNCTION: &str = "function:demo::f@na";
+pub const COMMAND: &str = "cli_command:todo add@na";
+pub const TODAY: Date = june(15);
+
+pub const fn june(day: i8) -> Date {
+    Date {
+        year: 2027,
+        month: 6,
+        day,
+    }
+}
+
+pub fn item(key: &str, line: u32, reach: Reach) -> Surface {
+    Surface {
+        key: key.parse().unwrap(),
+        package: "demo".to_owned(),
+        place: Location {
+            file: "src/lib.rs".to_owned(),
+            line,
+            column: 1,
+        },
+        public: false,
+        handler: None,
+        reach,
+    }
+}
+
+pub fn windows() -> Reach {
+    Reach::NotBuilt("windows".to_owned())
+}
+
+pub fn feature_off() -> Reach {
+    Reach::FeatureOff(r#"feature = "tls""#.to_owned())
+}
+
+pub fn unmeasurable() -> Reach {
+    Reach::Unmeasurable("it is naked".to_owned())
+}
+
+pub fn declaration(line: u32, classes: &[(String, &str)]) -> Declaration {
+    let class = |(name, contract): &(String, &str)| ClassDeclaration {
+        name: name.clone(),
+        contract: (*contract).to_owned(),
+        checked: false,
+        at_least: 1,
+    };
+    Declaration {
+        id: SpaceId(line.into()),
+        subject: Subject::Function("f".to_owned()),
+        place: Place {
+            file: "tests/all.rs".to_owned(),
+            line,
+            package: "demo".to_owned(),
+            module: "all".to_owned(),
+            doctest: false,
+        },
+        parameters: Vec::new(),
+        classes: classes.iter().map(class).collect(),
+        borders: Vec::new(),
+    }
+}
+
+/// A space with a class for each letter: `s` is swept, `u` unswept, `f` failed, and `x` is hit
+/// but not declared.
+pub fn classes(letters: &str, contract: &str) -> Space {
+    let named = || (letters.chars().enumerate()).map(|(n, letter)| (format!("c{n}"), letter));
+    let declared = named().filter(|(_, letter)| *letter != 'x');
+    let declared: Vec<_> = declared.map(|(name, _)| (name, contract)).collect();
+    let mut space = Space::default();
+    space.declare(declaration(3, &declared));
+    for (class, letter) in named() {
+        let evidence = Evidence {
+            source: "f(key)".to_owned(),
+            values: "key = hunter2".to_owned(),
+        };
+        match letter {
+            's' | 'x' => space.apply(Fact::Hit { class, evidence }),
+            'f' => space.apply(Fact::Failure {
+                class,
+                place: "tests/all.rs:9".to_owned(),
+            }),
+            _ => {}
+        }
+    }
+    space
+}
+
+/// The space that a user would declare for `key`: `fn =` for a function, else `surface =`.
+pub fn space(key: &str, letters: &str) -> SpaceFacts {
+    owned(key, &classes(letters, "a ⇒ b"))
+}
+
+pub fn owned(key: &str, space: &Space) -> SpaceFacts {
+    let name = key.trim_end_matches("@na");
+    let (name, owner) = match name.strip_prefix("function:") {
+        Some(id) => (id, Owner::Function(id.to_owned())),
+        None => (name, Owner::Surface(name.to_owned())),
+    };
+    SpaceFacts {
+        owner,
+        report: space.report(name),
+    }
+}
+
+pub fn facts(
+    surfaces: impl IntoIterator<Item = Surface>,
+    spaces: impl IntoIterator<Item = SpaceFacts>,
+) -> Facts {
+    Facts {
+        run_id: "run-1".to_owned(),
+        workspace: "shop".to_owned(),
+        ts_micros: 7,
+        surfaces: surfaces.into_iter().collect(),
+        spaces: spaces.into_iter().collect(),
+        ..Facts::default()
+    }
+}
+
+pub fn allowlist<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Date>)>) -> Allowlist {
+    let excuse = |(index, (key, until)): (usize, (&str, _))| Excuse {
+        key: key.parse().unwrap(),
+        reason: "later".to_owned(),
+        until,
+        line: index + 1,
+    };
+    Allowlist {
+        path: "allow.toml".to_owned(),
+        entries: entries.into_iter().enumerate().map(excuse).collect(),
+    }
+}
+
+pub fn verdict(facts: &Facts) -> GateReport {
+    under(facts, Policy::default())
+}
+
+pub fn under(facts: &Facts, policy: Policy) -> GateReport {
+    judge(facts, &policy, &Allowlist::default(), TODAY)
+}
+
+pub fn excused(facts: &Facts, allowlist: &Allowlist) -> GateReport {
+    judge(facts, &Policy::default(), allowlist, TODAY)
+}
+
+/// What a report says of its only surface.
+pub fn finding(report: &GateReport) -> &str {
+    match report.rows.as_slice() {
+        [row] => row.reason.as_deref().unwrap_or(row.verdict.as_str()),
+        [] if report.not_built.len() == 1 => "not built",
+        rows => panic!("not one surface: {rows:?}"),
+    }
+}

@@ -1,0 +1,249 @@
+//! When one surface is covered.
+
+use rstest::rstest;
+use utfallsrum_core::gate::{Owner, Policy, Reach, Surface};
+
+use crate::support::*;
+
+const TOOL: &str = "mcp_tool:search@na";
+const TAB: &str = "viz_tab:Bench@thin";
+const ONE_OF_TWO: &str = "swept 1 of the 2 classes it needs";
+const NO_SPACE: &str = "ran, but has no outcome space";
+const NO_HIT: &str = "no hit on it passed";
+
+fn min_classes(min_classes: usize) -> Policy {
+    Policy {
+        min_classes,
+        ..Policy::default()
+    }
+}
+
+fn complete(min: usize) -> Policy {
+    Policy {
+        require_complete: true,
+        ..min_classes(min)
+    }
+}
+
+fn no_spaces() -> Policy {
+    Policy {
+        entry_points_need_space: false,
+        ..Policy::default()
+    }
+}
+
+#[rstest]
+#[case(FUNCTION, None, min_classes(2), "covered")]
+#[case(FUNCTION, Some("s"), min_classes(2), "covered")]
+#[case(FUNCTION, Some("u"), min_classes(2), "swept 0 of the 1 class it needs")]
+#[case(FUNCTION, Some("su"), min_classes(2), ONE_OF_TWO)]
+#[case(FUNCTION, Some("suu"), min_classes(2), ONE_OF_TWO)]
+#[case(FUNCTION, Some("sf"), min_classes(2), ONE_OF_TWO)]
+#[case(FUNCTION, Some("ssu"), min_classes(2), "covered")]
+#[case(
+    FUNCTION,
+    Some("ssu"),
+    min_classes(3),
+    "swept 2 of the 3 classes it needs"
+)]
+#[case(FUNCTION, Some("suxx"), min_classes(2), ONE_OF_TWO)]
+#[case(
+    FUNCTION,
+    Some("xx"),
+    min_classes(2),
+    "swept 0 of the 1 class it needs"
+)]
+#[case(
+    FUNCTION,
+    Some("ssu"),
+    complete(2),
+    "1 unswept, and `require-complete` is on"
+)]
+#[case(FUNCTION, Some("sss"), complete(2), "covered")]
+#[case(FUNCTION, None, complete(2), "covered")]
+#[case(FUNCTION, Some("uu"), complete(0), "covered")]
+#[case(COMMAND, None, min_classes(2), NO_SPACE)]
+#[case(COMMAND, Some("s"), min_classes(2), ONE_OF_TWO)]
+#[case(COMMAND, Some("sxx"), min_classes(2), ONE_OF_TWO)]
+#[case(COMMAND, Some("ssu"), min_classes(2), "covered")]
+#[case(COMMAND, Some("su"), min_classes(1), "covered")]
+#[case(COMMAND, None, min_classes(0), "covered")]
+#[case(COMMAND, None, no_spaces(), "covered")]
+#[case(COMMAND, Some("s"), no_spaces(), "covered")]
+#[case(COMMAND, Some("su"), no_spaces(), ONE_OF_TWO)]
+fn a_surface_that_ran(
+    #[case] key: &str,
+    #[case] letters: Option<&str>,
+    #[case] policy: Policy,
+    #[case] expected: &str,
+) {
+    let spaces = letters.map(|letters| space(key, letters));
+    let report = under(&facts([item(key, 1, Reach::Ran)], spaces), policy);
+    assert_eq!(finding(&report), expected);
+    assert_eq!(report.green, expected == "covered");
+}
+
+#[rstest]
+#[case(Reach::NotRun, "never ran")]
+#[case(unmeasurable(), "cannot be measured: it is naked")]
+#[case(feature_off(), r#"left out by a feature: needs feature = "tls""#)]
+#[case(windows(), "not built")]
+fn no_space_makes_up_for_not_having_run(
+    #[case] reach: Reach,
+    #[case] expected: &str,
+    #[values(0, 2)] min: usize,
+) {
+    let facts = facts([item(FUNCTION, 1, reach)], [space(FUNCTION, "sss")]);
+    assert_eq!(finding(&under(&facts, min_classes(min))), expected);
+}
+
+#[rstest]
+#[case(true, true, NO_SPACE)]
+#[case(true, false, "covered")]
+#[case(false, true, "covered")]
+fn pub_fn_asks_only_the_api_for_spaces(
+    #[case] required: bool,
+    #[case] public: bool,
+    #[case] expected: &str,
+) {
+    let policy = Policy {
+        public_functions_need_space: required,
+        ..Policy::default()
+    };
+    let function = Surface {
+        public,
+        ..item(FUNCTION, 1, Reach::Ran)
+    };
+    assert_eq!(finding(&under(&facts([function], []), policy)), expected);
+}
+
+#[rstest]
+#[case::own_space(TAB, "su", "covered")]
+#[case::nothing_hit(TAB, "uu", NO_HIT)]
+#[case::failed_hit(TAB, "fu", NO_HIT)]
+#[case::undeclared_hit(TAB, "ux", NO_HIT)]
+#[case::other_mode("viz_tab:Bench@fat", "ss", NO_HIT)]
+#[case::its_handlers_space(FUNCTION, "ss", NO_HIT)]
+fn only_a_passed_hit_on_the_surface_is_a_witness(
+    #[case] owner: &str,
+    #[case] letters: &str,
+    #[case] expected: &str,
+) {
+    let tab = Surface {
+        handler: Some("demo::f".to_owned()),
+        ..item(TAB, 1, Reach::NeedsHit)
+    };
+    let report = under(&facts([tab], [space(owner, letters)]), min_classes(0));
+    assert_eq!(finding(&report), expected);
+}
+
+#[rstest]
+#[case::handlers_alone("ss", "", "a ⇒ b", 1.0, "covered")]
+#[case::one_class_twice("s", "s", "a ⇒ b", 1.0, ONE_OF_TWO)]
+#[case::one_class_each("su", "us", "a ⇒ b", 1.0, "covered")]
+#[case::other_contracts("ss", "uu", "c ⇒ d", 0.5, "2 unswept, and `require-complete` is on")]
+fn a_handlers_space_serves_its_entry_point(
+    #[case] on_handler: &str,
+    #[case] on_tool: &str,
+    #[case] contract: &str,
+    #[case] score: f64,
+    #[case] expected: &str,
+) {
+    let tool = Surface {
+        handler: Some("demo::f".to_owned()),
+        ..item(TOOL, 1, Reach::Ran)
+    };
+    let own = (!on_tool.is_empty()).then(|| owned(TOOL, &classes(on_tool, contract)));
+    let spaces = [space(FUNCTION, on_handler)].into_iter().chain(own);
+    let report = under(&facts([tool], spaces), complete(2));
+    assert_eq!(finding(&report), expected);
+    assert_eq!(report.rows[0].utfallsrum_covered, Some(score));
+}
+
+#[test]
+fn an_unresolved_space_serves_nothing_whatever_its_name() {
+    let mut namesake = space(COMMAND, "ss");
+    namesake.owner = Owner::Unresolved;
+    let report = verdict(&facts([item(COMMAND, 1, Reach::Ran)], [namesake]));
+    assert_eq!(finding(&report), NO_SPACE);
+    assert!(report.notes[0].contains("tests/all.rs:3"), "{report:?}");
+}
+
+/// Findings on one line are of one item in several runs; on two lines, of two items.
+#[rstest]
+#[case::shards(&[(1, Reach::NotRun), (1, Reach::Ran)], "covered")]
+#[case::feature_sets(&[(1, feature_off()), (1, Reach::Ran)], "covered")]
+#[case::built_in_one(&[(1, feature_off()), (1, Reach::NotRun)], "never ran")]
+#[case::platforms(&[(1, windows()), (1, Reach::NotRun)], "never ran")]
+#[case::one_twin_idle(&[(1, Reach::Ran), (2, Reach::NotRun)], "never ran")]
+#[case::one_twin_unproven(&[(1, Reach::Ran), (2, Reach::NeedsHit)], NO_HIT)]
+#[case::one_twin_unbuilt(&[(1, Reach::Ran), (2, windows())], "covered")]
+#[case::one_twin_off(&[(1, Reach::Ran), (2, feature_off())], "covered")]
+#[case::no_twin_built(&[(1, windows()), (2, feature_off())], r#"left out by a feature: needs feature = "tls""#)]
+#[case::a_twin_in_each_shard(
+    &[(1, Reach::Ran), (2, Reach::NotRun), (1, Reach::NotRun), (2, Reach::Ran)], "covered")]
+#[case::a_twin_in_each_feature_set(
+    &[(1, Reach::Ran), (2, feature_off()), (1, feature_off()), (2, Reach::NotRun)], "never ran")]
+fn runs_unite_by_any_and_twins_by_all(#[case] findings: &[(u32, Reach)], #[case] expected: &str) {
+    let items = (findings.iter()).map(|(line, reach)| item(FUNCTION, *line, reach.clone()));
+    assert_eq!(finding(&verdict(&facts(items, []))), expected);
+}
+
+#[test]
+fn a_gap_among_twins_points_at_the_one_that_did_not_run() {
+    let mut idle = item(FUNCTION, 1, Reach::NotRun);
+    idle.place.column = 40;
+    let on_one_line = [item(FUNCTION, 1, Reach::Ran), idle];
+    assert_eq!(
+        verdict(&facts(on_one_line, [])).gaps[0].place,
+        "src/lib.rs:1"
+    );
+    let apart = [
+        item(FUNCTION, 1, Reach::Ran),
+        item(FUNCTION, 8, Reach::NotRun),
+    ];
+    assert_eq!(verdict(&facts(apart, [])).gaps[0].place, "src/lib.rs:8");
+}
+
+#[rstest]
+#[case(COMMAND, Reach::Ran, r#"surface = "cli_command:todo add""#)]
+#[case(COMMAND, Reach::NotRun, r#"surface = "cli_command:todo add""#)]
+#[case(TAB, Reach::NeedsHit, r#"surface = "viz_tab:Bench@thin""#)]
+#[case("function:demo::Stack::pop", Reach::Ran, "fn = crate::Stack::pop")]
+#[case(
+    "function:demo::<Id as From<u8>>::from",
+    Reach::Ran,
+    "fn = <Id as From<u8>>::from"
+)]
+fn a_missing_space_comes_with_its_declaration(
+    #[case] key: &str,
+    #[case] reach: Reach,
+    #[case] subject: &str,
+) {
+    let policy = Policy {
+        public_functions_need_space: true,
+        ..Policy::default()
+    };
+    let surface = Surface {
+        public: true,
+        ..item(key, 1, reach)
+    };
+    let classes = r#"classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …")"#;
+    assert_eq!(
+        under(&facts([surface], []), policy).gaps[0].declaration,
+        Some(format!(
+            "#[utfallsrum::outcome_space({subject}, {classes})]"
+        )),
+    );
+}
+
+#[test]
+fn no_declaration_is_offered_where_none_is_needed() {
+    let items = [
+        item(FUNCTION, 1, Reach::NotRun),
+        item(COMMAND, 2, Reach::Ran),
+    ];
+    let report = verdict(&facts(items, [space(COMMAND, "su")]));
+    let declarations: Vec<_> = report.gaps.iter().map(|gap| &gap.declaration).collect();
+    assert_eq!(declarations, [&None, &None]);
+}
