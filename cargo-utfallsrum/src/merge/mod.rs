@@ -1,7 +1,7 @@
 //! Merges the folders of runs into one space per function, whatever their order.
 
 mod names;
-mod reader;
+pub(crate) mod reader;
 mod records;
 mod runs;
 
@@ -20,7 +20,6 @@ use crate::run::{Run, RunFile, TestStatus, folder};
 pub use names::Identity;
 pub(crate) use names::name_spaces;
 use names::{Findings, Name};
-pub use reader::RecordReader;
 use records::Records;
 use runs::{Located, Suite};
 

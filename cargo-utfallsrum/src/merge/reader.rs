@@ -1,12 +1,13 @@
-//! Reads one record file, a line at a time.
+//! Reads one record file, a line at a time. The fuzz target compiles this file by itself.
 
 use std::io::{BufRead, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
-use utfallsrum_core::record::{Header, Record};
+use utfallsrum_core::record::{FORMAT, Header, Record};
 
-use crate::run::folder::{BYTE_ORDER_MARK, check_format};
+/// What some editors put before the first line.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// The longest line that is read. A space of a thousand classes takes about 100 kB.
 const LONGEST_LINE: u64 = 8 << 20;
@@ -17,22 +18,37 @@ struct AnyHeader {
     utfallsrum: Version,
 }
 
+/// The part of any of a run's files that says which format it has.
 #[derive(Deserialize)]
-struct Version {
+pub(crate) struct Version {
     format: u32,
+}
+
+impl Version {
+    /// Refuses a format that this version cannot read.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.format {
+            FORMAT => Ok(()),
+            0 => bail!("format 0 does not exist"),
+            newer => bail!(
+                "it has format {newer}, but this cargo-utfallsrum reads format {FORMAT}; \
+                 upgrade with `cargo install cargo-utfallsrum`"
+            ),
+        }
+    }
 }
 
 /// A record file whose header has been read.
 #[derive(Debug)]
-pub struct RecordReader<R> {
+pub(crate) struct RecordReader<R> {
     /// Who wrote the file.
-    pub header: Header,
+    pub(crate) header: Header,
     lines: Lines<R>,
 }
 
 impl<R: BufRead> RecordReader<R> {
     /// Reads the header. It fails for a file that is empty, foreign or of a newer format.
-    pub fn new(input: R) -> Result<Self> {
+    pub(crate) fn new(input: R) -> Result<Self> {
         let mut lines = Lines {
             input,
             line: Vec::new(),
@@ -41,7 +57,7 @@ impl<R: BufRead> RecordReader<R> {
         let line = lines.next()?.context("it is empty")?;
         let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
         if let Ok(AnyHeader { utfallsrum }) = serde_json::from_slice(line) {
-            check_format(utfallsrum.format)?;
+            utfallsrum.check()?;
         }
         match serde_json::from_slice(line) {
             Ok(Record::Header(header)) => Ok(Self { header, lines }),
@@ -52,7 +68,7 @@ impl<R: BufRead> RecordReader<R> {
 
     /// Visits each space and fact that can be read, and then fails with the first fault, if the
     /// file has one.
-    pub fn read(mut self, mut visit: impl FnMut(Record)) -> Result<()> {
+    pub(crate) fn read(mut self, mut visit: impl FnMut(Record)) -> Result<()> {
         let mut fault = None;
         let mut ended = false;
         while let Some(line) = self.lines.next()? {

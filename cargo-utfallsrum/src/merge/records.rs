@@ -9,7 +9,8 @@ use anyhow::Result;
 use utfallsrum_core::record::{Attempt, Record, SpaceId};
 use utfallsrum_core::space::Space;
 
-use super::{Problem, RecordReader};
+use super::Problem;
+use super::reader::RecordReader;
 use crate::Console;
 use crate::run::{Runner, folder};
 

@@ -12,6 +12,7 @@ use utfallsrum_core::record::{EXTENSION, FORMAT};
 
 use super::store::lock;
 use crate::Console;
+use crate::merge::reader::{BYTE_ORDER_MARK, Version};
 
 /// The name of the [`RunFile`](super::RunFile).
 pub const RUN: &str = "run.json";
@@ -28,18 +29,10 @@ const MARKER: &str = "utfallsrum.lock";
 /// The largest JSON file that is read. That of 50,000 functions has about 10 MB.
 const LARGEST: u64 = 512 << 20;
 
-/// What some editors put before the first line.
-pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     format: u32,
     content: T,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    format: u32,
 }
 
 /// Writes one of the folder's JSON files.
@@ -70,8 +63,8 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
     file.read_to_end(&mut bytes)?;
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
     let damaged = "it is torn, or not a file of utfallsrum";
-    let Version { format } = serde_json::from_slice(bytes).context(damaged)?;
-    check_format(format)?;
+    let version: Version = serde_json::from_slice(bytes).context(damaged)?;
+    version.check()?;
     let file: Versioned<T> = serde_json::from_slice(bytes).context(damaged)?;
     Ok(file.content)
 }
@@ -80,18 +73,6 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
 pub(crate) fn open(path: &Path) -> Result<File> {
     ensure!(fs::metadata(path)?.is_file(), "it is not a regular file");
     Ok(File::open(path)?)
-}
-
-/// Refuses a format that this version cannot read.
-pub(crate) fn check_format(format: u32) -> Result<()> {
-    match format {
-        FORMAT => Ok(()),
-        0 => bail!("format 0 does not exist"),
-        _ => bail!(
-            "it has format {format}, but this cargo-utfallsrum reads format {FORMAT}; \
-             upgrade with `cargo install cargo-utfallsrum`"
-        ),
-    }
 }
 
 /// Whether a file's name is that of a record file.

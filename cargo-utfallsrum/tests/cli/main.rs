@@ -1,4 +1,7 @@
 //! Runs the program on small projects, as a user would.
 
+mod formats;
+mod merging;
+mod recorded;
 pub mod support;
 mod usage;
