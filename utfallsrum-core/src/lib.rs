@@ -6,6 +6,8 @@
 pub mod boundary;
 #[cfg(feature = "gate")]
 pub mod gate;
+#[cfg(feature = "gate")]
+pub mod history;
 pub mod notation;
 pub mod number;
 mod outcome;

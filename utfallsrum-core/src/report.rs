@@ -6,6 +6,7 @@ use crate::{Outcome, UtfallsrumSummary};
 
 /// One space, scored.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SpaceReport {
     /// The name and the score.
@@ -27,6 +28,7 @@ pub struct SpaceReport {
 
 /// One declared class.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct ClassReport {
     /// Its name.
@@ -51,6 +53,7 @@ pub struct ClassReport {
 
 /// Whether a class is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum ClassStatus {
@@ -74,6 +77,7 @@ impl fmt::Display for ClassStatus {
 
 /// Boundary values, each written like `x = 0`.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Boundaries {
     /// Those that a hit tried.
@@ -84,6 +88,7 @@ pub struct Boundaries {
 
 /// The values of a space's one numeric parameter, cut wherever a guard changes.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NumberLine {
     /// The name of the parameter.
@@ -94,6 +99,7 @@ pub struct NumberLine {
 
 /// Adjacent values that the same classes hold.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Range {
     /// The range as a guard, such as `0 ≤ x ≤ 1`.
@@ -108,6 +114,7 @@ pub struct Range {
 
 /// Two declarations that give one class different contracts.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Disagreement {
     /// The name of the class.

@@ -7,6 +7,7 @@ pub const DEFAULT_UTFALLSRUM_THRESHOLD: usize = 2;
 
 /// The score of one [`Outcome`](crate::Outcome).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct UtfallsrumSummary {
     /// The name of the function.

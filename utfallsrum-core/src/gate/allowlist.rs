@@ -40,6 +40,7 @@ impl Excuse {
 
 /// A day in UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Date {
     /// The year.
     pub year: i16,
@@ -57,6 +58,7 @@ impl fmt::Display for Date {
 
 /// An [`Excuse`] that no longer holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct StaleEntry {
     /// Its key.
     pub key: SurfaceKey,
@@ -69,6 +71,7 @@ pub struct StaleEntry {
 
 /// Why an [`Excuse`] is stale. It displays as a short phrase.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", tag = "cause")]
 pub enum Staleness {
     /// Its surface is covered.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Why a surface is not covered. It displays as a short phrase.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", tag = "cause")]
 pub enum Cause {
     /// No test made it execute.

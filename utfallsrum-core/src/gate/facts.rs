@@ -52,6 +52,7 @@ pub(super) fn withhold_values(space: &mut SpaceReport) {
 
 /// Something that keeps a run from proving anything. Each holds a phrase that says what happened.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Flaw {
     /// The build or a test failed.

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 /// assert_eq!(key.to_string(), "cli_command:todo add@na");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct SurfaceKey {
     /// One of [`Self::BUILT_IN_KINDS`], or a kind from the settings.

@@ -10,6 +10,7 @@ use crate::report::SpaceReport;
 
 /// Whether a release may go ahead, and all that speaks against it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GateReport {
     /// The version of this layout. Fields are only ever added.
     pub format: u32,
@@ -70,6 +71,7 @@ impl GateReport {
 
 /// One surface in one run: a row of the table `surface_coverage`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CoverageRow {
     /// The run.
     pub run_id: String,
@@ -109,6 +111,7 @@ impl CoverageRow {
 
 /// What the gate says of one surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// It ran and swept enough classes.
@@ -139,6 +142,7 @@ impl fmt::Display for Verdict {
 
 /// A surface that is neither covered nor excused.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Gap {
     /// Its key.
     pub key: SurfaceKey,
@@ -153,6 +157,7 @@ pub struct Gap {
 
 /// A surface that a `cfg` other than a feature left out. It is neither a gap nor stale.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Unbuilt {
     /// Its key.
     pub key: SurfaceKey,
@@ -164,6 +169,7 @@ pub struct Unbuilt {
 
 /// A space whose `surface =` names no surface, so that its classes guard nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct StraySpace {
     /// The key as written.
     pub surface: String,

@@ -1,0 +1,77 @@
+//! Opens the catalog that a [`Location`] names.
+
+mod files;
+mod folder;
+mod relocate;
+mod rest;
+#[cfg(feature = "s3")]
+mod s3;
+
+use std::fs::File;
+
+use iceberg::table::Table;
+use iceberg::{Catalog, ErrorKind, NamespaceIdent, Result, TableIdent};
+
+use crate::Location;
+
+/// The name of the namespace, and of the embedded catalog.
+const NAME: &str = "utfallsrum";
+
+/// The variable that holds a REST catalog's bearer token.
+pub const TOKEN_VARIABLE: &str = "UTFALLSRUM_CATALOG_TOKEN";
+
+/// The variables whose values are never printed.
+pub(crate) const SECRET_VARIABLES: [&str; 4] = [
+    TOKEN_VARIABLE,
+    "AWS_SESSION_TOKEN",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_ACCESS_KEY_ID",
+];
+
+/// An open catalog. An embedded one stays locked until this is dropped.
+pub(crate) struct Connection {
+    pub catalog: Box<dyn Catalog>,
+    _lock: Option<File>,
+}
+
+impl Connection {
+    /// Opens the catalog, and creates it and the namespace if need be.
+    pub async fn for_writing(location: &Location) -> Result<Self> {
+        let connection = match location {
+            Location::Folder(folder) => folder::open_for_writing(folder).await?,
+            Location::Rest(url) => rest::open(url).await?,
+        };
+        let catalog = &connection.catalog;
+        if !catalog.namespace_exists(&namespace()).await? {
+            let created = catalog
+                .create_namespace(&namespace(), Default::default())
+                .await;
+            // Another machine may have been first.
+            if created.is_err() && !catalog.namespace_exists(&namespace()).await? {
+                created?;
+            }
+        }
+        Ok(connection)
+    }
+
+    /// Opens the catalog if there is one, and changes nothing.
+    pub async fn for_reading(location: &Location) -> Result<Option<Self>> {
+        match location {
+            Location::Folder(folder) => folder::open_for_reading(folder).await,
+            Location::Rest(url) => rest::open(url).await.map(Some),
+        }
+    }
+
+    /// The table called `name`, if it exists.
+    pub async fn table(&self, name: &str) -> Result<Option<Table>> {
+        let identifier = TableIdent::new(namespace(), name.to_owned());
+        match self.catalog.load_table(&identifier).await {
+            Err(error) if error.kind() == ErrorKind::TableNotFound => Ok(None),
+            loaded => loaded.map(Some),
+        }
+    }
+}
+
+pub(crate) fn namespace() -> NamespaceIdent {
+    NamespaceIdent::new(NAME.to_owned())
+}

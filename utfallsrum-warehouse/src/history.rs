@@ -1,0 +1,113 @@
+//! The latest runs, one surface over them, and what got worse.
+
+use std::collections::HashSet;
+
+use iceberg::Result;
+use iceberg::expr::Predicate;
+use iceberg::table::Table;
+use utfallsrum_core::gate::SurfaceKey;
+use utfallsrum_core::history::{History, RunSummary, SurfacePoint, SurfaceTrend, regressions};
+
+use crate::catalog::Connection;
+use crate::table::{self, RUNS, SURFACE_COVERAGE, equals, since, stored_at};
+
+/// The fields of [`RunSummary`].
+const SUMMARY: &[&str] = &[
+    "run_id",
+    "ts_micros",
+    "workspace",
+    "commit",
+    "scope",
+    "fingerprint",
+    "green",
+    "reasons",
+    "total",
+    "covered",
+    "allowlisted",
+    "gap",
+];
+
+/// The fields of [`SurfacePoint`].
+const POINT: &[&str] = &[
+    "run_id",
+    "ts_micros",
+    "surface_key",
+    "verdict",
+    "reason",
+    "utfallsrum_covered",
+];
+
+pub(crate) async fn read(
+    connection: Option<&Connection>,
+    workspace: &str,
+    key: Option<&SurfaceKey>,
+    count: usize,
+) -> Result<History> {
+    let mut history = History {
+        format: History::FORMAT,
+        workspace: workspace.to_owned(),
+        runs: Vec::new(),
+        surface: key.map(|key| SurfaceTrend {
+            key: key.to_string(),
+            points: Vec::new(),
+        }),
+        compared_with: None,
+        worse: Vec::new(),
+    };
+    let Some(connection) = connection else {
+        return Ok(history);
+    };
+    // In this order, every run that is seen has its coverage.
+    let runs = connection.table(RUNS.name).await?;
+    let coverage = connection.table(SURFACE_COVERAGE.name).await?;
+    let (Some(runs), Some(coverage)) = (runs, coverage) else {
+        return Ok(history);
+    };
+
+    let ours = equals("workspace", workspace);
+    history.runs = last_runs(&runs, ours.clone(), count).await?;
+    let Some(last) = history.runs.last() else {
+        return Ok(history);
+    };
+
+    let mut surfaces = ours.clone();
+    if let Some(trend) = &mut history.surface {
+        surfaces = surfaces.and(equals("surface_key", &trend.key));
+        trend.points = points(&coverage, surfaces.clone(), &history.runs).await?;
+    }
+
+    let earlier = ours.and(since(last.ts_micros).negate());
+    let comparable = earlier.and(equals("scope", &last.scope));
+    if let Some(previous) = last_runs(&runs, comparable, 1).await?.pop() {
+        let of = |run: &RunSummary| {
+            let run = stored_at(run.ts_micros).and(equals("run_id", &run.run_id));
+            table::scan(&coverage, POINT, surfaces.clone().and(run))
+        };
+        history.worse = regressions(of(&previous).await?, of(last).await?);
+        history.compared_with = Some(previous.run_id);
+    }
+    Ok(history)
+}
+
+/// The last `count` runs that pass `filter`, oldest first.
+async fn last_runs(runs: &Table, filter: Predicate, count: usize) -> Result<Vec<RunSummary>> {
+    let mut found: Vec<RunSummary> = table::newest(runs, SUMMARY, filter, count).await?;
+    found.sort_by(|a, b| (a.ts_micros, &a.run_id).cmp(&(b.ts_micros, &b.run_id)));
+    Ok(found.split_off(found.len().saturating_sub(count)))
+}
+
+/// The rows of `runs` that pass `filter`, oldest first. Rows that a killed process left belong to
+/// no run.
+async fn points(
+    coverage: &Table,
+    filter: Predicate,
+    runs: &[RunSummary],
+) -> Result<Vec<SurfacePoint>> {
+    let start = runs.first().map_or(i64::MAX, |run| run.ts_micros);
+    let mut points: Vec<SurfacePoint> =
+        table::scan(coverage, POINT, filter.and(since(start))).await?;
+    let stored: HashSet<&str> = runs.iter().map(|run| &*run.run_id).collect();
+    points.retain(|point| stored.contains(&*point.run_id));
+    points.sort_by(|a, b| (a.ts_micros, &a.run_id).cmp(&(b.ts_micros, &b.run_id)));
+    Ok(points)
+}

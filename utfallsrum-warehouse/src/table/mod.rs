@@ -1,0 +1,11 @@
+//! Appends rows to the tables and scans them. A row is any struct whose serde fields are named
+//! after the columns.
+
+mod arrow;
+mod layout;
+mod read;
+mod write;
+
+pub(crate) use layout::{LAYOUTS, RUNS, SURFACE_COVERAGE, TEST_RESULTS};
+pub(crate) use read::{equals, manifests, newest, scan, since, stored_at};
+pub(crate) use write::{append, delete_all};
