@@ -1,0 +1,64 @@
+//! What the fingerprint of the sources covers.
+
+use std::fs;
+use std::process::Command;
+
+use cargo_utfallsrum::Workspace;
+use cargo_utfallsrum::run::{Fingerprint, fingerprint};
+use rstest::rstest;
+
+use crate::support::{Output, Project};
+
+const MANIFEST: &str = "[package]
+name = 'demo'
+metadata.utfallsrum.allowlist = 'ci/../excuses.toml'
+";
+
+fn project() -> Project {
+    Project::new(&[
+        ("Cargo.toml", MANIFEST),
+        (".gitignore", "/scratch\n/src/generated.rs\n"),
+        ("src/lib.rs", ""),
+        ("tests/data.txt", ""),
+        ("excuses.toml", ""),
+    ])
+}
+
+fn of(project: &Project) -> Fingerprint {
+    fingerprint(&Workspace::load(Some(&project.path("Cargo.toml"))).unwrap()).unwrap()
+}
+
+#[rstest]
+#[case("src/lib.rs", true)]
+#[case("src/untracked.rs", true)]
+#[case("src/generated.rs", true)]
+#[case("shared/untracked.rs", true)]
+#[case("Cargo.lock", true)]
+#[case("tests/data.txt", true)]
+#[case("excuses.toml", false)]
+#[case("untracked.txt", false)]
+#[case("scratch/ignored.rs", false)]
+#[ignore = "needs git"]
+fn in_a_repository(#[case] path: &str, #[case] is_covered: bool) {
+    let project = project();
+    for args in [["init", "-q"], ["add", "."]] {
+        let mut git = Command::new("git");
+        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE");
+        Output::of(git.args(args).current_dir(project.root())).exits(0);
+    }
+    let before = of(&project);
+    project.write(path, "\n");
+    assert_eq!(of(&project) != before, is_covered);
+}
+
+#[test]
+fn relative_paths_count_but_neither_the_folder_nor_a_target_directory() {
+    let project = project();
+    project.write("src/a.rs", "");
+    let copy = project.copy();
+    copy.write("elsewhere/CACHEDIR.TAG", "");
+    copy.write("elsewhere/debug/build/out.rs", "");
+    assert_eq!(of(&copy), of(&project));
+    fs::rename(copy.path("src/a.rs"), copy.path("src/b.rs")).unwrap();
+    assert_ne!(of(&copy), of(&project));
+}
