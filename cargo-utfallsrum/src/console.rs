@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use anstream::{AutoStream, ColorChoice};
 use clap_cargo::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -123,6 +124,15 @@ impl Console {
 
     pub(crate) fn is_detached(&self) -> bool {
         self.listener.is_some()
+    }
+
+    /// Whether what the tests print should have colours.
+    pub(crate) fn relays_colours(&self) -> bool {
+        let choice = match self.stdout {
+            Stdout::Shared => AutoStream::choice(&io::stdout()),
+            Stdout::Reserved => AutoStream::choice(&io::stderr()),
+        };
+        choice != ColorChoice::Never
     }
 
     /// Passes on what the tests print. A closed stream must not stop the run.

@@ -5,14 +5,18 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use cargo_metadata::{Artifact, BuildScript, Message, Metadata, MetadataCommand};
+use cargo_metadata::{Artifact, BuildScript, Message, Metadata, MetadataCommand, Package};
 use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
 
 use super::flags::Role;
+use super::harness::has_custom_harness;
 use super::ignored::{self, IgnoredCounter};
 use super::{RunArgs, Scope, TestStatus, process};
 use crate::scan::Configuration;
 use crate::{Console, Workspace};
+
+/// nextest's exit codes for wrong arguments, an unmet version, a wrong filter and a wrong set-up.
+const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
 
 /// Asks cargo about the workspace, without resolving its dependencies.
 pub(crate) fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
@@ -102,12 +106,16 @@ impl Cargo<'_> {
 
     /// The `cfg`s that a build had, as far as the compiler and the environment tell.
     pub(super) fn configuration(&self, build: &Build) -> Result<Configuration> {
-        if build.artifacts.is_empty() {
+        if self.args.archive_file.is_some() {
+            // A machine that runs an archive may have no compiler.
             return Ok(Configuration::default());
         }
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc.arg("--print=cfg");
         rustc.args(option("--target", &self.scope.target));
+        let tested = build.artifacts.iter().find(|it| it.profile.test);
+        let assertions = tested.map(|artifact| artifact.profile.debug_assertions);
+        rustc.args(option("-Cdebug-assertions", &assertions));
         match (env::var("CARGO_ENCODED_RUSTFLAGS"), env::var("RUSTFLAGS")) {
             (Ok(flags), _) => rustc.args(flags.split_terminator('\x1f')),
             (_, flags) => rustc.args(flags.unwrap_or_default().split_whitespace()),
@@ -130,7 +138,7 @@ impl Cargo<'_> {
         let mut command = self.cargo_test(Stage::Tests);
         command.args(self.args.passed.words(Role::Selector));
         command.args(self.args.doc.then_some("--doc"));
-        self.run_libtest(command, &self.args.harness)
+        self.run_libtest(command)
     }
 
     fn test_with_nextest(&self) -> Result<Tested> {
@@ -146,6 +154,11 @@ impl Cargo<'_> {
         let status = process::run(self.filtered(&mut command), self.console, |bytes| {
             self.console.relay(bytes);
         })?;
+        let is_refusal = |code| NEXTEST_REFUSALS.contains(&code);
+        ensure!(
+            !status.code().is_some_and(is_refusal),
+            "cargo-nextest could not start the tests"
+        );
         let mut tested = Tested {
             status: status_of(status.success()),
             ignored: 0,
@@ -158,13 +171,7 @@ impl Cargo<'_> {
         if self.wants_doctests() {
             let mut command = self.cargo_test(Stage::Tests);
             command.arg("--doc");
-            let mut harness = args.harness.clone();
-            harness.extend(match args.run_ignored.as_deref() {
-                Some("all") => Some("--include-ignored".to_owned()),
-                Some("only") => Some("--ignored".to_owned()),
-                _ => None,
-            });
-            let doctests = self.run_libtest(command, &harness)?;
+            let doctests = self.run_libtest(command)?;
             tested.status = tested.status.max(doctests.status);
             tested.ignored += doctests.ignored;
         }
@@ -183,20 +190,21 @@ impl Cargo<'_> {
         ignored::in_nextest_list(&stdout).context("cannot read cargo-nextest's list of tests")
     }
 
-    /// As under `cargo test`, a choice of targets leaves the doctests out.
+    /// A choice of targets leaves the doctests out, and so does one that only nextest can make.
     fn wants_doctests(&self) -> bool {
         let words = |role| self.args.passed.words(role);
-        let members = self.workspace.members().iter();
-        let chosen = members.filter(|p| self.scope.packages.contains(p.name.as_str()));
-        let mut targets = chosen.flat_map(|package| &package.targets);
+        let mut targets = self.packages().flat_map(|package| &package.targets);
         words(Role::Selector).chain(words(Role::Filter)).count() == 0
+            && self.args.run_ignored.as_deref() != Some("only")
             && targets.any(|target| target.doctest)
     }
 
-    fn run_libtest(&self, mut command: Command, harness: &[String]) -> Result<Tested> {
+    fn run_libtest(&self, mut command: Command) -> Result<Tested> {
         command.arg("--no-fail-fast");
         // Cargo takes one name, and with it leaves the doctests out. The binaries take several.
-        command.arg("--").args(&self.args.names).args(harness);
+        command.arg("--").args(&self.args.names);
+        command.args(&self.args.harness);
+        command.args(self.wants_libtest_colours().then_some("--color=always"));
         let mut counter = IgnoredCounter::default();
         let status = process::run(&mut command, self.console, |bytes| {
             counter.read(bytes);
@@ -206,6 +214,20 @@ impl Cargo<'_> {
             status: status_of(status.success()),
             ignored: counter.total(),
         })
+    }
+
+    /// Behind our pipe, libtest sees no terminal. Other harnesses may not know its flag.
+    fn wants_libtest_colours(&self) -> bool {
+        let mut harness = self.args.harness.iter();
+        self.console.relays_colours()
+            && !harness.any(|word| word.starts_with("--color"))
+            && self.args.passed.words(Role::Selector).count() == 0
+            && !self.packages().any(has_custom_harness)
+    }
+
+    fn packages(&self) -> impl Iterator<Item = &Package> {
+        let members = self.workspace.members().iter();
+        members.filter(|package| self.scope.packages.contains(package.name.as_str()))
     }
 
     fn cargo_test(&self, stage: Stage) -> Command {
@@ -254,7 +276,14 @@ impl Cargo<'_> {
     fn build_words(&self) -> Vec<String> {
         let manifest = self.workspace.root().join("Cargo.toml");
         let mut words = vec![format!("--manifest-path={}", manifest.display())];
-        words.extend(self.scope.words());
+        if self.scope.whole_workspace {
+            words.push("--workspace".to_owned());
+        } else {
+            // A dependency may have the name of a member.
+            let spec = |p: &Package| format!("--package={}@{}", p.name, p.version);
+            words.extend(self.packages().map(spec));
+        }
+        words.extend(self.scope.configuration_words());
         words.extend(self.args.passed.words(Role::Build));
         let target_dir = self.args.target_dir.as_deref().map(Path::display);
         words.extend(option("--target-dir", &target_dir));

@@ -94,7 +94,11 @@ impl Passed {
 fn arguments() -> impl Iterator<Item = (Role, Arg)> {
     FLAGS.iter().map(|&(role, usage, help)| {
         let arg = Arg::new(usage).help(help).hide(help.is_empty());
-        let arg = (usage.split(' ')).fold(arg.action(ArgAction::Count), |arg, word| {
+        let arg = arg.action(match role {
+            Role::Verbosity => ArgAction::Count,
+            _ => ArgAction::SetTrue,
+        });
+        let arg = usage.split(' ').fold(arg, |arg, word| {
             match (word.strip_prefix("--"), word.strip_prefix('-')) {
                 (Some(long), _) => arg.long(long),
                 (_, Some(short)) => arg.short(short.chars().next()),
@@ -132,8 +136,10 @@ impl FromArgMatches for Passed {
             if arg.get_action().takes_values() {
                 let values = matches.get_many::<String>(id).into_iter().flatten();
                 words.extend(values.map(|value| (role, format!("{flag}{joint}{value}"))));
-            } else {
+            } else if role == Role::Verbosity {
                 words.extend((0..matches.get_count(id)).map(|_| (role, flag.clone())));
+            } else if matches.get_flag(id) {
+                words.push((role, flag));
             }
         }
         Ok(Self(words))

@@ -6,6 +6,7 @@ mod file;
 mod fingerprint;
 mod flags;
 pub mod folder;
+mod harness;
 mod ignored;
 mod process;
 mod scope;

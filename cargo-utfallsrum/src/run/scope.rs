@@ -60,16 +60,7 @@ impl Scope {
         })
     }
 
-    /// The arguments that make cargo choose this scope.
-    pub(super) fn words(&self) -> Vec<String> {
-        let mut words = match self.whole_workspace {
-            true => vec!["--workspace".to_owned()],
-            false => (self.packages.iter().map(|p| format!("--package={p}"))).collect(),
-        };
-        words.extend(self.configuration_words());
-        words
-    }
-
+    /// The arguments that make cargo choose the features and the target.
     pub(super) fn configuration_words(&self) -> Vec<String> {
         let features = &self.features;
         let mut words = Vec::new();
@@ -84,7 +75,12 @@ impl Scope {
 /// The scope as cargo's arguments, such as `--workspace --all-features`.
 impl Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.words().join(" "))
+        let mut words = match self.whole_workspace {
+            true => vec!["--workspace".to_owned()],
+            false => (self.packages.iter().map(|p| format!("--package={p}"))).collect(),
+        };
+        words.extend(self.configuration_words());
+        f.write_str(&words.join(" "))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs the program on small projects, as a user would.
 
+mod fingerprint;
 mod formats;
 mod merging;
 mod recorded;
