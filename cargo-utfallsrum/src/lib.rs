@@ -5,6 +5,7 @@ pub mod cli;
 pub mod commands;
 mod console;
 mod exit;
+pub mod gate;
 pub mod merge;
 pub mod report;
 pub mod run;

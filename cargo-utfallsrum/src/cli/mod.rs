@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::commands::{report, test};
+use crate::commands::{gate, report, test};
 use crate::report::RunReport;
 use crate::{Cancelled, Console, Exit, Stdout, Workspace};
 pub use output::OutputArgs;
@@ -40,6 +40,8 @@ enum Command {
     Test(Box<test::TestArgs>),
     /// Merge record folders, such as CI shards, and show the result
     Report(report::ReportArgs),
+    /// Refuse a release while any surface is neither covered nor excused
+    Gate(Box<gate::GateArgs>),
     /// Print a script that completes `cargo-utfallsrum` in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -87,6 +89,13 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Test(args) => show_run(&args.output, |console| test::run(&args, console)),
         Command::Report(args) => show_run(&args.output, |console| report::run(&args, console)),
+        Command::Gate(args) => {
+            let console = args.output.console()?;
+            let gated = gate::run(&args, &console)?;
+            args.output.write(&gated.view)?;
+            gated.errors.iter().for_each(|error| console.error(error));
+            Ok(gated.exit())
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-utfallsrum", &mut script);

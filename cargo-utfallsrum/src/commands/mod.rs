@@ -1,4 +1,5 @@
 //! One module per command. Each returns its report and prints nothing on stdout.
 
+pub mod gate;
 pub mod report;
 pub mod test;

@@ -1,5 +1,6 @@
 //! Renders reports. No other module does.
 
+mod gate;
 mod spaces;
 mod syntax;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use clap_cargo::style;
 use utfallsrum_core::rollup::Tone;
 
+pub use gate::GateView;
 pub use spaces::{RunReport, UnresolvedSpace};
 
 /// The formats of a report.

@@ -1,0 +1,160 @@
+//! Turns the folders of runs into the facts that the verdict takes.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use utfallsrum_core::gate::{Facts, Flaw, Owner, SpaceFacts, Surface, SurfaceKey, unite};
+
+use super::Settings;
+use crate::Workspace;
+use crate::merge::{Identity, Merged, NamedSpace};
+use crate::run::{Fingerprint, RunFile, Scope, TestStatus, folder};
+
+/// The content of a run folder's [`SURFACES`](folder::SURFACES) file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Measured {
+    /// Each item on the surface, and whether it ran.
+    pub surfaces: Vec<Surface>,
+    /// What discovery left out or could not list.
+    pub notes: Vec<String>,
+}
+
+/// The facts of a run, and what they are facts about.
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// What the verdict takes.
+    pub facts: Facts,
+    /// The packages that are judged, with the runs' features and target where all had the same.
+    pub scope: Scope,
+    /// The sources that were tested.
+    pub fingerprint: Fingerprint,
+    /// Git's `HEAD` at the time.
+    pub commit: Option<String>,
+}
+
+impl Evidence {
+    /// Unites merged runs for a verdict on the packages of `asked`, under the name and time of
+    /// the newest. It fails if one of those packages was not tested.
+    pub fn of(
+        merged: Merged,
+        asked: &Scope,
+        workspace: &Workspace,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let files = || merged.runs.iter().map(|(_, file)| file);
+        let newest = files().next_back().context("there is no run")?;
+        let tested: BTreeSet<&String> = files().flat_map(|file| &file.scope.packages).collect();
+        let gated = asked.packages.difference(&settings.ungated);
+        let untested: Vec<&str> = (gated.filter(|p| !tested.contains(p)).map(|p| &**p)).collect();
+        ensure!(
+            untested.is_empty(),
+            "no folder holds a run of `{}`; add that folder, or choose packages with -p",
+            untested.join("`, `")
+        );
+
+        let mut facts = Facts {
+            run_id: newest.id.clone(),
+            ts_micros: newest.started.as_microsecond(),
+            workspace: settings.name.clone(),
+            packages: (!asked.whole_workspace).then(|| asked.packages.clone()),
+            flaws: flaws(&merged),
+            ..Facts::default()
+        };
+        for (path, file) in &merged.runs {
+            match measured(path, file) {
+                Ok(measured) => {
+                    facts.surfaces.extend(measured.surfaces);
+                    facts.surfaces = unite(facts.surfaces);
+                    facts.notes.extend(measured.notes);
+                }
+                Err(error) => facts.flaws.push(Flaw::Damaged(format!("{error:#}"))),
+            }
+        }
+        facts.notes = Vec::from_iter(BTreeSet::from_iter(facts.notes));
+        facts.notes.extend(match merged.ignored_tests {
+            0 => None,
+            1 => Some("1 test is ignored, and covers nothing".to_owned()),
+            n => Some(format!("{n} tests are ignored, and cover nothing")),
+        });
+
+        let (features, target) = (&newest.scope.features, &newest.scope.target);
+        let mut scope = asked.clone();
+        if files().all(|file| file.scope.features == *features && file.scope.target == *target) {
+            (scope.features, scope.target) = (features.clone(), target.clone());
+        }
+        let (fingerprint, commit) = (newest.fingerprint.clone(), newest.commit.clone());
+        facts.spaces = owned(merged.spaces, &facts.surfaces, workspace, settings);
+        Ok(Self {
+            facts,
+            scope,
+            fingerprint,
+            commit,
+        })
+    }
+}
+
+fn measured(path: &Path, file: &RunFile) -> Result<Measured> {
+    if !file.has_surfaces() && file.status == TestStatus::BuildFailed {
+        return Ok(Measured::default());
+    }
+    ensure!(
+        file.has_surfaces(),
+        "{}: it does not say which surfaces ran; that takes `test --records` on the sources, \
+         not on an archive",
+        path.display()
+    );
+    folder::read(path, folder::SURFACES)
+}
+
+fn flaws(merged: &Merged) -> Vec<Flaw> {
+    let failure = match merged.status() {
+        TestStatus::Passed => None,
+        TestStatus::Failed => Some("a test failed"),
+        TestStatus::BuildFailed => Some("the build failed"),
+    };
+    let mut flaws = BTreeSet::from_iter(failure.map(|what| Flaw::Failed(what.to_owned())));
+    for (_, file) in merged.runs.iter().filter(|(_, f)| !f.filters.is_empty()) {
+        let filters = file.filters.join(" ");
+        flaws.insert(Flaw::Partial(format!("`{filters}` left tests out")));
+    }
+    if merged.is_partial() && !flaws.iter().any(|flaw| matches!(flaw, Flaw::Partial(_))) {
+        flaws.insert(Flaw::Partial("other shards hold the rest".to_owned()));
+    }
+    flaws.extend((merged.problems.iter()).map(|problem| Flaw::Damaged(problem.to_string())));
+    flaws.into_iter().collect()
+}
+
+/// A package with `gate = false` may declare spaces for its own entry points. Those are not on
+/// the surface, and must not be taken for misspelt keys.
+fn owned(
+    spaces: Vec<NamedSpace>,
+    surfaces: &[Surface],
+    workspace: &Workspace,
+    settings: &Settings,
+) -> Vec<SpaceFacts> {
+    let keys: HashSet<_> = surfaces.iter().map(|surface| &surface.key).collect();
+    let is_ungated = |place: &String| {
+        let path = workspace.root().join(place);
+        let folders = (workspace.members().iter())
+            .filter_map(|package| Some((package.manifest_path.parent()?, package.name.as_str())));
+        let innermost = folders.filter(|(folder, _)| path.starts_with(folder)).max();
+        innermost.is_some_and(|(_, package)| settings.ungated.contains(package))
+    };
+    let own = |NamedSpace { identity, report }| {
+        let name = report.summary.function.clone();
+        let is_left_out = || {
+            name.parse::<SurfaceKey>()
+                .is_ok_and(|key| !keys.contains(&key))
+                && report.places.iter().all(is_ungated)
+        };
+        let owner = match identity {
+            Identity::Function => Owner::Function(name),
+            Identity::Surface if !is_left_out() => Owner::Surface(name),
+            Identity::Surface | Identity::Unresolved(_) => Owner::Unresolved,
+        };
+        SpaceFacts { owner, report }
+    };
+    spaces.into_iter().map(own).collect()
+}

@@ -1,0 +1,10 @@
+//! Gathers what core's verdict takes: the settings, the allowlist and the facts of a run.
+
+mod allowlist;
+mod evidence;
+mod settings;
+mod toml_file;
+
+pub use allowlist::{AllowlistFile, Seeded};
+pub use evidence::{Evidence, Measured};
+pub use settings::Settings;

@@ -1,0 +1,244 @@
+//! The `metadata.utfallsrum` tables. They are read from the manifests, since `cargo metadata`
+//! knows no lines.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use toml_edit::{Item, TableLike};
+use utfallsrum_core::gate::{Policy, SurfaceKey};
+
+use super::toml_file::{TomlFile, name_below};
+use crate::Workspace;
+use crate::scan::{EnumSurface, Selection};
+
+const TABLE: &str = "utfallsrum";
+
+/// The one setting that belongs to a package rather than to the workspace.
+const GATE: &str = "gate";
+
+/// A workspace's settings, with defaults for those that it leaves out.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The name of the workspace in reports and in the warehouse.
+    pub name: String,
+    /// How much proof a surface needs.
+    pub policy: Policy,
+    /// Globs, relative to the root, of the files that are off the surface.
+    pub exclude: Vec<String>,
+    /// The enums whose variants are surfaces.
+    pub surfaces: Vec<EnumSurface>,
+    /// The packages with `gate = false`.
+    pub ungated: BTreeSet<String>,
+    /// The folder or URL of the warehouse, as written.
+    pub warehouse: Option<String>,
+}
+
+impl Settings {
+    /// Reads the settings. One that is misspelt or misplaced is an error, since ignoring it could
+    /// make the gate more lenient than was meant.
+    pub fn load(workspace: &Workspace) -> Result<Self> {
+        let root = workspace.root();
+        let root_manifest = root.join("Cargo.toml");
+        let manifest = Manifest::read(root, &root_manifest, true)?;
+        let written = (manifest.workspace.table()).or(manifest.package.table());
+        let written = written.cloned().unwrap_or_default();
+
+        let mut ungated = BTreeSet::new();
+        for package in (workspace.members().iter()).filter(|p| !p.metadata.is_null()) {
+            let path = package.manifest_path.as_std_path();
+            let manifest = Manifest::read(root, path, path == root_manifest)?;
+            if manifest.package.table().and_then(|table| table.gate) == Some(false) {
+                ungated.insert(package.name.to_string());
+            }
+        }
+
+        let first = || workspace.members().iter().min_by_key(|p| p.name.as_str());
+        let package = workspace.metadata.root_package().or_else(first);
+        let name = (written.name.clone().map(|name| name.0))
+            .or_else(|| Some(package?.name.to_string()))
+            .context("the workspace has no packages")?;
+        Ok(Self {
+            name,
+            policy: written.policy(),
+            exclude: written.exclude.into_iter().map(|glob| glob.0).collect(),
+            surfaces: written.surface.into_iter().map(Into::into).collect(),
+            ungated,
+            warehouse: written.warehouse.map(|place| place.0),
+        })
+    }
+
+    /// What to look for in the sources of these packages.
+    #[must_use]
+    pub fn selection(&self, packages: &BTreeSet<String>) -> Selection {
+        Selection {
+            packages: packages.difference(&self.ungated).cloned().collect(),
+            exclude: self.exclude.clone(),
+            enums: self.surfaces.clone(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Manifest {
+    workspace: Section,
+    package: Section,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Section {
+    metadata: Metadata,
+}
+
+#[derive(Default, Deserialize)]
+struct Metadata {
+    utfallsrum: Option<Written>,
+}
+
+impl Section {
+    fn table(&self) -> Option<&Written> {
+        self.metadata.utfallsrum.as_ref()
+    }
+}
+
+impl Manifest {
+    fn read(root: &Path, path: &Path, is_root: bool) -> Result<Self> {
+        let name = name_below(root, path);
+        let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+        let file = TomlFile::new(name, text);
+        let document = file.parse()?;
+        let of_workspace = settings_table(&file, document.get("workspace"))?;
+        let of_package = settings_table(&file, document.get("package"))?;
+
+        if let Some(key) = of_workspace.and_then(|table| table.key(GATE)) {
+            let message = "`gate` belongs in a member's [package.metadata.utfallsrum]";
+            return Err(file.error(key.span(), message));
+        }
+        if let Some(table) = of_package.filter(|_| !is_root || of_workspace.is_some())
+            && let Some((name, _)) = table.iter().find(|(name, _)| *name != GATE)
+        {
+            let message = format!(
+                "a member sets only `gate`, not `{name}`; \
+                 the other settings belong in the root's [workspace.metadata.utfallsrum]"
+            );
+            return Err(file.error(table.key(name).and_then(|key| key.span()), message));
+        }
+        toml_edit::de::from_str(&file.text)
+            .map_err(|error| file.error(error.span(), error.message()))
+    }
+}
+
+/// The table `metadata.utfallsrum` of a section. A near miss of its name is an error.
+fn settings_table<'a>(
+    file: &TomlFile,
+    section: Option<&'a Item>,
+) -> Result<Option<&'a dyn TableLike>> {
+    let Some(metadata) = section.and_then(|section| section.get("metadata")?.as_table_like())
+    else {
+        return Ok(None);
+    };
+    for (name, _) in metadata.iter().filter(|(name, _)| *name != TABLE) {
+        let bare = name.strip_prefix("cargo-").unwrap_or(name).to_lowercase();
+        if strsim::damerau_levenshtein(&bare, TABLE) <= 2 {
+            let message = format!("unknown table `{name}`; did you mean `{TABLE}`?");
+            return Err(file.error(metadata.key(name).and_then(|key| key.span()), message));
+        }
+    }
+    Ok(metadata.get(TABLE).and_then(Item::as_table_like))
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(expecting = "a table of settings")]
+struct Written {
+    name: Option<Text>,
+    min_classes: Option<u32>,
+    require_complete: Option<bool>,
+    require_space: Option<Vec<Required>>,
+    /// Only checked here: [`Workspace::allowlist_path`] reads it.
+    #[serde(rename = "allowlist")]
+    _allowlist: Option<Text>,
+    exclude: Vec<Glob>,
+    surface: Vec<WrittenSurface>,
+    warehouse: Option<Text>,
+    gate: Option<bool>,
+}
+
+impl Written {
+    fn policy(&self) -> Policy {
+        let mut policy = Policy::default();
+        policy.min_classes = self.min_classes.map_or(policy.min_classes, |n| n as usize);
+        policy.require_complete = self.require_complete.unwrap_or(policy.require_complete);
+        if let Some(required) = &self.require_space {
+            policy.entry_points_need_space = required.contains(&Required::EntryPoints);
+            policy.public_functions_need_space = required.contains(&Required::PubFn);
+        }
+        policy
+    }
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Required {
+    EntryPoints,
+    PubFn,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `kind` and `enum`")]
+struct WrittenSurface {
+    kind: Kind,
+    #[serde(rename = "enum")]
+    path: Text,
+    #[serde(default)]
+    modes: Vec<Word>,
+}
+
+impl From<WrittenSurface> for EnumSurface {
+    fn from(written: WrittenSurface) -> Self {
+        Self {
+            kind: written.kind.0,
+            path: written.path.0,
+            modes: written.modes.into_iter().map(|mode| mode.0).collect(),
+        }
+    }
+}
+
+/// Declares a string that is checked as it is read, so that a fault is reported at its line.
+macro_rules! checked {
+    ($name:ident, |$text:ident| $fault:expr) => {
+        #[derive(Clone, Deserialize)]
+        #[serde(try_from = "String")]
+        struct $name(String);
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from($text: String) -> Result<Self, String> {
+                let fault: Option<String> = $fault;
+                fault.map_or(Ok(Self($text)), Err)
+            }
+        }
+    };
+}
+
+checked!(Text, |text| (text.trim().is_empty())
+    .then(|| "this setting cannot be blank".to_owned()));
+checked!(Glob, |text| (globset::Glob::new(&text).err())
+    .map(|error| error.to_string()));
+checked!(Word, |text| word_fault(&text));
+checked!(Kind, |text| word_fault(&text).or_else(|| built_in(&text)));
+
+fn word_fault(text: &str) -> Option<String> {
+    (!SurfaceKey::is_word(text))
+        .then(|| format!("`{text}` cannot stand in a key; use letters, digits, `_`, `-` and `.`"))
+}
+
+fn built_in(kind: &str) -> Option<String> {
+    (SurfaceKey::BUILT_IN_KINDS.contains(&kind))
+        .then(|| format!("`{kind}` is a built-in kind; choose another name"))
+}
