@@ -7,6 +7,7 @@ mod console;
 mod exit;
 pub mod gate;
 pub mod merge;
+pub mod reach;
 pub mod report;
 pub mod run;
 pub mod scan;

@@ -64,6 +64,9 @@ impl ManifestArgs {
 /// Runs the program.
 #[must_use]
 pub fn main() -> ExitCode {
+    if let Some(exit) = crate::reach::stand_in() {
+        return exit;
+    }
     // Cargo passes the subcommand's name as the first argument; a direct call does not.
     let words = env::args_os().enumerate();
     let words = words.filter(|(index, word)| *index != 1 || word != "utfallsrum");

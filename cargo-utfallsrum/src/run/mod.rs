@@ -18,6 +18,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 
+use crate::gate::Settings;
+use crate::reach::Instrumentation;
 use crate::{Console, Workspace, merge, scan};
 pub use args::RunArgs;
 pub use cargo::{Build, Stage};
@@ -52,7 +54,7 @@ pub struct Run {
 pub fn execute(
     workspace: &Workspace,
     args: &RunArgs,
-    _measure: Measure,
+    measure: Measure,
     console: &Console,
 ) -> Result<Run> {
     let scope = Scope::of(workspace, args)?;
@@ -65,21 +67,46 @@ pub fn execute(
     let started = Timestamp::now();
     let commit = fingerprint::commit(workspace);
     let contents = Contents::read(workspace)?;
+    // An archive is built already, and doctests alone leave the programs unbuilt.
+    let is_measured = measure == Measure::Surfaces && !args.doc && args.archive_file.is_none();
+    let settings = is_measured.then(|| Settings::load(workspace)).transpose()?;
+    let begin = || Instrumentation::begin(workspace, &store.directory, console);
+    let instrumentation = is_measured.then(begin).transpose()?;
+    let apart = instrumentation
+        .as_ref()
+        .and_then(|i| i.own_target_directory());
     let cargo = Cargo {
         workspace,
-        args,
+        args: &RunArgs {
+            target_dir: apart.map(PathBuf::from).or_else(|| args.target_dir.clone()),
+            ..args.clone()
+        },
         scope: &scope,
         records: &records.path,
         console,
-        prepare: &|_stage, _command| {},
+        prepare: &|stage, command| {
+            instrumentation
+                .iter()
+                .for_each(|i| i.prepare(stage, command))
+        },
     };
     let build = cargo.build()?;
+    let configuration = cargo.configuration(build.as_ref().unwrap_or(&Build::default()))?;
+    let mut sources = scan::Sources::new(&workspace.metadata, configuration);
+    // To the gate, a source that does not parse is unreadable input even if it broke the build.
+    let settings = settings.filter(|_| build.is_some() || args.records.is_none());
+    let selection = settings.map(|settings| settings.selection(&scope.packages));
+    let inventory = selection
+        .map(|chosen| sources.surfaces(&chosen))
+        .transpose()?;
     let tested = match &build {
         Some(_) => cargo.test()?,
         None => Tested::NOT_BUILT,
     };
-    let configuration = cargo.configuration(&build.unwrap_or_default())?;
-    let mut sources = scan::Sources::new(&workspace.metadata, configuration);
+    if let Some(((instrumentation, inventory), build)) = instrumentation.zip(inventory).zip(build) {
+        let measured = instrumentation.measure(inventory, &build.artifacts)?;
+        folder::write(&records.path, folder::SURFACES, &measured)?;
+    }
     merge::name_spaces(&records.path, args.runner(), &mut sources, console)?;
 
     let file = RunFile {

@@ -1,0 +1,162 @@
+//! Measures what ran, with the compiler's coverage counters. No other module knows LLVM's formats.
+//!
+//! Cargo starts this program in the place of rustc and rustdoc ([`stand_in`]), where it adds the
+//! flags for the workspace's own crates. Each program that runs then writes a profile of counters,
+//! and holds a map from those to the sources. Both are joined to the scan's spans.
+
+mod count;
+mod doctest;
+mod flags;
+mod join;
+mod profile;
+mod setup;
+mod stand_in;
+mod tidy;
+mod trace;
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, CrateType};
+
+use crate::gate::Measured;
+use crate::run::Stage;
+use crate::scan::Inventory;
+use crate::{Console, Workspace};
+use join::Join;
+use profile::Profiles;
+use setup::{Role, Setup};
+pub use stand_in::stand_in;
+use tidy::Janitor;
+
+/// The instrumentation of one run. Dropping it leaves the target directory as the user had it.
+pub struct Instrumentation {
+    setup: Setup,
+    is_apart: bool,
+    console: Console,
+    _janitor: Janitor,
+}
+
+impl Instrumentation {
+    /// `state` is the subcommand's own folder in the target directory, which the caller has locked.
+    pub fn begin(workspace: &Workspace, state: &Path, console: &Console) -> Result<Self> {
+        let config = cargo_config2::Config::load().context("cannot read cargo's configuration")?;
+        let is_apart = shares_file_names(workspace);
+        let target_directory = match is_apart {
+            true => state.join("instrumented"),
+            false => state.parent().unwrap_or(state).to_owned(),
+        };
+        let setup = Setup::new(workspace, state, &target_directory, &config.build);
+        let lock = || -> io::Result<File> {
+            fs::create_dir_all(&setup.folder)?;
+            let file = File::create(setup.folder.join("lock"))?;
+            file.lock().map(|()| file)
+        };
+        let lock = lock().with_context(|| format!("cannot lock {}", setup.folder.display()))?;
+        setup.install()?;
+        tidy::keep_originals(&setup)?;
+        Ok(Self {
+            _janitor: Janitor::hire(&setup, lock)?,
+            setup,
+            is_apart,
+            console: console.clone(),
+        })
+    }
+
+    /// The target directory that the run must build in, if not the ordinary one.
+    #[must_use]
+    pub fn own_target_directory(&self) -> Option<&Path> {
+        self.is_apart.then_some(&self.setup.target_directory)
+    }
+
+    /// Sets the environment of one of the run's cargo commands.
+    pub fn prepare(&self, stage: Stage, cargo: &mut Command) {
+        let setup = &self.setup;
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", setup.program(Role::Rustc));
+        cargo.env("RUSTDOC", setup.program(Role::Rustdoc));
+        if setup.wrapper.is_some() {
+            cargo.env("RUSTC_WRAPPER", setup.program(Role::Outer));
+        }
+        if let Some(directory) = self.own_target_directory() {
+            cargo.env("CARGO_TARGET_DIR", directory);
+            cargo.env("CARGO_BUILD_BUILD_DIR", directory);
+        }
+        let profile = match stage {
+            Stage::Build => setup.discarded(),
+            Stage::Tests => flags::pattern(&setup.profiles),
+        };
+        cargo.env(flags::PROFILE_VARIABLE, profile);
+    }
+
+    /// Says of each surface whether it ran. `artifacts` are those of the instrumented build.
+    pub fn measure(&self, inventory: Inventory, artifacts: &[Artifact]) -> Result<Measured> {
+        let setup = &self.setup;
+        let mut join = Join::new(&setup.root, &inventory.surfaces);
+        let mut profiles = Profiles::default();
+        profiles.read_folder(&setup.profiles)?;
+        for folder in doctest::folders(setup)? {
+            profiles.read_folder(&folder)?;
+            join.add(doctest::traces(&folder)?);
+        }
+        let binaries = binaries(&profiles, artifacts);
+        let progress = self.console.progress("Measuring", binaries.len());
+        for binary in progress.wrap_iter(binaries.iter()) {
+            self.console.check_cancelled()?;
+            let wanted = |file: &Path| join.wants_regions(file);
+            join.add(trace::read(binary, &setup.root, &profiles, wanted)?);
+        }
+        Ok(Measured {
+            surfaces: join.finish(),
+            notes: inventory.notes,
+        })
+    }
+}
+
+impl Drop for Instrumentation {
+    fn drop(&mut self) {
+        if let Err(error) = tidy::restore(&self.setup) {
+            self.console.warn(format_args!("{error:#}"));
+        }
+    }
+}
+
+/// Whether cargo would give an instrumented file the name of an ordinary one, and take either for
+/// the other. It puts no hash in the names of shared libraries, nor in those of MSVC's programs.
+fn shares_file_names(workspace: &Workspace) -> bool {
+    let targets = workspace.members().iter().flat_map(|p| &p.targets);
+    let mut types = targets.flat_map(|target| &target.crate_types);
+    cfg!(target_env = "msvc") || types.any(|t| matches!(t, CrateType::DyLib | CrateType::CDyLib))
+}
+
+/// Each program that was built or that ran, once. Cargo gives a program two names.
+fn binaries(profiles: &Profiles, artifacts: &[Artifact]) -> Vec<PathBuf> {
+    let built = artifacts.iter().filter(|built| !built.target.is_example());
+    let built = built.filter_map(|built| Some(built.executable.clone()?.into()));
+    let mut seen = HashSet::new();
+    let all = built.chain(profiles.binaries().iter().cloned());
+    // A test may have deleted what it built.
+    all.filter(|path: &PathBuf| identity(path).is_ok_and(|file| seen.insert(file)))
+        .collect()
+}
+
+#[cfg(unix)]
+fn identity(path: &Path) -> io::Result<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    fs::metadata(path).map(|file| (file.dev(), file.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+fn remove_folder(folder: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
+}

@@ -1,0 +1,181 @@
+//! Reads the counters that instrumented programs wrote.
+
+use std::cell::Cell;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::{fs, panic};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use llvm_profparser::instrumentation_profile::InstrProfReader;
+use llvm_profparser::instrumentation_profile::raw_profile::{
+    Header, RawInstrProf32, RawInstrProf64,
+};
+use llvm_profparser::instrumentation_profile::types::InstrumentationProfile;
+use llvm_profparser::{FunctionRecordHeader, compute_hash};
+
+use super::flags::{self, LINUX, symbol};
+
+/// The versions of the raw format that the parser knows, from LLVM 18 to 23.
+const VERSIONS: std::ops::RangeInclusive<u64> = 9..=11;
+
+const TRUNCATED: &str = "it is truncated or damaged";
+
+/// The counters of each function that ran.
+#[derive(Debug, Default)]
+pub(super) struct Profiles {
+    /// By the hashes of a function's name and of its source.
+    samples: HashMap<(u64, u64), Vec<Sample>>,
+    binaries: BTreeSet<PathBuf>,
+    of_doctests: Vec<PathBuf>,
+}
+
+/// The counters of one function in all processes of one program.
+#[derive(Debug)]
+pub(super) struct Sample {
+    pub(super) counts: Vec<u64>,
+    pub(super) unfinished: Unfinished,
+}
+
+/// At most how many calls of a function were cut short by an exit, a kill or a panic.
+/// `None` where no bound is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Unfinished {
+    pub(super) of_main: Option<u64>,
+    pub(super) of_any: Option<u64>,
+}
+
+impl Profiles {
+    /// Adds the profiles in a folder, but not those in its subfolders.
+    pub(super) fn read_folder(&mut self, folder: &Path) -> Result<()> {
+        let entries = fs::read_dir(folder);
+        for entry in entries.with_context(|| format!("cannot read {}", folder.display()))? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|end| end == "profraw") {
+                self.read(&path)
+                    .with_context(|| format!("cannot read the profile {}", path.display()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, path: &Path) -> Result<()> {
+        let bytes = fs::read(path)?;
+        // Its process was killed as it started, before it ran anything.
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let profile = parse(&bytes)?;
+        let mut names = profile.symtab.names.values();
+        match names.find_map(|name| flags::signed_binary(name)) {
+            Some(binary) if binary.as_os_str().is_empty() => self.of_doctests.push(path.into()),
+            Some(binary) => drop(self.binaries.insert(binary)),
+            // A build script under a cargo that a test started, or another workspace's program.
+            None if LINUX => return Ok(()),
+            None => {}
+        }
+        let unfinished = Unfinished::in_profile(&profile);
+        for function in profile.records() {
+            let counts = &function.record.counts;
+            if let Some(key) = function.name_hash.zip(function.hash)
+                && counts.iter().any(|&count| count > 0)
+            {
+                let counts = counts.clone();
+                let sample = Sample { counts, unfinished };
+                self.samples.entry(key).or_default().push(sample);
+            }
+        }
+        Ok(())
+    }
+
+    /// One for each program in which the function ran.
+    pub(super) fn samples(&self, function: &FunctionRecordHeader) -> &[Sample] {
+        let samples = self.samples.get(&(function.name_hash, function.fn_hash));
+        samples.map_or(&[], Vec::as_slice)
+    }
+
+    /// The programs and shared libraries that wrote the profiles, where those say so.
+    pub(super) fn binaries(&self) -> &BTreeSet<PathBuf> {
+        &self.binaries
+    }
+
+    /// The profiles that doctests wrote.
+    pub(super) fn of_doctests(&self) -> &[PathBuf] {
+        &self.of_doctests
+    }
+}
+
+impl Unfinished {
+    fn in_profile(profile: &InstrumentationProfile) -> Self {
+        let calls = |name: &str| {
+            let hash = Some(compute_hash(name));
+            let function = profile.records().iter().find(|f| f.name_hash == hash)?;
+            function.record.counts.first().copied()
+        };
+        let ends = calls(symbol::STARTED).zip(calls(symbol::RETURNED));
+        let of_main = ends.and_then(|(started, returned)| started.checked_sub(returned));
+        // The linker drops a wrapper that nothing calls.
+        let [threads, panics] = [symbol::THREAD, symbol::PANIC].map(|f| calls(f).unwrap_or(0));
+        // Any number of other threads may be in mid-call when `main` returns.
+        let of_any = of_main.filter(|_| threads == 0);
+        Self {
+            of_main,
+            of_any: of_any.map(|exits| exits.saturating_add(panics)),
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<InstrumentationProfile> {
+    let header = if RawInstrProf64::has_format(bytes) {
+        RawInstrProf64::parse_header(bytes)
+    } else if RawInstrProf32::has_format(bytes) {
+        RawInstrProf32::parse_header(bytes)
+    } else {
+        bail!("it is not a raw profile of LLVM");
+    };
+    let (_, header) = header.map_err(|_| anyhow!(TRUNCATED))?;
+    check(&header, bytes.len())?;
+    let profile = contained(|| llvm_profparser::parse_bytes(bytes))?;
+    let profile = profile.map_err(|_| anyhow!(TRUNCATED))?;
+
+    // The parser hands the counters out in order, so one left over would shift all after it.
+    let counts = profile.records().iter().map(|f| f.record.counts.len());
+    let is_accounted_for = counts.sum::<usize>() as u64 == header.counters_len;
+    ensure!(is_accounted_for, "its counters do not match its functions");
+    Ok(profile)
+}
+
+/// The parser trusts the header, and would allocate whatever that says.
+fn check(header: &Header, length: usize) -> Result<()> {
+    const SMALLEST_RECORD: u128 = 48;
+    let version = header.version & u64::from(u32::MAX);
+    ensure!(
+        VERSIONS.contains(&version),
+        "its format has the unknown version {version}; this cargo-utfallsrum reads {} to {}",
+        VERSIONS.start(),
+        VERSIONS.end()
+    );
+    let announced = u128::from(header.data_len) * SMALLEST_RECORD
+        + u128::from(header.counters_len) * size_of::<u64>() as u128
+        + u128::from(header.names_len);
+    ensure!(announced <= length as u128, TRUNCATED);
+    Ok(())
+}
+
+/// Calls one of the parsers, which panic on damaged input, and makes such a panic a quiet error.
+pub(super) fn contained<T>(parse: impl FnOnce() -> T + panic::UnwindSafe) -> Result<T> {
+    thread_local!(static IS_PARSING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_PARSING.get() {
+                report(panic);
+            }
+        }));
+    });
+    IS_PARSING.set(true);
+    let result = panic::catch_unwind(parse);
+    IS_PARSING.set(false);
+    result.map_err(|_| anyhow!(TRUNCATED))
+}

@@ -1,0 +1,171 @@
+//! The folder that tells this program, when cargo starts it as a tool, what to do.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result};
+use cargo_config2::BuildConfig;
+use serde::{Deserialize, Serialize};
+
+use super::{flags, remove_folder};
+use crate::Workspace;
+
+const FILE: &str = "setup.json";
+
+/// What this program is started as. The name that it is called by tells which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Cargo's `RUSTC_WORKSPACE_WRAPPER`.
+    Rustc,
+    /// Cargo's `RUSTC_WRAPPER`, where the user has one.
+    Outer,
+    /// Cargo's `RUSTDOC`.
+    Rustdoc,
+    /// Rustdoc's `--test-runtool`.
+    Doctest,
+    /// Tidies up after a run that was killed.
+    Janitor,
+}
+
+impl Role {
+    const ALL: [Self; 5] = [
+        Self::Rustc,
+        Self::Outer,
+        Self::Rustdoc,
+        Self::Doctest,
+        Self::Janitor,
+    ];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Rustc => "utfallsrum-rustc",
+            Self::Outer => "utfallsrum-outer",
+            Self::Rustdoc => "utfallsrum-rustdoc",
+            Self::Doctest => "utfallsrum-doctest",
+            Self::Janitor => "utfallsrum-janitor",
+        }
+    }
+
+    pub(super) fn of(program: &Path) -> Option<Self> {
+        let stem = program.file_stem()?;
+        Self::ALL.into_iter().find(|role| stem == role.name())
+    }
+}
+
+/// All that a role needs. It is a file beside the program, since tests may clear the environment.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Setup {
+    /// Where the roles' programs and this file are.
+    pub(super) folder: PathBuf,
+    /// Where instrumented programs write, emptied for each run.
+    pub(super) profiles: PathBuf,
+    pub(super) root: PathBuf,
+    pub(super) target_directory: PathBuf,
+    /// The folders of the workspace's packages.
+    pub(super) members: BTreeSet<PathBuf>,
+    /// The workspace's programs, as cargo names them in a folder such as `target/debug`.
+    pub(super) programs: BTreeSet<PathBuf>,
+    /// The user's `RUSTC_WRAPPER`.
+    pub(super) wrapper: Option<PathBuf>,
+    /// The user's `RUSTC_WORKSPACE_WRAPPER`.
+    pub(super) workspace_wrapper: Option<PathBuf>,
+    pub(super) rustc: PathBuf,
+    pub(super) rustdoc: PathBuf,
+}
+
+impl Setup {
+    /// `state` is the subcommand's own folder in `target_directory`.
+    pub(super) fn new(
+        workspace: &Workspace,
+        state: &Path,
+        target_directory: &Path,
+        config: &BuildConfig,
+    ) -> Self {
+        // Cargo rebuilds when a wrapper's path changes, and for no other change in it.
+        let mut stamp = DefaultHasher::new();
+        (workspace.root(), state, &config.rustc_workspace_wrapper).hash(&mut stamp);
+        (env!("CARGO_PKG_VERSION"), flags::RECIPE).hash(&mut stamp);
+        let stamp = stamp.finish();
+        let folder = state.join(format!("reach-{stamp:016x}"));
+
+        // LLVM takes any `%` in a profile's path for a pattern, and has no way to escape it.
+        let profiles = match folder.as_os_str().as_encoded_bytes().contains(&b'%') {
+            true => env::temp_dir().join(format!("utfallsrum-{stamp:016x}")),
+            false => folder.join("profiles"),
+        };
+        let packages = workspace.members().iter();
+        let targets = packages.clone().flat_map(|package| &package.targets);
+        let programs = targets.filter_map(|target| {
+            let name = format!("{}{}", target.name, env::consts::EXE_SUFFIX);
+            let example = target
+                .is_example()
+                .then(|| Path::new("examples").join(&name));
+            example.or(target.is_bin().then(|| name.into()))
+        });
+        Self {
+            folder,
+            profiles,
+            root: workspace.root().to_owned(),
+            target_directory: target_directory.to_owned(),
+            members: (packages.filter_map(|package| package.manifest_path.parent()))
+                .map(PathBuf::from)
+                .collect(),
+            programs: programs.collect(),
+            wrapper: config.rustc_wrapper.clone(),
+            workspace_wrapper: config.rustc_workspace_wrapper.clone(),
+            rustc: config.rustc.clone().unwrap_or("rustc".into()),
+            rustdoc: config.rustdoc.clone().unwrap_or("rustdoc".into()),
+        }
+    }
+
+    /// Writes the file, gives the program its roles' names, and drops all earlier profiles.
+    pub(super) fn install(&self) -> Result<()> {
+        let install = || -> io::Result<()> {
+            fs::write(self.folder.join(FILE), serde_json::to_vec(self)?)?;
+            let program = env::current_exe()?;
+            for role in Role::ALL {
+                let _ = fs::remove_file(self.program(role));
+                alias(&program, &self.program(role))?;
+            }
+            Ok(())
+        };
+        install().with_context(|| format!("cannot write in {}", self.folder.display()))?;
+        (remove_folder(&self.profiles).and_then(|()| fs::create_dir(&self.profiles)))
+            .with_context(|| format!("cannot empty {}", self.profiles.display()))
+    }
+
+    /// Reads the file beside one of the roles' programs.
+    pub(super) fn beside(program: &Path) -> Result<Self> {
+        let path = program.with_file_name(FILE);
+        let read = || -> io::Result<Self> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub(super) fn program(&self, role: Role) -> PathBuf {
+        let path = self.folder.join(role.name());
+        path.with_extension(env::consts::EXE_EXTENSION)
+    }
+
+    /// For the profiles of what runs during a build. They are never read.
+    pub(super) fn discarded(&self) -> PathBuf {
+        self.profiles.join("discarded").join("%m.profraw")
+    }
+
+    /// Whether cargo's `CARGO_MANIFEST_DIR` is one of ours. A test may build another workspace.
+    pub(super) fn has_member(&self, folder: &OsStr) -> bool {
+        self.members.contains(Path::new(folder))
+    }
+}
+
+#[cfg(unix)]
+fn alias(program: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(program, name)
+}
+
+#[cfg(not(unix))]
+fn alias(program: &Path, name: &Path) -> io::Result<()> {
+    fs::copy(program, name).map(drop)
+}

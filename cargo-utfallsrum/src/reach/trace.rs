@@ -1,0 +1,126 @@
+//! Reads a program's coverage map, which says where in the sources each counter counts.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use llvm_profparser::coverage::coverage_mapping::{SectionReadError, read_object_file};
+use llvm_profparser::{CounterMappingRegion, CoverageMappingInfo, RegionKind};
+use serde::{Deserialize, Serialize};
+
+use super::count::{self, Region};
+use super::profile::{Profiles, contained};
+use crate::scan::{Position, Span};
+
+/// From this version on, a map's list of files starts with the compiler's working directory.
+const MAP_VERSION: u64 = 5;
+
+/// One compiled function, closure or `async` body.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Trace {
+    /// Canonical.
+    pub(super) file: Arc<Path>,
+    /// From its first region to its last.
+    pub(super) span: Span,
+    /// Whether it is a closure or an `async` body.
+    pub(super) is_closure: bool,
+    /// Whether any of its counters counted. No sum or difference is needed for that.
+    pub(super) ran: bool,
+    /// Empty unless it ran and they were asked for.
+    pub(super) regions: Vec<Region>,
+}
+
+/// The functions in a program. `wants_regions` picks the files whose regions are evaluated.
+pub(super) fn read(
+    binary: &Path,
+    root: &Path,
+    profiles: &Profiles,
+    wants_regions: impl Fn(&Path) -> bool,
+) -> Result<Vec<Trace>> {
+    let map = match contained(|| read_object_file(binary, MAP_VERSION)).flatten() {
+        Err(error)
+            if matches!(
+                error.downcast_ref(),
+                Some(SectionReadError::MissingSection(_))
+            ) =>
+        {
+            return Ok(Vec::new());
+        }
+        map => {
+            map.with_context(|| format!("cannot read the coverage map of {}", binary.display()))?
+        }
+    };
+    let mut files = Files {
+        root,
+        map: &map,
+        found: HashMap::new(),
+    };
+    let traces = map.cov_fun.iter().filter_map(|function| {
+        let file_id = function.regions.first()?.file_id;
+        let file = files.get(function.header.filenames_ref, file_id)?;
+        let code = (function.regions.iter())
+            .filter(|region| region.kind == RegionKind::Code && region.file_id == file_id);
+        let samples = profiles.samples(&function.header);
+        let name = map.prof_names.get(&function.header.name_hash);
+        Some(Trace {
+            span: Span {
+                start: code.clone().map(|region| span(region).start).min()?,
+                end: code.clone().map(|region| span(region).end).max()?,
+            },
+            is_closure: name.is_some_and(|name| is_closure(name)),
+            ran: !samples.is_empty(),
+            regions: match !samples.is_empty() && wants_regions(&file) {
+                true => {
+                    let regions = code.map(|region| (span(region).start, region.count));
+                    count::regions(&Vec::from_iter(regions), &function.expressions, samples)
+                }
+                false => Vec::new(),
+            },
+            file,
+        })
+    });
+    Ok(traces.collect())
+}
+
+fn span(region: &CounterMappingRegion) -> Span {
+    let position = |line: usize, column: usize| Position {
+        line: line.try_into().unwrap_or(u32::MAX),
+        column: column.try_into().unwrap_or(u32::MAX),
+    };
+    let place = &region.loc;
+    Span {
+        start: position(place.line_start, place.column_start),
+        end: position(place.line_end, place.column_end),
+    }
+}
+
+/// Instrumented code has symbols in the `v0` scheme, unless the user asks for the legacy one.
+fn is_closure(symbol: &str) -> bool {
+    symbol.starts_with("_RNC") || symbol.contains("closure$u7d$$u7d$17h")
+}
+
+/// The source files of a map, each looked up once.
+struct Files<'a> {
+    root: &'a Path,
+    map: &'a CoverageMappingInfo,
+    found: HashMap<PathBuf, Option<Arc<Path>>>,
+}
+
+impl Files<'_> {
+    fn get(&mut self, list: u64, index: usize) -> Option<Arc<Path>> {
+        let names = self.map.cov_map.get(&list)?;
+        let (directory, name) = (names.first()?, names.get(index)?);
+        let path = directory.join(name);
+        let find = |path: &PathBuf| {
+            let as_written = path.is_absolute().then(|| path.canonicalize().ok());
+            // `--remap-path-prefix` renamed the directory, which for cargo is the workspace root.
+            let remapped = || self.root.join(name.strip_prefix(directory).unwrap_or(name));
+            let found = as_written
+                .flatten()
+                .or_else(|| remapped().canonicalize().ok());
+            found.map(Arc::from)
+        };
+        self.found.entry(path).or_insert_with_key(find).clone()
+    }
+}
