@@ -21,6 +21,8 @@ const CONFIGURATION: [&str; 4] = ["features", "all_features", "no_default_featur
 
 /// The arguments of `gate`.
 #[derive(Clone, Debug, Default, Args)]
+// A bare word is a folder here, and a filtered gate is never green.
+#[command(mut_arg("names", |names| names.long("filter").hide(true)))]
 pub struct GateArgs {
     /// Folders that `test --records` wrote, to unite and judge with no build
     #[arg(value_name = "DIR", conflicts_with_all = FOR_A_NEW_RUN, conflicts_with_all = CONFIGURATION)]

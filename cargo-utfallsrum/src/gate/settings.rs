@@ -7,7 +7,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use toml_edit::{Item, TableLike};
+use serde::de::IntoDeserializer;
+use toml_edit::{Item, de};
 use utfallsrum_core::gate::{Policy, SurfaceKey};
 
 use super::toml_file::{TomlFile, name_below};
@@ -43,26 +44,26 @@ impl Settings {
         let root = workspace.root();
         let root_manifest = root.join("Cargo.toml");
         let manifest = Manifest::read(root, &root_manifest, true)?;
-        let written = (manifest.workspace.table()).or(manifest.package.table());
-        let written = written.cloned().unwrap_or_default();
+        let written = manifest.workspace.or(manifest.package).unwrap_or_default();
 
         let mut ungated = BTreeSet::new();
         for package in (workspace.members().iter()).filter(|p| !p.metadata.is_null()) {
             let path = package.manifest_path.as_std_path();
             let manifest = Manifest::read(root, path, path == root_manifest)?;
-            if manifest.package.table().and_then(|table| table.gate) == Some(false) {
+            if manifest.package.and_then(|table| table.gate) == Some(false) {
                 ungated.insert(package.name.to_string());
             }
         }
 
         let first = || workspace.members().iter().min_by_key(|p| p.name.as_str());
         let package = workspace.metadata.root_package().or_else(first);
-        let name = (written.name.clone().map(|name| name.0))
+        let policy = written.policy();
+        let name = (written.name.map(|name| name.0))
             .or_else(|| Some(package?.name.to_string()))
             .context("the workspace has no packages")?;
         Ok(Self {
             name,
-            policy: written.policy(),
+            policy,
             exclude: written.exclude.into_iter().map(|glob| glob.0).collect(),
             surfaces: written.surface.into_iter().map(Into::into).collect(),
             ungated,
@@ -81,28 +82,10 @@ impl Settings {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+/// The settings in the two sections of one manifest.
 struct Manifest {
-    workspace: Section,
-    package: Section,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Section {
-    metadata: Metadata,
-}
-
-#[derive(Default, Deserialize)]
-struct Metadata {
-    utfallsrum: Option<Written>,
-}
-
-impl Section {
-    fn table(&self) -> Option<&Written> {
-        self.metadata.utfallsrum.as_ref()
-    }
+    workspace: Option<Written>,
+    package: Option<Written>,
 }
 
 impl Manifest {
@@ -114,11 +97,12 @@ impl Manifest {
         let of_workspace = settings_table(&file, document.get("workspace"))?;
         let of_package = settings_table(&file, document.get("package"))?;
 
-        if let Some(key) = of_workspace.and_then(|table| table.key(GATE)) {
+        if let Some(key) = of_workspace.and_then(|item| item.as_table_like()?.key(GATE)) {
             let message = "`gate` belongs in a member's [package.metadata.utfallsrum]";
             return Err(file.error(key.span(), message));
         }
-        if let Some(table) = of_package.filter(|_| !is_root || of_workspace.is_some())
+        if (!is_root || of_workspace.is_some())
+            && let Some(table) = of_package.and_then(Item::as_table_like)
             && let Some((name, _)) = table.iter().find(|(name, _)| *name != GATE)
         {
             let message = format!(
@@ -127,16 +111,21 @@ impl Manifest {
             );
             return Err(file.error(table.key(name).and_then(|key| key.span()), message));
         }
-        toml_edit::de::from_str(&file.text)
-            .map_err(|error| file.error(error.span(), error.message()))
+        let read = |item: Option<&Item>| {
+            let value = item.and_then(|item| item.clone().into_value().ok());
+            let written = value.map(|value| Written::deserialize(value.into_deserializer()));
+            let place = |error: &de::Error| error.span().or_else(|| item?.span());
+            (written.transpose()).map_err(|error| file.error(place(&error), error.message()))
+        };
+        Ok(Self {
+            workspace: read(of_workspace)?,
+            package: read(of_package)?,
+        })
     }
 }
 
 /// The table `metadata.utfallsrum` of a section. A near miss of its name is an error.
-fn settings_table<'a>(
-    file: &TomlFile,
-    section: Option<&'a Item>,
-) -> Result<Option<&'a dyn TableLike>> {
+fn settings_table<'a>(file: &TomlFile, section: Option<&'a Item>) -> Result<Option<&'a Item>> {
     let Some(metadata) = section.and_then(|section| section.get("metadata")?.as_table_like())
     else {
         return Ok(None);
@@ -148,10 +137,10 @@ fn settings_table<'a>(
             return Err(file.error(metadata.key(name).and_then(|key| key.span()), message));
         }
     }
-    Ok(metadata.get(TABLE).and_then(Item::as_table_like))
+    Ok(metadata.get(TABLE))
 }
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[serde(expecting = "a table of settings")]
 struct Written {
@@ -181,14 +170,14 @@ impl Written {
     }
 }
 
-#[derive(Clone, PartialEq, Deserialize)]
+#[derive(PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Required {
     EntryPoints,
     PubFn,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `kind` and `enum`")]
 struct WrittenSurface {
     kind: Kind,
@@ -211,7 +200,7 @@ impl From<WrittenSurface> for EnumSurface {
 /// Declares a string that is checked as it is read, so that a fault is reported at its line.
 macro_rules! checked {
     ($name:ident, |$text:ident| $fault:expr) => {
-        #[derive(Clone, Deserialize)]
+        #[derive(Deserialize)]
         #[serde(try_from = "String")]
         struct $name(String);
 

@@ -2,6 +2,7 @@
 
 mod fingerprint;
 mod formats;
+mod gate;
 mod merging;
 mod recorded;
 pub mod support;

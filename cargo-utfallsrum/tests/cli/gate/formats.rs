@@ -1,0 +1,255 @@
+//! What each format shows of a verdict.
+
+use rstest::rstest;
+use serde_json::json;
+use snapbox::{IntoData, assert_data_eq, str};
+use utfallsrum_core::gate::Reach;
+
+use super::{ALLOWLIST, Run, demo, entry_point, function, gate, surface, verdict};
+use crate::recorded::{hit, space};
+use crate::support::Project;
+
+/// One of each thing that a verdict can say.
+fn mixed() -> Project {
+    let project = demo();
+    let add = "cli_command:todo add";
+    let mut run = Run::of([
+        function("tested", 1, Reach::Ran),
+        function("legacy", 2, Reach::NotRun),
+        function("orphan", 3, Reach::NotRun),
+        function(
+            "connect",
+            4,
+            Reach::FeatureOff(r#"feature = "tls""#.to_owned()),
+        ),
+        function("registry", 5, Reach::NotBuilt("windows".to_owned())),
+        surface(add, 10, Reach::Ran),
+        surface("cli_command:todo list", 11, Reach::Ran),
+    ])
+    .spaces([entry_point(40, add)], [hit(40, "ok")]);
+    run.measured
+        .notes
+        .push("`demo_derive` is a proc-macro, and off the surface".to_owned());
+    run.write(&project, "run");
+    let entry =
+        |name| format!("[[allow]]\nkey = 'function:demo::{name}'\nreason = 'removed in 2.0'\n");
+    project.write(
+        ALLOWLIST,
+        &["legacy", "ghost", "tested", "registry"]
+            .map(entry)
+            .concat(),
+    );
+    project
+}
+
+fn shown(format: &str) -> String {
+    gate(&mixed(), &["run", "--format", format]).exits(1).stdout
+}
+
+#[test]
+fn text() {
+    assert_data_eq!(shown("text"), str![[r#"
+not built here
+  function:demo::registry@na  src/lib.rs:5  cfg(windows)
+
+partial spaces
+  cli_command:todo add  1/2   50%  PARTIAL   src/lib.rs:40
+      unswept  bad  none ⇒ usage
+
+gaps
+  cli_command:todo add@na    src/lib.rs:10  swept 1 of the 2 classes it needs
+  cli_command:todo list@na   src/lib.rs:11  ran, but has no outcome space
+      #[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))]
+  function:demo::connect@na  src/lib.rs:4   left out by a feature: needs feature = "tls"
+  function:demo::orphan@na   src/lib.rs:3   never ran
+
+allowlist
+  function:demo::ghost@na   utfallsrum-allow.toml:5  stale: no such surface
+  function:demo::tested@na  utfallsrum-allow.toml:8  stale: it is covered now
+
+gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
+  4 surfaces are neither covered nor excused
+  2 allowlist entries are stale
+note: `demo_derive` is a proc-macro, and off the surface
+hint: build what a feature left out with `--all-features`, or unite several feature sets with `gate DIR_A DIR_B`
+hint: test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries
+hint: delete or correct the entries that are covered or gone
+
+"#]].raw());
+}
+
+#[test]
+fn markdown() {
+    assert_data_eq!(shown("markdown"), str![[r###"
+## Release gate: RED
+
+1 of 6 surfaces covered, 1 allowlisted
+
+- 4 surfaces are neither covered nor excused
+- 2 allowlist entries are stale
+
+Note: `demo_derive` is a proc-macro, and off the surface
+
+Hint: build what a feature left out with `--all-features`, or unite several feature sets with `gate DIR_A DIR_B`
+
+Hint: test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries
+
+Hint: delete or correct the entries that are covered or gone
+
+### Gaps
+
+| Surface | Place | Why |
+|---|---|---|
+| `cli_command:todo add@na` | `src/lib.rs:10` | swept 1 of the 2 classes it needs |
+| `cli_command:todo list@na` | `src/lib.rs:11` | ran, but has no outcome space; declare `#[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))]` |
+| `function:demo::connect@na` | `src/lib.rs:4` | left out by a feature: needs feature = "tls" |
+| `function:demo::orphan@na` | `src/lib.rs:3` | never ran |
+
+### Stale entries
+
+| Key | Place | Why |
+|---|---|---|
+| `function:demo::ghost@na` | `utfallsrum-allow.toml:5` | stale: no such surface |
+| `function:demo::tested@na` | `utfallsrum-allow.toml:8` | stale: it is covered now |
+
+### Partial spaces
+
+| Space | Declared at | Swept | Left to prove |
+|---|---|---|---|
+| `cli_command:todo add` | `src/lib.rs:40` | 1/2 | `bad` |
+
+### Allowlisted
+
+| Surface | Place | Reason |
+|---|---|---|
+| `function:demo::legacy@na` | `src/lib.rs:2` | removed in 2.0 |
+
+### Not built here
+
+| Surface | Place | Needs |
+|---|---|---|
+| `function:demo::registry@na` | `src/lib.rs:5` | `windows` |
+
+"###]].raw());
+}
+
+#[test]
+fn junit() {
+    assert_data_eq!(shown("junit"), str![[r#"
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="utfallsrum gate" tests="10" skipped="2" failures="7" errors="0">
+    <testsuite name="utfallsrum gate" tests="3" skipped="0" errors="0" failures="3">
+        <testcase name="verdict" classname="utfallsrum gate">
+            <failure message="4 surfaces are neither covered nor excused; 2 allowlist entries are stale"/>
+            <system-out>partial space cli_command:todo add: bad left to prove
+`demo_derive` is a proc-macro, and off the surface
+build what a feature left out with `--all-features`, or unite several feature sets with `gate DIR_A DIR_B`
+test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries
+delete or correct the entries that are covered or gone</system-out>
+        </testcase>
+        <testcase name="function:demo::ghost@na" classname="utfallsrum gate">
+            <failure message="utfallsrum-allow.toml:5: stale: no such surface"/>
+        </testcase>
+        <testcase name="function:demo::tested@na" classname="utfallsrum gate">
+            <failure message="utfallsrum-allow.toml:8: stale: it is covered now"/>
+        </testcase>
+    </testsuite>
+    <testsuite name="cli_command" tests="2" skipped="0" errors="0" failures="2">
+        <testcase name="cli_command:todo add@na" classname="cli_command">
+            <failure message="src/lib.rs:10: swept 1 of the 2 classes it needs"/>
+        </testcase>
+        <testcase name="cli_command:todo list@na" classname="cli_command">
+            <failure message="src/lib.rs:11: ran, but has no outcome space">#[utfallsrum::outcome_space(surface = &quot;cli_command:todo list&quot;, classes(ok = &quot;valid input ⇒ …&quot;, bad = &quot;bad input ⇒ …&quot;))]</failure>
+        </testcase>
+    </testsuite>
+    <testsuite name="function" tests="5" skipped="2" errors="0" failures="2">
+        <testcase name="function:demo::connect@na" classname="function">
+            <failure message="src/lib.rs:4: left out by a feature: needs feature = &quot;tls&quot;"/>
+        </testcase>
+        <testcase name="function:demo::orphan@na" classname="function">
+            <failure message="src/lib.rs:3: never ran"/>
+        </testcase>
+        <testcase name="function:demo::legacy@na" classname="function">
+            <skipped message="allowlisted: removed in 2.0"/>
+        </testcase>
+        <testcase name="function:demo::tested@na" classname="function"/>
+        <testcase name="function:demo::registry@na" classname="function">
+            <skipped message="not built: cfg(windows)"/>
+        </testcase>
+    </testsuite>
+</testsuites>
+
+"#]].raw());
+}
+
+#[test]
+fn json() {
+    let report = verdict(&mixed(), 1);
+    let key = |name| format!("function:demo::{name}@na");
+    let missing = [
+        "cli_command:todo add@na",
+        "cli_command:todo list@na",
+        &key("connect"),
+        &key("orphan"),
+    ];
+    let expected = json!({
+        "format": 1, "green": false, "workspace": "demo",
+        "total": 6, "covered": 1, "allowlisted": 1, "gap": 4,
+        "missing": missing, "stale": [key("ghost"), key("tested")], "not_built": [key("registry")],
+        "reasons": ["4 surfaces are neither covered nor excused", "2 allowlist entries are stale"],
+    });
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(report[field], *value, "{field}");
+    }
+    let gap = json!({
+        "key": missing[0], "place": "src/lib.rs:10", "declaration": null,
+        "cause": "too_few_classes", "swept": 1, "needed": 2,
+    });
+    assert_eq!(report["gaps"][0], gap);
+    assert_eq!(report["rows"][0]["utfallsrum_covered"], 0.5);
+}
+
+#[test]
+fn a_green_gate_is_one_line_and_its_partial_spaces() {
+    let project = demo();
+    let classes = [("a", "x<0 ⇒ 0"), ("b", "x=0 ⇒ 1"), ("c", "x>0 ⇒ 2")];
+    Run::of([function("sign", 1, Reach::Ran)])
+        .spaces([space(7, "sign", &classes)], [hit(7, "a"), hit(7, "b")])
+        .write(&project, "run");
+    assert_data_eq!(
+        gate(&project, &["run"]).exits(0).stdout,
+        str![[r#"
+partial spaces
+  demo::sign  2/3   67%  PARTIAL   src/lib.rs:7
+      unswept  c  x>0 ⇒ 2
+
+gate result: GREEN. 1 of 1 surfaces covered
+
+"#]]
+        .raw()
+    );
+}
+
+#[rstest]
+#[case("text", r"a | `b` <img> ]]> &\n\u{1b}[2J")]
+#[case("markdown", r"a \| \`b\` &lt;img\> \]\]\> &amp;\\n\\u{1b}\[2J")]
+#[case("junit", r"a | `b` &lt;img&gt; ]]&gt; &amp;\n\u{1b}[2J")]
+fn users_text_stays_text(#[case] format: &str, #[case] expected: &str) {
+    let hostile = "a | `b` <img> ]]> &\n\u{1b}[2J";
+    let project = demo();
+    let tool = surface(&format!("mcp_tool:{hostile}"), 1, Reach::Ran);
+    Run::of([tool, function("legacy", 2, Reach::NotRun)]).write(&project, "run");
+    let entry = format!(
+        "[[allow]]\nkey = 'function:demo::legacy'\nreason = {}",
+        json!(hostile)
+    );
+    project.write(ALLOWLIST, &entry);
+    let output = gate(&project, &["run", "--format", format, "--color=always"]);
+    assert!(
+        !output
+            .exits(1)
+            .prints(expected)
+            .stdout
+            .contains("\u{1b}[2J")
+    );
+}

@@ -1,0 +1,127 @@
+//! `cargo utfallsrum gate`. Only `life_cycle` builds anything; the others judge written folders.
+
+mod allowlist;
+mod folders;
+mod formats;
+mod seeding;
+mod settings;
+
+use cargo_utfallsrum::Workspace;
+use cargo_utfallsrum::gate::Measured;
+use cargo_utfallsrum::run::{fingerprint, folder};
+use serde_json::{Value, json};
+use utfallsrum_core::gate::{Location, Reach, Surface};
+use utfallsrum_core::record::{Declaration, Record, Subject};
+
+use crate::recorded::{Recorded, lines, space};
+use crate::support::{Output, Project, program};
+
+const ALLOWLIST: &str = "utfallsrum-allow.toml";
+const PACKAGE: &str = "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"2024\"\n";
+
+/// A package whose folder `run` says that `tested` ran, and that `legacy` and `orphan` did not.
+fn demo() -> Project {
+    let project = Project::new(&[("Cargo.toml", PACKAGE), ("src/lib.rs", "")]);
+    Run::of([
+        function("tested", 1, Reach::Ran),
+        function("legacy", 2, Reach::NotRun),
+        function("orphan", 3, Reach::NotRun),
+    ])
+    .write(&project, "run");
+    project
+}
+
+fn gate(project: &Project, args: &[&str]) -> Output {
+    Output::of(program(project.root(), &["gate"]).args(args))
+}
+
+/// The JSON verdict on the folder `run`, which must end with this exit code.
+#[track_caller]
+fn verdict(project: &Project, code: i32) -> Value {
+    gate(project, &["run", "--format=json"]).exits(code).json()
+}
+
+fn surface(key: &str, line: u32, reach: Reach) -> Surface {
+    Surface {
+        key: key.parse().unwrap(),
+        package: "demo".to_owned(),
+        place: Location {
+            file: "src/lib.rs".to_owned(),
+            line,
+            column: 1,
+        },
+        public: true,
+        handler: None,
+        reach,
+    }
+}
+
+fn function(name: &str, line: u32, reach: Reach) -> Surface {
+    surface(&format!("function:demo::{name}"), line, reach)
+}
+
+/// A space of `surface = key`, with the classes `ok` and `bad`.
+fn entry_point(id: u64, key: &str) -> Declaration {
+    Declaration {
+        subject: Subject::Surface(key.to_owned()),
+        ..space(
+            id,
+            "",
+            &[("ok", "a title ⇒ added"), ("bad", "none ⇒ usage")],
+        )
+    }
+}
+
+/// A measured run that is yet to be written.
+struct Run {
+    recorded: Recorded,
+    measured: Measured,
+    facts: Vec<Record>,
+}
+
+impl Run {
+    fn of(surfaces: impl IntoIterator<Item = Surface>) -> Self {
+        let surfaces = surfaces.into_iter().collect();
+        Self {
+            recorded: Recorded::new([]),
+            measured: Measured {
+                surfaces,
+                notes: Vec::new(),
+            },
+            facts: Vec::new(),
+        }
+    }
+
+    fn spaces<const D: usize, const F: usize>(
+        self,
+        declared: [Declaration; D],
+        facts: [Record; F],
+    ) -> Self {
+        Self {
+            recorded: Recorded::new(declared),
+            facts: facts.into(),
+            ..self
+        }
+    }
+
+    /// Sets a field of the run file.
+    fn with(mut self, field: &str, value: Value) -> Self {
+        self.recorded.run[field] = value;
+        self
+    }
+
+    /// Writes a folder of the project's sources as they are now.
+    fn write(self, project: &Project, name: &str) {
+        let workspace = Workspace::load(Some(&project.path("Cargo.toml"))).unwrap();
+        let run = self.with("fingerprint", json!(fingerprint(&workspace).unwrap()));
+        let path = project.path(name);
+        run.recorded.write(&path, [lines(None, run.facts)]);
+        folder::write(&path, folder::SURFACES, &run.measured).unwrap();
+        let mut file: Value = folder::read(&path, folder::RUN).unwrap();
+        file["files"]
+            .as_array_mut()
+            .unwrap()
+            .push(folder::SURFACES.into());
+        folder::write(&path, folder::RUN, &file).unwrap();
+    }
+}
