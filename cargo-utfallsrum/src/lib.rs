@@ -6,11 +6,14 @@ pub mod commands;
 mod console;
 mod exit;
 pub mod gate;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 pub mod merge;
 pub mod reach;
 pub mod report;
 pub mod run;
 pub mod scan;
+pub mod warehouse;
 mod workspace;
 
 pub use console::{Cancelled, Console, Stdout};

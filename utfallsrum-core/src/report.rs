@@ -145,8 +145,7 @@ impl SpaceReport {
     /// The score in whole percent. Only a complete space reaches 100.
     #[must_use]
     pub fn percent(&self) -> u32 {
-        let most = if self.summary.complete { 100 } else { 99 };
-        most.min((self.summary.covered * 100.0).round() as u32)
+        percent(self.summary.covered)
     }
 
     /// The space as an [`Outcome`], for its rows.
@@ -160,6 +159,13 @@ impl SpaceReport {
             values,
         )
     }
+}
+
+/// A score from 0.0 to 1.0 in whole percent. Only 1.0 reaches 100.
+#[must_use]
+pub fn percent(score: f64) -> u32 {
+    let most = if score >= 1.0 { 100 } else { 99 };
+    most.min((score * 100.0).round() as u32)
 }
 
 pub(crate) fn outcome(

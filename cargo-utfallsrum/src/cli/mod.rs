@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::commands::{gate, report, test};
+use crate::commands::{gate, history, report, test};
 use crate::report::RunReport;
 use crate::{Cancelled, Console, Exit, Stdout, Workspace};
 pub use output::OutputArgs;
@@ -42,6 +42,11 @@ enum Command {
     Report(report::ReportArgs),
     /// Refuse a release while any surface is neither covered nor excused
     Gate(Box<gate::GateArgs>),
+    /// Show the stored gate runs, or one surface over time, and what got worse
+    History(history::HistoryArgs),
+    /// Serve the gate and the outcome spaces to a coding agent, over MCP on stdio
+    #[cfg(feature = "mcp")]
+    Mcp(crate::mcp::McpArgs),
     /// Print a script that completes `cargo-utfallsrum` in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -99,6 +104,12 @@ fn dispatch(command: Command) -> Result<Exit> {
             gated.errors.iter().for_each(|error| console.error(error));
             Ok(gated.exit())
         }
+        Command::History(args) => {
+            let history = history::run(&args, &Console::terminal(Stdout::Reserved))?;
+            args.output.write(&history).map(|()| Exit::Green)
+        }
+        #[cfg(feature = "mcp")]
+        Command::Mcp(args) => crate::mcp::serve(args).map(|()| Exit::Green),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-utfallsrum", &mut script);

@@ -8,11 +8,14 @@ use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use utfallsrum_core::gate::{Date, Facts, Flaw, judge};
+use utfallsrum_core::history::History;
 
+use super::history;
 use crate::cli::{ManifestArgs, OutputArgs};
 use crate::gate::{AllowlistFile, Evidence, Settings};
-use crate::report::GateView;
-use crate::run::{self, Measure, RunArgs, RunFile, Scope, Store, folder};
+use crate::report::{Format, GateView};
+use crate::run::{self, LastRun, Measure, RunArgs, Scope, TestStatus};
+use crate::warehouse::{StoreArgs, Warehouse};
 use crate::{Console, Exit, Workspace, merge};
 
 /// The flags that say how to make a run, and so mean nothing for one that is over.
@@ -39,6 +42,9 @@ pub struct GateArgs {
     /// Which workspace.
     #[command(flatten)]
     pub manifest: ManifestArgs,
+    /// Where the run is stored.
+    #[command(flatten)]
+    pub store: StoreArgs,
     /// Where the report goes.
     #[command(flatten)]
     pub output: OutputArgs,
@@ -94,14 +100,17 @@ impl std::error::Error for NoStoredRun {}
 /// Gets the facts from a new run, from folders or from a stored run, and judges them.
 pub fn run(args: &GateArgs, console: &Console) -> Result<Gated> {
     let gate = Gate::new(args, console)?;
-    let evidence = if args.no_run {
-        gate.last_run()?.ok_or(NoStoredRun(gate.scope.clone()))?
+    let mut gated = if args.no_run {
+        gate.judge(gate.stored_run()?.ok_or(NoStoredRun(gate.scope.clone()))?)?
     } else if args.folders.is_empty() {
-        gate.new_run()?
+        gate.judge_and_store(gate.new_run()?)?
     } else {
-        gate.folders()?
+        gate.judge_and_store(gate.folders()?)?
     };
-    gate.judge(evidence.facts)
+    if args.output.format == Format::Html && gated.errors.is_empty() {
+        gated.view.history = gate.trend();
+    }
+    Ok(gated)
 }
 
 struct Gate<'a> {
@@ -110,6 +119,7 @@ struct Gate<'a> {
     workspace: Workspace,
     settings: Settings,
     scope: Scope,
+    warehouse: Option<Warehouse>,
 }
 
 impl<'a> Gate<'a> {
@@ -126,7 +136,12 @@ impl<'a> Gate<'a> {
         let workspace = args.manifest.workspace()?;
         let mut settings = Settings::load(&workspace)?;
         settings.policy.min_classes = args.min_classes.unwrap_or(settings.policy.min_classes);
+        let warehouse = match args.store.no_store {
+            true => None,
+            false => Warehouse::choose(&args.store.warehouse, &workspace, &settings, console)?,
+        };
         Ok(Self {
+            warehouse,
             scope: Scope::of(&workspace, &args.run)?,
             args,
             console,
@@ -159,19 +174,47 @@ impl<'a> Gate<'a> {
         Ok(evidence)
     }
 
-    /// The run under the target directory, if it measured this scope and these sources.
-    fn last_run(&self) -> Result<Option<Evidence>> {
-        let target = self.args.run.target_dir.as_deref();
-        let store = Store::lock(&self.workspace, target, self.console)?;
-        let Ok(path) = store.finished_run() else {
+    /// The newest run of this scope and these sources: in the warehouse, or, where none is in use,
+    /// under the target directory.
+    fn stored_run(&self) -> Result<Option<Facts>> {
+        let sources = run::fingerprint(&self.workspace)?;
+        let last = LastRun::matching(&self.workspace, &self.args.run, &sources, self.console)?
+            .filter(|last| last.file.has_surfaces() || last.file.status == TestStatus::BuildFailed);
+        let facts_of = |last: LastRun| {
+            let merged = merge::folders(std::slice::from_ref(&last.folder), self.console)?;
+            Ok(self.evidence(merged)?.facts)
+        };
+        let Some(warehouse) = &self.warehouse else {
+            return last.map(facts_of).transpose();
+        };
+        let Some(stored) = warehouse.newest(&self.scope, &sources)? else {
             return Ok(None);
         };
-        let file: RunFile = folder::read(&path, folder::RUN)?;
-        let fits = (file.has_surfaces() || file.status == run::TestStatus::BuildFailed)
-            && file.scope == self.scope
-            && file.fingerprint == run::fingerprint(&self.workspace)?;
-        fits.then(|| self.evidence(merge::folders(&[path], self.console)?))
-            .transpose()
+        // A later run that was not stored may have failed, and then the stored one proves nothing.
+        match last.filter(|it| it.is_whole() && it.file.started.as_microsecond() > stored.ts_micros)
+        {
+            Some(later) => facts_of(later).map(Some),
+            None => Ok(Some(stored)),
+        }
+    }
+
+    fn judge_and_store(&self, evidence: Evidence) -> Result<Gated> {
+        let mut gated = self.judge(evidence.facts.clone())?;
+        if let Some(warehouse) = &self.warehouse
+            && let Err(error) = warehouse.store(&evidence, &gated.view.report, self.console)
+        {
+            gated.errors.push(format!("{error:#}"));
+        }
+        Ok(gated)
+    }
+
+    fn trend(&self) -> Option<History> {
+        let history = (self.warehouse.as_ref()?).history(None, history::DEFAULT_LIMIT.get());
+        let warn = |error| {
+            self.console
+                .warn(format!("the report has no trend: {error:#}"))
+        };
+        history.map_err(warn).ok()
     }
 
     fn evidence(&self, merged: merge::Merged) -> Result<Evidence> {
@@ -202,7 +245,11 @@ impl<'a> Gate<'a> {
                 Err(error) => errors.push(format!("{error:#}")),
             }
         }
-        let view = GateView { report, facts };
+        let view = GateView {
+            report,
+            facts,
+            history: None,
+        };
         Ok(Gated { view, errors })
     }
 }

@@ -48,6 +48,7 @@ pub struct NamedSpace {
 
 /// A file that is damaged, foreign or missing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 pub struct Problem {
     /// Its path.
     pub file: String,

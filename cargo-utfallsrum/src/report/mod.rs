@@ -1,6 +1,7 @@
 //! Renders reports. No other module does.
 
 mod gate;
+mod history;
 mod spaces;
 mod syntax;
 

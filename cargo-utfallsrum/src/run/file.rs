@@ -59,6 +59,7 @@ pub enum Runner {
 
 /// How the tests ended. Of two, the greater is the worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TestStatus {
     /// Every test that ran passed.

@@ -8,6 +8,7 @@ mod flags;
 pub mod folder;
 mod harness;
 mod ignored;
+mod last;
 mod process;
 mod scope;
 mod store;
@@ -28,6 +29,7 @@ pub use file::{RunFile, Runner, Shard, ShardKind, TestStatus};
 use fingerprint::Contents;
 pub use fingerprint::{Fingerprint, fingerprint};
 use folder::Claimed;
+pub use last::LastRun;
 pub use scope::{Features, Scope};
 pub use store::Store;
 

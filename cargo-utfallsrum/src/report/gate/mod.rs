@@ -6,6 +6,7 @@ mod text;
 
 use anyhow::{Result, bail};
 use utfallsrum_core::gate::{Facts, GateReport};
+use utfallsrum_core::history::History;
 use utfallsrum_core::rollup::Tone;
 
 use super::{Format, Render, syntax};
@@ -17,6 +18,8 @@ pub struct GateView {
     pub report: GateReport,
     /// The facts, which have every space.
     pub facts: Facts,
+    /// The latest stored runs, for the trend in the HTML report.
+    pub history: Option<History>,
 }
 
 impl GateView {

@@ -20,6 +20,7 @@ const FORMAT: u32 = 1;
 /// The result of a whole run. It says nothing of how the run was split, so that shards give the
 /// report of an unsharded run.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 pub struct RunReport {
     /// The version of the JSON.
     pub format: u32,
@@ -41,6 +42,7 @@ pub struct RunReport {
 
 /// A space that keeps its written name.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
 pub struct UnresolvedSpace {
     /// The path as written.
     pub function: String,

@@ -1,0 +1,213 @@
+//! The report of `history`.
+
+use std::collections::HashMap;
+use std::fmt::{self, Display, Formatter};
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use utfallsrum_core::gate::Verdict;
+use utfallsrum_core::history::{History, Regression, RunSummary, SurfacePoint, SurfaceTrend};
+use utfallsrum_core::rollup::{Printable, Tone};
+
+use super::syntax::{self, CodeCell, Markdown};
+use super::{Format, Render, paint};
+
+/// How much of a commit's hash is shown.
+const SHORT_COMMIT: usize = 9;
+
+const NO_RUNS: &str = "no run is stored; `cargo utfallsrum gate` stores one";
+
+impl Render for History {
+    fn render(&self, format: Format) -> Result<String> {
+        match format {
+            Format::Text => Ok(Text(self).to_string()),
+            Format::Json => syntax::json(self),
+            Format::Markdown => Ok(Page(self).to_string()),
+            Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
+            Format::Html => bail!("there is no HTML report"),
+        }
+    }
+}
+
+/// A history as a table with a line per run, which text and Markdown both show.
+struct Table {
+    title: String,
+    headings: &'static [&'static str],
+    lines: Vec<Line>,
+}
+
+struct Line {
+    /// The colour of the cell at [`VERDICT`].
+    tone: Tone,
+    cells: Vec<String>,
+}
+
+/// The column after the time and the commit.
+const VERDICT: usize = 2;
+
+impl Table {
+    fn of(history: &History) -> Self {
+        match &history.surface {
+            Some(surface) => Self::of_surface(history, surface),
+            None => Self::of_runs(history),
+        }
+    }
+
+    fn of_runs(history: &History) -> Self {
+        let line = |run: &RunSummary| {
+            let (tone, verdict) = match run.green {
+                true => (Tone::Good, "GREEN"),
+                false => (Tone::Bad, "RED"),
+            };
+            let covered = format!("{}/{}", run.covered, run.total);
+            let rest = [run.allowlisted.to_string(), run.scope.clone()];
+            let cells = [verdict.to_owned(), covered].into_iter().chain(rest);
+            Line::of(run, tone, cells.chain([run.reasons.join("; ")]))
+        };
+        Self {
+            title: format!("gate runs of {}", history.workspace),
+            headings: &["gate", "covered", "allowlisted", "scope", "why"],
+            lines: history.runs.iter().map(line).collect(),
+        }
+    }
+
+    fn of_surface(history: &History, surface: &SurfaceTrend) -> Self {
+        let runs: HashMap<_, _> = (history.runs.iter().map(|run| (&run.run_id, run))).collect();
+        let line = |point: &SurfacePoint| {
+            let tone = match point.verdict {
+                Verdict::Covered => Tone::Good,
+                Verdict::Allowlisted => Tone::Warning,
+                Verdict::Missing => Tone::Bad,
+            };
+            let cells = [
+                point.verdict.to_string(),
+                score(point).unwrap_or_else(|| "-".to_owned()),
+                point.reason.clone().unwrap_or_default(),
+            ];
+            Some(Line::of(runs.get(&point.run_id)?, tone, cells))
+        };
+        Self {
+            title: format!("{} in {}", surface.key, history.workspace),
+            headings: &["verdict", "score", "why"],
+            lines: surface.points.iter().filter_map(line).collect(),
+        }
+    }
+
+    fn headings(&self) -> Vec<String> {
+        let headings = ["time (UTC)", "commit"].iter().chain(self.headings);
+        headings.map(|heading| heading.to_string()).collect()
+    }
+}
+
+impl Line {
+    fn of(run: &RunSummary, tone: Tone, rest: impl IntoIterator<Item = String>) -> Self {
+        let time = Timestamp::from_microsecond(run.ts_micros).map_or_else(
+            |_| run.ts_micros.to_string(),
+            |time| time.strftime("%F %T").to_string(),
+        );
+        let commit = run.commit.as_deref().unwrap_or("-").chars();
+        let cells = [time, commit.take(SHORT_COMMIT).collect()].into_iter();
+        let printable = |cell: String| Printable(&cell).to_string();
+        Self {
+            tone,
+            cells: cells.chain(rest).map(printable).collect(),
+        }
+    }
+}
+
+fn score(point: &SurfacePoint) -> Option<String> {
+    let score = point.utfallsrum_covered?;
+    Some(format!("{}%", utfallsrum_core::report::percent(score)))
+}
+
+/// Such as `covered 100% → missing 33%: swept 1 of the 2 classes it needs`.
+fn change(regression: &Regression) -> String {
+    let standing = |point: &SurfacePoint| match score(point) {
+        Some(score) => format!("{} {score}", point.verdict),
+        None => point.verdict.to_string(),
+    };
+    let before = (regression.before.as_ref()).map_or_else(|| "new".to_owned(), standing);
+    let change = format!("{before} → {}", standing(&regression.after));
+    match &regression.after.reason {
+        Some(reason) => format!("{change}: {reason}"),
+        None => change,
+    }
+}
+
+/// What introduces the regressions, or stands in their place.
+fn comparison(history: &History) -> &'static str {
+    match (&history.compared_with, history.worse.is_empty()) {
+        (None, _) => "no earlier run has the last one's scope",
+        (Some(_), true) => "nothing got worse since the run before",
+        (Some(_), false) => "worse since the run before:",
+    }
+}
+
+struct Text<'a>(&'a History);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (history, table) = (self.0, Table::of(self.0));
+        writeln!(f, "{}", Printable(&table.title))?;
+        if table.lines.is_empty() {
+            return writeln!(f, "{NO_RUNS}");
+        }
+
+        let headings = table.headings();
+        let lines = table
+            .lines
+            .iter()
+            .map(|line| (Some(line.tone), &line.cells));
+        let lines: Vec<_> = [(None, &headings)].into_iter().chain(lines).collect();
+        let length = |cell: &String| cell.chars().count();
+        let widths = (0..headings.len())
+            .map(|column| lines.iter().map(|(_, cells)| length(&cells[column])).max());
+        let widths: Vec<usize> = widths.flatten().collect();
+        for (tone, cells) in &lines {
+            let mut line = String::new();
+            for (column, cell) in cells.iter().enumerate() {
+                let shown = match tone.filter(|_| column == VERDICT) {
+                    Some(tone) => paint(tone, cell),
+                    None => cell.clone(),
+                };
+                line += &format!("  {shown}{}", " ".repeat(widths[column] - length(cell)));
+            }
+            writeln!(f, "{}", line.trim_end())?;
+        }
+
+        writeln!(f, "{}", comparison(history))?;
+        history.worse.iter().try_for_each(|regression| {
+            let (key, change) = (&regression.key, change(regression));
+            writeln!(f, "  {}  {}", Printable(key), Printable(&change))
+        })
+    }
+}
+
+struct Page<'a>(&'a History);
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (history, table) = (self.0, Table::of(self.0));
+        writeln!(f, "## {}\n", Markdown(&table.title))?;
+        if table.lines.is_empty() {
+            return writeln!(f, "{NO_RUNS}");
+        }
+
+        let headings = table.headings();
+        writeln!(f, "| {} |", headings.join(" | "))?;
+        writeln!(f, "|{}", "---|".repeat(headings.len()))?;
+        for line in &table.lines {
+            (line.cells.iter()).try_for_each(|cell| write!(f, "| {} ", Markdown(cell)))?;
+            writeln!(f, "|")?;
+        }
+
+        writeln!(f, "\n{}", comparison(history))?;
+        if !history.worse.is_empty() {
+            writeln!(f, "\n| surface | change |\n|---|---|")?;
+        }
+        history.worse.iter().try_for_each(|regression| {
+            let (key, change) = (&regression.key, change(regression));
+            writeln!(f, "| {} | {} |", CodeCell(key), Markdown(&change))
+        })
+    }
+}

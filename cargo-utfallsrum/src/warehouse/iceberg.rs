@@ -1,0 +1,72 @@
+//! The warehouse of a build that has one.
+
+use std::env;
+
+use anyhow::{Context, Result};
+use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
+use utfallsrum_core::history::History;
+use utfallsrum_warehouse::{Location, Origin};
+
+use super::WarehouseArgs;
+use crate::gate::{Evidence, Settings};
+use crate::run::{Fingerprint, Scope};
+use crate::{Console, Workspace};
+
+const DEFAULT_FOLDER: &str = ".utfallsrum/warehouse";
+
+/// The stored runs of one workspace.
+#[derive(Clone, Debug)]
+pub struct Warehouse {
+    tables: utfallsrum_warehouse::Warehouse,
+    workspace: String,
+}
+
+impl Warehouse {
+    /// The warehouse that the flag or the settings choose. Nothing is opened yet.
+    pub fn choose(
+        args: &WarehouseArgs,
+        workspace: &Workspace,
+        settings: &Settings,
+        _: &Console,
+    ) -> Result<Option<Self>> {
+        let location = match &args.warehouse {
+            Some(flag) => Location::parse(flag, &env::current_dir()?).context("--warehouse")?,
+            None => {
+                let setting = settings.warehouse.as_deref().unwrap_or(DEFAULT_FOLDER);
+                Location::parse(setting, workspace.root()).context("`warehouse` in Cargo.toml")?
+            }
+        };
+        Ok(Some(Self {
+            tables: utfallsrum_warehouse::Warehouse::at(location),
+            workspace: settings.name.clone(),
+        }))
+    }
+
+    /// Stores a run with the verdict that it got.
+    pub fn store(&self, evidence: &Evidence, report: &GateReport, console: &Console) -> Result<()> {
+        let origin = Origin {
+            commit: evidence.commit.clone(),
+            ..origin(&evidence.scope, &evidence.fingerprint)
+        };
+        console.status("Storing", format!("the run in {}", self.tables.location()));
+        Ok(self.tables.store(&origin, &evidence.facts, report)?)
+    }
+
+    /// The facts of the newest run of this scope and these sources.
+    pub fn newest(&self, scope: &Scope, fingerprint: &Fingerprint) -> Result<Option<Facts>> {
+        Ok((self.tables).newest(&self.workspace, &origin(scope, fingerprint))?)
+    }
+
+    /// The last `count` runs, and how the surface `key` stood in each.
+    pub fn history(&self, key: Option<&SurfaceKey>, count: usize) -> Result<History> {
+        Ok(self.tables.history(&self.workspace, key, count)?)
+    }
+}
+
+fn origin(scope: &Scope, fingerprint: &Fingerprint) -> Origin {
+    Origin {
+        scope: scope.to_string(),
+        fingerprint: fingerprint.to_string(),
+        commit: None,
+    }
+}

@@ -1,0 +1,32 @@
+//! The commands' way to the warehouse. It is the same with and without the feature `warehouse`.
+
+#[cfg_attr(feature = "warehouse", path = "iceberg.rs")]
+#[cfg_attr(not(feature = "warehouse"), path = "absent.rs")]
+mod backend;
+
+use clap::Args;
+
+pub use backend::Warehouse;
+
+/// Why there is no [`Warehouse`].
+pub const LEFT_OUT: &str = "this cargo-utfallsrum was built without the feature `warehouse`";
+
+/// Chooses the warehouse.
+#[derive(Clone, Debug, Default, Args)]
+pub struct WarehouseArgs {
+    /// Where runs are stored: a folder, or the URL of an Iceberg REST catalog
+    /// [default: the setting, or .utfallsrum/warehouse]
+    #[arg(long, value_name = "PATH|URL")]
+    pub warehouse: Option<String>,
+}
+
+/// Chooses the warehouse, or none.
+#[derive(Clone, Debug, Default, Args)]
+pub struct StoreArgs {
+    /// Which warehouse.
+    #[command(flatten)]
+    pub warehouse: WarehouseArgs,
+    /// Use no warehouse: the run is not stored
+    #[arg(long, conflicts_with = "warehouse")]
+    pub no_store: bool,
+}
