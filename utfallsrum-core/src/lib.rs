@@ -16,6 +16,7 @@ pub mod report;
 pub mod rollup;
 mod row;
 pub mod space;
+pub mod spec;
 mod summary;
 
 pub use outcome::{Outcome, OutcomeClass};

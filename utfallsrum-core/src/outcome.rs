@@ -117,6 +117,19 @@ impl Outcome {
         })
     }
 
+    /// Whether `class` was declared, and not just hit.
+    #[must_use]
+    pub fn declares(&self, class: &str) -> bool {
+        let state = self.classes.get(class);
+        state.is_some_and(|state| state.contract.is_some())
+    }
+
+    /// The sorted names of the classes that were marked as failed.
+    #[must_use]
+    pub fn failed(&self) -> Vec<String> {
+        self.names(|state| state.failed)
+    }
+
     /// The number of classes, undeclared hits included.
     #[must_use]
     pub fn declared(&self) -> usize {

@@ -1,1 +1,56 @@
-//! The procedural macros of `utfallsrum`.
+//! The procedural macros of `utfallsrum`. Use them through that crate.
+//!
+//! A declaration expands to a registration and to a local `macro_rules!`, the *dispatcher*, with an
+//! arm per class. `hit!` calls the dispatcher, whose arm hands the class and the hit to `expand!`.
+//! A hit that no arm takes goes to `route!`, which picks the space or reports the mistake.
+
+/// `quote!` with the hygiene of `macro_rules!`, so that no local meets one of the user's.
+macro_rules! code {
+    ($($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*)
+    };
+}
+
+mod arm;
+mod attribute;
+mod borders;
+mod contract;
+mod declaration;
+mod hit;
+mod route;
+mod tokens;
+mod unique_name;
+
+use proc_macro::TokenStream;
+
+#[proc_macro_attribute]
+#[expect(missing_docs, reason = "documented where `utfallsrum` re-exports it")]
+pub fn outcome_space(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attribute::expand(arguments.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn declare(input: TokenStream) -> TokenStream {
+    declaration::expand_items(input.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand(input: TokenStream) -> TokenStream {
+    let expansion = hit::expand(input.into());
+    expansion.unwrap_or_else(tokens::error_expression).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn route(input: TokenStream) -> TokenStream {
+    let expansion = route::expand(input.into());
+    expansion.unwrap_or_else(tokens::error_expression).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn with_unique_name(input: TokenStream) -> TokenStream {
+    unique_name::expand(input.into()).into()
+}

@@ -1,1 +1,40 @@
-//! The part of `utfallsrum` that runs inside a test process.
+//! The part of `utfallsrum` that runs inside a test process: it checks and counts hits, prints the
+//! roll-up and writes records.
+//!
+//! Tests depend on the `utfallsrum` crate. Apart from [`Emit`] and [`rows`], everything here serves
+//! the code that its macros generate, and may change in any release.
+
+#![expect(
+    missing_docs,
+    reason = "only generated code names the items of `private`"
+)]
+
+mod emit;
+mod hit;
+mod probe;
+mod site;
+mod sweep;
+mod tracked;
+mod watch;
+
+#[cfg(all(feature = "recording", not(miri), not(target_family = "wasm")))]
+mod recording;
+#[cfg(not(all(feature = "recording", not(miri), not(target_family = "wasm"))))]
+#[path = "not_recording.rs"]
+mod recording;
+
+pub use emit::{Emit, rows};
+
+#[doc(hidden)]
+pub mod private {
+    pub use std::any::type_name;
+    pub use std::option::Option::{None, Some};
+    pub use std::result::Result::{Err, Ok};
+    pub use std::{format_args, module_path, unreachable};
+
+    pub use crate::hit::Hit;
+    pub use crate::probe::*;
+    pub use crate::recording::exports::*;
+    pub use crate::site::Site;
+    pub use crate::sweep::Sweep;
+}

@@ -153,6 +153,17 @@ impl Condition {
         })
     }
 
+    /// Each comparison of two parameters, by position.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, Operator, usize)> {
+        let comparisons = self.0.iter().flatten();
+        comparisons.filter_map(|comparison| match (comparison.name, &comparison.other) {
+            (Name::Parameter(left), &Operand::Name(Name::Parameter(right))) => {
+                Some((left, comparison.operator, right))
+            }
+            _ => None,
+        })
+    }
+
     /// Each comparison of a parameter, by position, with a number.
     pub fn borders(&self) -> impl Iterator<Item = (usize, Operator, &Literal)> {
         let comparisons = self.0.iter().flatten();

@@ -113,7 +113,7 @@ impl Subject {
 pub struct Place {
     /// `file!()`: for a workspace member, relative to the workspace root.
     pub file: String,
-    /// The line of the attribute or of `outcome_spaces!`.
+    /// The line of its `fn =` or `surface =`.
     pub line: u32,
     /// The name of the package. Empty for an emitted outcome.
     pub package: String,

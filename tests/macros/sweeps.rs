@@ -1,0 +1,96 @@
+use std::cell::RefCell;
+
+use utfallsrum::{outcome_space, sweep};
+
+use crate::assert_complete;
+
+thread_local!(static TRIED: RefCell<Vec<String>> = RefCell::default());
+
+fn note<T: std::fmt::Debug + Copy>(x: T) -> T {
+    TRIED.with_borrow_mut(|tried| tried.push(format!("{x:?}")));
+    x
+}
+
+fn tried() -> String {
+    TRIED.take().join(" ")
+}
+
+fn byte(x: u8) -> u8 {
+    note(x)
+}
+
+const LIMIT: u8 = 200;
+
+#[outcome_space(fn = byte, classes(small = "x < 10 ⇒ x", large = x > LIMIT => x, unchecked = x == 50))]
+#[test]
+fn it_tries_boundaries_neighbours_and_limits_that_fit_a_checked_class() {
+    sweep!(byte(_));
+    assert_eq!(tried(), "0 1 8 9 201 202 255");
+    utfallsrum::hit!(unchecked, byte(50) == 50);
+    assert_complete("byte");
+}
+
+fn float(x: f32) -> f32 {
+    note(x)
+}
+
+#[outcome_space(fn = float, classes(low = "x < 0.5 ⇒ x", rest = else => |out| out.is_nan() || *out >= 0.5))]
+#[test]
+fn a_float_has_adjacent_values_infinities_and_nan() {
+    sweep!(float(_));
+    let expected = "-inf -3.4028235e38 -1.0 0.0 0.49999997 0.5 0.50000006 1.0 3.4028235e38 inf NaN";
+    assert_eq!(tried(), expected);
+}
+
+fn clamp(x: i8, low: i8, high: i8) -> i8 {
+    note(x).clamp(low, high)
+}
+
+#[outcome_space(fn = clamp(x, low, high), classes(
+    crossed = low > high => panics,
+    below = "x < low ≤ high ⇒ low",
+    within = "low ≤ x ≤ high ⇒ x",
+    above = low <= high && x > high => high,
+))]
+#[test]
+fn an_argument_that_a_guard_compares_with_is_a_border_too() {
+    sweep!(clamp(_, 20, 30));
+    assert_eq!(tried(), "-128 -1 0 1 18 19 20 21 29 30 31 32 127");
+    sweep!(clamp(_, _, _));
+    assert_eq!(tried().split(' ').count(), 5 * 5 * 5);
+    assert_complete("clamp");
+}
+
+fn add(a: i32, b: i32) -> i32 {
+    a.checked_add(b).unwrap()
+}
+
+#[outcome_space(fn = add(a, b), classes(
+    negative = a + b < 0 => |out| *out < 0,
+    rest = -a.abs() * 2 <= 0 && a - -b >= 0 => a + b,
+    wide = a as i64 > 1 << 40 || b > 60 * 60 => a + b,
+))]
+#[test]
+fn an_input_on_which_a_guard_overflows_is_never_passed() {
+    sweep!(add(_, _));
+    assert_complete("add");
+}
+
+struct Scale(u64);
+
+impl Scale {
+    async fn apply(&self, label: String, x: u64) -> Option<u64> {
+        drop(label);
+        x.checked_mul(self.0)
+    }
+}
+
+#[outcome_space(fn = Scale::apply(self, _, x), classes(fits = x <= u64::MAX / 2 => Some(x * self.0), beyond = else => None))]
+#[outcome_space(fn = i16::signum(self), classes(sign = "self < 0 ⇒ -1"))]
+#[tokio::test]
+async fn it_takes_methods_and_futures() {
+    sweep!(Scale(2).apply("label".into(), _).await);
+    sweep!(_.signum());
+    assert_complete("Scale::apply");
+    assert_complete("i16::signum");
+}

@@ -1,0 +1,85 @@
+//! Places, which an expansion can name twice, and values, which it must evaluate once.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::{Expr, UnOp};
+
+use crate::borders::bare;
+use crate::tokens::local;
+
+/// Values to evaluate in order, all in one `match` so that their temporaries outlive it.
+#[derive(Default)]
+pub(super) struct Hoisted {
+    patterns: Vec<TokenStream>,
+    values: Vec<TokenStream>,
+    /// The parts of a receiver, which the rest names and so go in a `match` further out.
+    parts: Vec<TokenStream>,
+}
+
+impl Hoisted {
+    pub(super) fn push(&mut self, pattern: TokenStream, value: TokenStream) {
+        self.patterns.push(pattern);
+        self.values.push(value);
+    }
+
+    pub(super) fn part(&mut self, value: TokenStream) -> TokenStream {
+        self.parts.push(value);
+        local("part", self.parts.len() - 1).into_token_stream()
+    }
+
+    pub(super) fn around(&self, body: &TokenStream) -> TokenStream {
+        let Self {
+            patterns,
+            values,
+            parts,
+        } = self;
+        let inner = match (patterns.as_slice(), values.as_slice()) {
+            ([pattern], [value]) => code!(match #value { #pattern => { #body } }),
+            _ => code!(match (#(#values,)*) { (#(#patterns,)*) => { #body } }),
+        };
+        if parts.is_empty() {
+            return inner;
+        }
+        let names = (0..parts.len()).map(|index| local("part", index));
+        code!(match (#(#parts,)*) { (#(#names,)*) => #inner })
+    }
+}
+
+pub(super) fn is_place(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+/// The same place, with whatever it has to compute moved to `hoisted`.
+pub(super) fn stabilize(place: &Expr, hoisted: &mut Hoisted) -> TokenStream {
+    match bare(place) {
+        Expr::Path(path) => path.to_token_stream(),
+        Expr::Field(field) => {
+            let (base, member) = (stabilize(&field.base, hoisted), &field.member);
+            code!(#base.#member)
+        }
+        Expr::Index(indexed) => {
+            let (base, index) = (stabilize(&indexed.expr, hoisted), &indexed.index);
+            let index = match bare(index) {
+                Expr::Lit(_) | Expr::Path(_) => index.to_token_stream(),
+                Expr::Range(_) => {
+                    let range = hoisted.part(index.to_token_stream());
+                    code!(::core::clone::Clone::clone(&#range))
+                }
+                _ => hoisted.part(index.to_token_stream()),
+            };
+            code!(#base[#index])
+        }
+        Expr::Unary(deref) if matches!(deref.op, UnOp::Deref(_)) => {
+            let pointer = stabilize(&deref.expr, hoisted);
+            code!((*#pointer))
+        }
+        value => {
+            let value = hoisted.part(code!(&mut (#value)));
+            code!((*#value))
+        }
+    }
+}

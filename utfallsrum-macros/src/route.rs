@@ -1,0 +1,283 @@
+//! Takes the hits that no arm of the dispatcher took: finds their space, or reports the mistake.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{quote, ToTokens};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, Expr, LitStr, Result, Token};
+
+use crate::arm::content;
+use crate::declaration::{dispatcher_name, Target};
+use crate::hit::{self, Callee};
+use crate::tokens::{ident, is_word, normalize};
+
+/// The most names that an error lists.
+const LISTED: usize = 20;
+
+/// The spaces of a declaration, a line each: its name, the path to call, and its classes. As one
+/// literal, it costs a hit little however many there are.
+#[derive(Default)]
+pub(crate) struct Index(String);
+
+impl Index {
+    pub(crate) fn add<'a>(&mut self, target: &Target, classes: impl Iterator<Item = &'a Ident>) {
+        let path = match target {
+            Target::Function(path) => Callee::declared(path).segments.join(" "),
+            Target::Surface(_) => String::new(),
+        };
+        let classes = Vec::from_iter(classes.map(Ident::to_string)).join(" ");
+        self.0 += &format!("{}\t{path}\t{classes}\n", target.name());
+    }
+
+    pub(crate) fn arm(&self) -> TokenStream {
+        fallback(&self.0.to_token_stream())
+    }
+}
+
+/// The only arm after a declaration with a mistake.
+pub(crate) fn recovery_arm() -> TokenStream {
+    fallback(&quote!(broken))
+}
+
+fn fallback(index: &TokenStream) -> TokenStream {
+    quote! {
+        ($class:tt $space:tt $krate:tt $hit:tt) => {
+            $krate::__private::route! { #index $class $krate $hit }
+        };
+    }
+}
+
+struct Space<'a> {
+    number: usize,
+    name: &'a str,
+    path: &'a str,
+    classes: &'a str,
+}
+
+/// `div::zero`, `_` or the like.
+struct Wanted {
+    qualifiers: Vec<Ident>,
+    /// `None` for `_` and for a sweep.
+    class: Option<Ident>,
+    is_sweep: bool,
+    span: Span,
+}
+
+pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
+    let Ok([index, class, krate, hit]) = <[TokenTree; 4]>::try_from(Vec::from_iter(input)) else {
+        return Err(Error::new(Span::call_site(), "use `hit!` or `sweep!`"));
+    };
+    // The class is one token, `[_]`, `[sweep]`, or `()` when it is still among the arguments.
+    let is_sweep = class.to_string().replace(' ', "") == "[sweep]";
+    let (class, hit) = (content(&class), content(&hit));
+    let (wanted, hit) = match class.is_empty() {
+        true => parse_wanted.parse2(normalize(hit)?)?,
+        false => parse_wanted.parse2(normalize(quote!(#class, #hit))?)?,
+    };
+    let wanted = Wanted {
+        class: wanted.class.filter(|_| !is_sweep),
+        is_sweep,
+        ..wanted
+    };
+    if is_word(&index, "broken") {
+        return hit::expand_unchecked(&code!(#krate::__private), hit, is_sweep);
+    }
+
+    let index = syn::parse2::<LitStr>(index.into())?.value();
+    let (number, class) = choose(&index, &wanted, &hit)?;
+    let (dispatcher, number) = (dispatcher_name(), Literal::usize_unsuffixed(number));
+    let class = match class {
+        Some(class) => ident(class, wanted.span).into_token_stream(),
+        None if is_sweep => quote!([sweep]),
+        None => quote!([_]),
+    };
+    Ok(quote!(#dispatcher! { #class #number #krate (#hit) }))
+}
+
+fn parse_wanted(input: ParseStream) -> Result<(Wanted, TokenStream)> {
+    let shape = "a hit is a class and an assertion, as in `hit!(neg, clamp01(-0.5) == 0.0)`";
+    let mut qualifiers = Vec::new();
+    let mut name = input
+        .call(Ident::parse_any)
+        .map_err(|_| input.error(shape))?;
+    while input.parse::<Option<Token![::]>>()?.is_some() {
+        qualifiers.push(std::mem::replace(&mut name, input.call(Ident::parse_any)?));
+    }
+    if input.parse::<Option<Token![,]>>()?.is_none() {
+        return Err(Error::new(name.span(), shape));
+    }
+    let wanted = Wanted {
+        qualifiers,
+        span: name.span(),
+        class: (name != "_").then_some(name),
+        is_sweep: false,
+    };
+    Ok((wanted, input.parse()?))
+}
+
+/// The number of the space, and the class as that space spells it.
+fn choose<'a>(
+    index: &'a str,
+    wanted: &Wanted,
+    hit: &TokenStream,
+) -> Result<(usize, Option<&'a str>)> {
+    let space = |(number, line): (usize, &'a str)| {
+        let (name, rest) = line.split_once('\t')?;
+        let (path, classes) = rest.split_once('\t')?;
+        Some(Space {
+            number,
+            name,
+            path,
+            classes,
+        })
+    };
+    let mut spaces: Vec<Space> = index.lines().enumerate().filter_map(space).collect();
+    let error = |message: String| Err(Error::new(wanted.span, message));
+
+    if let [first, ..] = wanted.qualifiers.as_slice() {
+        let all = list(spaces.iter().map(|space| space.name));
+        let qualifiers = Vec::from_iter(wanted.qualifiers.iter().map(|q| q.unraw().to_string()));
+        let ends = |space: &Space| space.words().ends_with(&qualifiers);
+        let has = |space: &Space| qualifiers.iter().all(|word| space.words().contains(word));
+        let by_end = spaces.iter().any(ends);
+        spaces.retain(|space| if by_end { ends(space) } else { has(space) });
+        if spaces.is_empty() {
+            let message = format!("unknown space `{}`; in reach: {all}", qualifiers.join("::"));
+            return Err(Error::new(first.span(), message));
+        }
+    }
+
+    // The call narrows a long list far sooner than the names of the classes do.
+    let class = wanted.class.as_ref().map(|class| class.unraw().to_string());
+    let has_class = |space: &&Space| class.as_ref().is_none_or(|c| space.spelling(c).is_some());
+    let mut fitting = called(&spaces, hit, &has_class);
+    if fitting.is_empty() {
+        fitting = spaces.iter().filter(has_class).collect();
+    }
+    match (fitting.as_slice(), &class) {
+        ([space], _) => Ok((space.number, class.and_then(|c| space.spelling(&c)))),
+        ([], Some(class)) => {
+            let called = called(&spaces, hit, &|_| true);
+            let near = if called.is_empty() {
+                spaces.iter().collect()
+            } else {
+                called
+            };
+            error(unknown_class(class, &near))
+        }
+        ([], None) => error("no class is declared under this configuration".to_owned()),
+        (several, _) if wanted.is_sweep => error(format!(
+            "the call does not settle the space; write its path as one of {}",
+            list(several.iter().map(|space| space.name))
+        )),
+        (several, _) => {
+            let class = class.as_deref().unwrap_or("_");
+            let paths = several
+                .iter()
+                .map(|space| format!("{}::{class}", space.words().join("::")));
+            let paths = Vec::from_iter(paths);
+            error(format!(
+                "the call does not settle the space; write one of {}",
+                list(paths.iter().map(String::as_str))
+            ))
+        }
+    }
+}
+
+/// The eligible spaces whose function the hit calls. If the hit is nothing but a call, that one wins.
+fn called<'s, 'a>(
+    spaces: &'s [Space<'a>],
+    hit: &TokenStream,
+    is_eligible: &dyn Fn(&&Space) -> bool,
+) -> Vec<&'s Space<'a>> {
+    let first = |input: ParseStream| Ok((input.parse::<Expr>()?, input.parse::<TokenStream>()?));
+    let Ok((mut expr, _)) = first.parse2(hit.clone()) else {
+        return Vec::new();
+    };
+    let is_whole = hit::is_call(&expr);
+    let mut found: Vec<&Space> = Vec::new();
+    for (order, call) in hit::calls(&mut expr).iter().enumerate() {
+        let name = call.segments.last().map_or("", String::as_str);
+        let namesakes = spaces.iter().filter(|space| space.path.ends_with(name));
+        let ranked = namesakes.filter(is_eligible).filter_map(|space| {
+            let declared = Vec::from_iter(space.path.split(' ').map(str::to_owned));
+            Some((call.likeness(&declared)?, space))
+        });
+        let ranked = Vec::from_iter(ranked);
+        let best = ranked.iter().map(|(likeness, _)| *likeness).min();
+        for (likeness, space) in ranked {
+            if Some(likeness) == best && !found.iter().any(|f| f.number == space.number) {
+                found.push(space);
+            }
+        }
+        if is_whole && order == 0 && !found.is_empty() {
+            break;
+        }
+    }
+    found
+}
+
+impl<'a> Space<'a> {
+    /// The identifiers that can qualify a class.
+    fn words(&self) -> Vec<String> {
+        let text = match self.path {
+            "" => self.name.split_once(':').map_or(self.name, |(_, id)| id),
+            path => path,
+        };
+        let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
+        words
+            .filter(|w| !w.is_empty())
+            .map(|w| w.replace('-', "_"))
+            .collect()
+    }
+
+    fn spelling(&self, class: &str) -> Option<&'a str> {
+        let mut classes = self.classes.split(' ');
+        classes.find(|spelling| spelling.trim_start_matches("r#") == class)
+    }
+}
+
+fn unknown_class(class: &str, spaces: &[&Space]) -> String {
+    let declared = || spaces.iter().flat_map(|space| space.classes.split(' '));
+    let nearest = declared().map(|name| (distance(class, name), name)).min();
+    let mut message = format!("unknown class `{class}`");
+    if let Some((_, name)) = nearest.filter(|(distance, _)| *distance <= class.len().div_ceil(3)) {
+        message += &format!("; did you mean `{name}`?");
+    }
+    for space in spaces.iter().take(LISTED) {
+        message += &format!(
+            "\n`{}` declares {}",
+            space.name,
+            list(space.classes.split(' '))
+        );
+    }
+    message
+}
+
+fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut names = Vec::from_iter(names.map(|name| format!("`{name}`")));
+    if names.len() > LISTED {
+        let more = format!("and {} more", names.len() - LISTED);
+        names.splice(LISTED.., [more]);
+    }
+    names.join(", ")
+}
+
+/// The edits between two names, where a swap of neighbours is one.
+fn distance(a: &str, b: &str) -> usize {
+    let [a, b] = [a, b].map(|name| Vec::from_iter(name.to_lowercase().chars().take(100)));
+    let mut edits = vec![vec![0; b.len() + 1]; a.len() + 1];
+    for i in 0..=a.len() {
+        for j in 0..=b.len() {
+            edits[i][j] = if i == 0 || j == 0 {
+                i + j
+            } else if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
+                edits[i - 2][j - 2] + usize::from(a[i - 1] != b[j - 1])
+            } else {
+                let replaced = edits[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
+                replaced.min(edits[i - 1][j] + 1).min(edits[i][j - 1] + 1)
+            };
+        }
+    }
+    edits[a.len()][b.len()]
+}

@@ -1,0 +1,209 @@
+//! Work on raw tokens.
+
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, Result};
+
+/// Bounds the recursion of the parser: each token of an unbroken run counts 1, and each bracket 16.
+const DEEPEST: usize = 1024;
+
+/// What `self` is called in an expansion, where it is an ordinary variable.
+pub(crate) const SELF: &str = "self_";
+
+pub(crate) fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+pub(crate) fn is_mark(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+}
+
+pub(crate) fn regrouped(group: &Group, content: TokenStream) -> TokenTree {
+    let mut new = Group::new(group.delimiter(), content);
+    new.set_span(group.span());
+    new.into()
+}
+
+/// Several errors are one expression only inside a block.
+pub(crate) fn error_expression(error: Error) -> TokenStream {
+    let errors = error.into_compile_error();
+    code!({ #errors })
+}
+
+/// Refuses input that nests too deeply, and makes what a `macro_rules!` forwarded safe to take
+/// apart: rustc forgets that `$e` is one operand once a procedural macro has touched it.
+pub(crate) fn normalize(tokens: TokenStream) -> Result<TokenStream> {
+    Ok(normalized(tokens.clone(), 0)?.unwrap_or(tokens))
+}
+
+/// `None` if nothing changes, as tokens that are rebuilt lose their spacing.
+fn normalized(tokens: TokenStream, outer_depth: usize) -> Result<Option<TokenStream>> {
+    let (mut trees, mut changed, mut depth) = (Vec::new(), false, outer_depth);
+    for token in tokens {
+        depth += 1;
+        if depth > DEEPEST {
+            let message = "this is nested too deeply; move part of it into a `let` or a function";
+            return Err(Error::new(token.span(), message));
+        }
+        let TokenTree::Group(group) = &token else {
+            if is_mark(&token, ',') || is_mark(&token, ';') {
+                depth = outer_depth;
+            }
+            trees.push(token);
+            continue;
+        };
+        let inner = normalized(group.stream(), depth + 16)?;
+        let is_forwarded = group.delimiter() == Delimiter::None;
+        if inner.is_none() && !is_forwarded {
+            trees.push(token);
+            continue;
+        }
+        changed = true;
+        let inner = inner.unwrap_or_else(|| group.stream());
+        trees.extend(keep_operand(&regrouped(group, inner)));
+    }
+    Ok(changed.then(|| trees.into_iter().collect()))
+}
+
+/// Spells out an expression that a `macro_rules!` forwarded, in parentheses if it needs them.
+pub(crate) fn keep_operand(token: &TokenTree) -> TokenStream {
+    let inner = match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => group.stream(),
+        _ => return token.clone().into(),
+    };
+    match syn::parse2(inner.clone()) {
+        Ok(expr) if is_one_operand(&expr) => inner,
+        Ok(_) => code!((#inner)),
+        Err(_) => token.clone().into(),
+    }
+}
+
+fn is_one_operand(expr: &Expr) -> bool {
+    use Expr::*;
+    matches!(
+        expr,
+        Array(_)
+            | Await(_)
+            | Block(_)
+            | Call(_)
+            | Field(_)
+            | Index(_)
+            | Infer(_)
+            | Lit(_)
+            | Macro(_)
+            | MethodCall(_)
+            | Paren(_)
+            | Path(_)
+            | Repeat(_)
+            | Try(_)
+            | Tuple(_)
+    )
+}
+
+/// Parses a `T`, and also gives the tokens that it was written with.
+pub(crate) fn written<T: Parse>(input: ParseStream) -> Result<(T, TokenStream)> {
+    let mut cursor = input.cursor();
+    let parsed = input.parse()?;
+    let mut tokens = Vec::new();
+    while cursor < input.cursor() {
+        let Some((token, next)) = cursor.token_tree() else {
+            break;
+        };
+        tokens.push(token);
+        cursor = next;
+    }
+    Ok((parsed, tokens.into_iter().collect()))
+}
+
+/// The tokens on one line, spaced as the user wrote them.
+pub(crate) fn source_text(tokens: TokenStream) -> String {
+    let is_wordlike = |c: char| c.is_alphanumeric() || c == '_';
+    let (mut text, mut column) = (String::new(), None);
+    for token in tokens {
+        let spelling = token.to_string();
+        let span = token.span().unwrap();
+        let is_detached = column.is_some_and(|column| column != span.column());
+        // What a macro put together, or rustfmt broke into lines, was never next to each other.
+        let attaches = spelling.starts_with(['.', ',', '?'])
+            || (spelling.starts_with('(')
+                && text.ends_with(is_wordlike)
+                && !follows_keyword(&text));
+        let would_fuse = text.ends_with(is_wordlike) && spelling.starts_with(is_wordlike);
+        if (is_detached && !attaches) || would_fuse {
+            text.push(' ');
+        }
+        for (index, line) in spelling.lines().enumerate() {
+            text.push_str(if index == 0 { "" } else { " " });
+            text.push_str(if index == 0 { line } else { line.trim_start() });
+        }
+        column = match &token {
+            TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint => None,
+            _ => Some(span.end().column()),
+        };
+    }
+    text
+}
+
+fn follows_keyword(text: &str) -> bool {
+    let word = text.rsplit(' ').next();
+    matches!(word, Some("matches" | "match" | "if" | "mut" | "in"))
+}
+
+/// The first use of `name` as a variable, which is not a field, a method or part of a path.
+pub(crate) fn mention(tokens: TokenStream, name: &str) -> Option<Ident> {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    (0..tokens.len()).find_map(|at| match &tokens[at] {
+        TokenTree::Ident(ident) if ident == name && stands_alone(&tokens, at) => {
+            Some(ident.clone())
+        }
+        TokenTree::Group(group) => mention(group.stream(), name),
+        TokenTree::Literal(literal) if literal.to_string().contains(&format!("{{{name}")) => {
+            Some(ident(name, literal.span()))
+        }
+        _ => None,
+    })
+}
+
+/// Whether the word at `at` is neither a field or method nor part of a longer path.
+pub(crate) fn stands_alone(tokens: &[TokenTree], at: usize) -> bool {
+    let marked = |offset: isize, mark| {
+        let token = at.checked_add_signed(offset).and_then(|at| tokens.get(at));
+        token.is_some_and(|token| is_mark(token, mark))
+    };
+    let is_member = marked(-1, '.') && !marked(-2, '.');
+    let is_in_path = (marked(-1, ':') && marked(-2, ':')) || (marked(1, ':') && marked(2, ':'));
+    !is_member && !is_in_path
+}
+
+pub(crate) fn rename_self(tokens: TokenStream) -> TokenStream {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let renamed = (0..tokens.len()).map(|at| match &tokens[at] {
+        TokenTree::Ident(word) if word == "self" && stands_alone(&tokens, at) => {
+            Ident::new(SELF, word.span()).into()
+        }
+        TokenTree::Group(group) => regrouped(group, rename_self(group.stream())),
+        other => other.clone(),
+    });
+    renamed.collect()
+}
+
+/// The identifier that is spelt `spelling`, which may start with `r#`.
+pub(crate) fn ident(spelling: &str, span: Span) -> Ident {
+    match spelling.strip_prefix("r#") {
+        Some(name) => Ident::new_raw(name, span),
+        None => Ident::new(spelling, span),
+    }
+}
+
+/// A numbered local of the expansion.
+pub(crate) fn local(stem: &str, number: usize) -> Ident {
+    Ident::new(&format!("{stem}{number}"), Span::mixed_site())
+}
+
+/// The name of a variable as the user wrote it, without `r#`.
+pub(crate) fn plain_name(ident: &Ident) -> String {
+    match ident.to_string() {
+        name if name == SELF => "self".to_owned(),
+        name => name.trim_start_matches("r#").to_owned(),
+    }
+}

@@ -1,0 +1,250 @@
+//! One run of a `hit!`, which its expansion drives step by step.
+//!
+//! A checked call goes `enter`, `guard` (for each guard in Rust), `admit`, the call itself,
+//! `result` (for each result in Rust) and `returned` or `panicked`. The class gets its credit in
+//! the last step, `compared`, `asserted` or `finish`. A panic on the way there fails it.
+
+mod call;
+pub(crate) mod failure;
+mod ledger;
+
+use std::any::type_name;
+use std::fmt::Arguments;
+use std::mem;
+use std::panic::Location;
+use std::thread::panicking;
+
+use utfallsrum_core::number::NumberType;
+use utfallsrum_core::record::Evidence;
+use utfallsrum_core::spec::GuardKind;
+
+use crate::probe::{SameFunction, Value, text};
+use crate::site::{Site, Warm};
+use crate::tracked::{Numbers, Tracked};
+use failure::{Cause, Notes};
+pub(crate) use ledger::Ledger;
+
+/// The class of a `hit!(_, ..)` until the input settles it.
+const UNKNOWN: usize = usize::MAX;
+
+pub struct Hit {
+    site: &'static Site,
+    space: &'static Tracked,
+    location: &'static Location<'static>,
+    /// The class at stake.
+    class: usize,
+    is_named: bool,
+    has_assertion: bool,
+    /// Whether no hit has passed at this site yet.
+    pub is_first: bool,
+    /// Whether the arguments should be kept as text, since they are likely to be shown.
+    pub wants_values: bool,
+    was_panicking: bool,
+    stage: Stage,
+    choice: call::Choice,
+    /// Holds a failure back until the user's message can be added.
+    awaits_message: bool,
+    ledger: Option<&'static Ledger>,
+    notes: Option<Box<Notes>>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    BeforeCall,
+    Guards,
+    Admitted,
+    Checked,
+    Over,
+}
+
+impl Hit {
+    /// `hit!(_, ..)` with an assertion.
+    pub const ANY: usize = UNKNOWN;
+    /// `hit!(_, ..)` without one, which only a class with a checked result can take.
+    pub const ANY_CHECKED: usize = UNKNOWN - 1;
+
+    #[inline]
+    #[track_caller]
+    #[must_use]
+    pub fn begin(site: &'static Site, class: usize) -> Self {
+        let (space, is_first) = site.space();
+        let is_named = class < Self::ANY_CHECKED;
+        Self {
+            site,
+            space,
+            location: Location::caller(),
+            class: if is_named { class } else { UNKNOWN },
+            is_named,
+            has_assertion: class != Self::ANY_CHECKED,
+            is_first,
+            wants_values: is_first,
+            was_panicking: panicking(),
+            stage: Stage::BeforeCall,
+            choice: call::Choice::NONE,
+            awaits_message: false,
+            ledger: None,
+            notes: None,
+        }
+    }
+
+    pub fn await_message(&mut self) {
+        self.awaits_message = true;
+    }
+
+    /// Gives back the called function, which the types prove to be the declared one.
+    #[track_caller]
+    pub fn function<D, C: SameFunction<D>>(&mut self, _: D, called: C, scope: &str) -> C {
+        if self.is_first {
+            self.identify(type_name::<C>(), scope);
+        }
+        called
+    }
+
+    #[track_caller]
+    fn identify(&mut self, function: &str, scope: &str) {
+        if let Err(namesake) = self.space.identify(function, scope, self.site.module) {
+            self.fail(Cause::Namesake(namesake));
+        }
+    }
+
+    pub fn describe(&self, constants: &Numbers, types: &[(usize, Option<NumberType>)]) {
+        self.space.watch.describe(constants, types);
+    }
+
+    /// Whether the hit fails, given whether its assertion did, and so needs the user's message.
+    #[must_use]
+    pub fn needs_message(&self, assertion_failed: bool) -> bool {
+        assertion_failed || self.notes.as_ref().is_some_and(|n| n.cause.is_some())
+    }
+
+    pub fn explain(&mut self, message: Arguments<'_>) {
+        self.notes().message = Some(message.to_string());
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn compared(&mut self, holds: bool, left: Value<'_>, right: Value<'_>) {
+        // A call's values already hold the output, which is one of the two sides.
+        if !holds || (self.is_first && matches!(self.stage, Stage::BeforeCall)) {
+            self.note_sides(left, right);
+        }
+        self.asserted(!holds);
+    }
+
+    #[cold]
+    fn note_sides(&mut self, left: Value<'_>, right: Value<'_>) {
+        self.notes().sides = vec![("left", text(left)), ("right", text(right))];
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn asserted(&mut self, failed: bool) {
+        self.awaits_message = false;
+        if failed {
+            self.fail(Cause::Assertion);
+        } else if let (Stage::Checked, false, None) = (self.stage, self.is_first, &self.notes) {
+            self.credit(self.class);
+            self.stage = Stage::Over;
+        } else {
+            self.settle();
+        }
+    }
+
+    /// The end of a hit with words for a contract, with calls in closures, or with something to note.
+    #[track_caller]
+    fn settle(&mut self) {
+        if self.needs_message(false) {
+            return self.fail(Cause::Assertion);
+        }
+        if let Some(ledger) = self.ledger {
+            if !ledger.redeem(self) {
+                return self.fail(Cause::NoCall);
+            }
+        } else if matches!(self.stage, Stage::Checked) || self.is_described() {
+            self.credit(self.class);
+        } else {
+            return self.fail(Cause::NoCall);
+        }
+        self.stage = Stage::Over;
+        if self.is_first {
+            let _ = self.site.warm.set(Warm(self.space));
+        }
+    }
+
+    #[inline(always)]
+    fn is_described(&self) -> bool {
+        self.is_named && matches!(self.space.classes[self.class].spec.guard, GuardKind::Words)
+    }
+
+    #[inline(always)]
+    fn credit(&mut self, class: usize) {
+        let (source, notes) = (self.site.source, &self.notes);
+        self.space.credit(class, &mut || Evidence {
+            source: source.to_owned(),
+            values: notes.as_ref().map(|n| n.evidence()).unwrap_or_default(),
+        });
+    }
+
+    fn notes(&mut self) -> &mut Notes {
+        self.notes.get_or_insert_default()
+    }
+
+    /// Fails the class, and the test too unless the user's message is still to come. The first
+    /// cause stands.
+    #[cold]
+    #[track_caller]
+    fn fail(&mut self, cause: Cause) {
+        self.mark_failed();
+        self.notes().cause.get_or_insert(cause);
+        if !self.awaits_message {
+            self.stage = Stage::Over;
+            panic!("{}", self.report());
+        }
+    }
+
+    fn mark_failed(&self) {
+        if self.class != UNKNOWN {
+            self.space.mark_failed(self.class, self.location);
+        }
+        if let Some(ledger) = self.ledger {
+            ledger.forfeit(self);
+        }
+    }
+
+    fn report(&mut self) -> String {
+        let notes = mem::take(self.notes());
+        notes.report(
+            self.space,
+            self.space.classes.get(self.class),
+            self.site.source,
+        )
+    }
+
+    /// The hit was left early: by a panic, by `?`, or as part of a future that was dropped.
+    #[cold]
+    fn abandon(&mut self) {
+        if panicking() && !self.was_panicking {
+            let cause = match self.stage {
+                Stage::Guards => Cause::GuardPanicked(self.guard_being_tried()),
+                _ => Cause::Interrupted,
+            };
+            self.notes().cause.get_or_insert(cause);
+            self.mark_failed();
+            failure::print_while_panicking(&self.report());
+        } else if self.needs_message(false) && !panicking() {
+            panic!("{}", self.report());
+        }
+    }
+}
+
+impl Drop for Hit {
+    #[inline]
+    fn drop(&mut self) {
+        if !matches!(self.stage, Stage::Over) {
+            self.abandon();
+        }
+        if let Some(ledger) = self.ledger {
+            ledger.release();
+        }
+    }
+}

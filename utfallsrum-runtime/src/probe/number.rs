@@ -1,0 +1,159 @@
+//! Which values are numbers.
+
+use std::ops::Deref;
+use std::panic::resume_unwind;
+
+use utfallsrum_core::number::{Number, NumberType};
+
+use super::Ty;
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number",
+    label = "quoted arithmetic compares integers and floats",
+    note = "a contract in Rust takes any type, as in `empty = x.is_empty() => None`"
+)]
+pub trait Numeric {
+    fn number(&self) -> Number;
+    fn number_type() -> NumberType;
+}
+
+macro_rules! numeric {
+    ($($primitive:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Numeric for $primitive {
+            #[inline(always)]
+            fn number(&self) -> Number {
+                Number::from(*self)
+            }
+
+            fn number_type() -> NumberType {
+                Self::default().number().ty
+            }
+        }
+    )*};
+}
+
+numeric!(
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64
+);
+
+macro_rules! numeric_references {
+    ($($reference:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Numeric> Numeric for $reference {
+            fn number(&self) -> Number {
+                T::number(self)
+            }
+
+            fn number_type() -> NumberType {
+                T::number_type()
+            }
+        }
+    )*};
+}
+
+numeric_references!(&T, &mut T);
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no boundary values to sweep",
+    label = "a `_` stands for an integer or a float",
+    note = "give this argument a value"
+)]
+pub trait Sweepable {
+    fn swept_type() -> NumberType;
+    fn from_number(number: Number) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Numeric + From<Number>> Sweepable for T {
+    fn swept_type() -> NumberType {
+        T::number_type()
+    }
+
+    fn from_number(number: Number) -> Self {
+        number.into()
+    }
+}
+
+/// A value that quoted arithmetic names.
+pub fn number<T: Numeric>(value: &T) -> Option<Number> {
+    Some(value.number())
+}
+
+/// A value that a guard in Rust compares, which may or may not be a number.
+pub struct MaybeNumber<'a, T: ?Sized>(pub &'a T);
+
+pub struct NotNumber;
+
+impl<T: Numeric> MaybeNumber<'_, T> {
+    pub fn get(&self) -> Option<Number> {
+        Some(self.0.number())
+    }
+}
+
+impl<T: ?Sized> Deref for MaybeNumber<'_, T> {
+    type Target = NotNumber;
+
+    fn deref(&self) -> &NotNumber {
+        &NotNumber
+    }
+}
+
+impl NotNumber {
+    pub fn get(&self) -> Option<Number> {
+        None
+    }
+
+    pub fn refuse_overflow(&self, _: char) {}
+}
+
+impl<T: Numeric> Ty<T> {
+    pub fn number_type(self) -> Option<NumberType> {
+        Some(T::number_type())
+    }
+}
+
+/// The payload with which a guard leaves a sweep when its arithmetic overflows.
+pub(crate) struct Overflow;
+
+/// The operands of `+`, `-` or `*` in the guard of a sweep, where overflow must show in a release
+/// build too.
+pub struct Operands<'a, A, B>(pub &'a A, pub &'a B);
+
+pub trait Integer: Copy {
+    fn overflows(self, operator: char, other: Self) -> bool;
+}
+
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        impl Integer for $integer {
+            fn overflows(self, operator: char, other: Self) -> bool {
+                match operator {
+                    '+' => self.checked_add(other).is_none(),
+                    '-' => self.checked_sub(other).is_none(),
+                    _ => self.checked_mul(other).is_none(),
+                }
+            }
+        }
+    )*};
+}
+
+integers!(
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+);
+
+impl<T: Integer> Operands<'_, T, T> {
+    pub fn refuse_overflow(&self, operator: char) {
+        if self.0.overflows(operator, *self.1) {
+            resume_unwind(Box::new(Overflow));
+        }
+    }
+}
+
+impl<A, B> Deref for Operands<'_, A, B> {
+    type Target = NotNumber;
+
+    fn deref(&self) -> &NotNumber {
+        &NotNumber
+    }
+}

@@ -1,0 +1,124 @@
+//! A receiver that is no place, as in `make().pop()`. The guards look at it before the call gets it,
+//! yet it must stay a temporary of the statement, since the output may borrow from it.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use super::receiver::{Owned, Ready, Shared, Unique};
+
+const CONSUMED: &str = "the call consumed `self`, so the contract's result needs `old(..)`";
+
+/// `give` hands it to the call. `lend` does too, where a result looks at it again.
+pub struct Temporary<R, Mode>(Held<R, Mode>);
+
+/// The fallbacks for a receiver that is not a reference.
+pub struct Held<R, Mode>(Slot<R>, PhantomData<Mode>);
+
+pub struct Slot<R>(Option<R>);
+
+impl<R, Mode> Temporary<R, Mode> {
+    pub fn new(receiver: R) -> Self {
+        Self(Held(Slot(Some(receiver)), PhantomData))
+    }
+
+    pub fn is_taken_as(&self, _: &Mode) {}
+
+    pub fn value(&self) -> &R {
+        self.0.0.value()
+    }
+}
+
+impl<'a, T: ?Sized, Mode> Temporary<&'a T, Mode> {
+    pub fn lend(&self) -> Ready<&'a T> {
+        Ready(self.value())
+    }
+
+    pub fn give(&self) -> Ready<&'a T> {
+        self.lend()
+    }
+}
+
+impl<'a, T: ?Sized, Mode> Temporary<&'a mut T, Mode> {
+    pub fn give(&mut self) -> Ready<&'a mut T> {
+        Ready(self.0.0.get())
+    }
+}
+
+impl<T: ?Sized> Temporary<&mut T, Shared> {
+    pub fn lend(&self) -> Ready<&T> {
+        Ready(self.value())
+    }
+}
+
+impl<T: ?Sized> Temporary<&mut T, Owned> {
+    pub fn lend(&mut self) -> Ready<&mut T> {
+        Ready(self.0.0.value_mut())
+    }
+}
+
+macro_rules! held {
+    ($($mode:ident: |$self:ident: $borrow:ty| -> $lent:ty $body:block)*) => {$(
+        impl<R> Held<R, $mode> {
+            pub fn lend($self: $borrow) -> $lent $body
+
+            pub fn give($self: $borrow) -> $lent $body
+        }
+    )*};
+}
+
+held! {
+    Shared: |self: &Self| -> Ready<&R> { Ready(self.0.value()) }
+    Unique: |self: &mut Self| -> Ready<&mut R> { Ready(self.0.value_mut()) }
+    Owned: |self: &mut Self| -> Taken<'_, R> { Taken(&mut self.0) }
+}
+
+impl<R> Slot<R> {
+    pub fn get(&mut self) -> R {
+        self.0.take().expect(CONSUMED)
+    }
+
+    fn value(&self) -> &R {
+        self.0.as_ref().expect(CONSUMED)
+    }
+
+    fn value_mut(&mut self) -> &mut R {
+        self.0.as_mut().expect(CONSUMED)
+    }
+}
+
+impl<R, Mode> Deref for Temporary<R, Mode> {
+    type Target = Held<R, Mode>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<R, Mode> DerefMut for Temporary<R, Mode> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// Copies the receiver if it can, and falls back to moving it.
+pub struct Taken<'a, R>(&'a mut Slot<R>);
+
+impl<R: Copy> Taken<'_, R> {
+    pub fn get(&mut self) -> R {
+        *self.0.value()
+    }
+}
+
+impl<R> Deref for Taken<'_, R> {
+    type Target = Slot<R>;
+
+    fn deref(&self) -> &Slot<R> {
+        self.0
+    }
+}
+
+impl<R> DerefMut for Taken<'_, R> {
+    fn deref_mut(&mut self) -> &mut Slot<R> {
+        self.0
+    }
+}

@@ -1,0 +1,183 @@
+//! Shows values that have `Debug`, and holds on to those that have `Copy`.
+
+use std::borrow::Borrow;
+use std::fmt::{self, Debug, Formatter, Write};
+use std::ops::Deref;
+
+use super::catch;
+
+/// The most bytes of one value that a failure or a record shows.
+const LONGEST: usize = 1000;
+
+pub(crate) type Value<'a> = &'a dyn Debug;
+
+/// The `Debug` text of a value, cut at [`LONGEST`].
+pub(crate) fn text(value: Value<'_>) -> String {
+    struct Cut(String);
+
+    impl Write for Cut {
+        fn write_str(&mut self, part: &str) -> fmt::Result {
+            let room = LONGEST.saturating_sub(self.0.len());
+            let fits = part.char_indices().find(|(at, _)| *at >= room);
+            self.0
+                .push_str(&part[..fits.map_or(part.len(), |(at, _)| at)]);
+            fits.map_or(Ok(()), |_| Err(fmt::Error))
+        }
+    }
+
+    // `assert!` would not have called a `Debug` that panics, so it must not fail the test.
+    let mut cut = Cut(String::new());
+    match catch(|| write!(cut, "{value:?}")) {
+        Ok(Ok(())) => cut.0,
+        Ok(Err(_)) | Err(_) => cut.0 + "…",
+    }
+}
+
+pub struct Show<'a, T: ?Sized>(pub &'a T);
+
+#[derive(Clone, Copy)]
+pub struct NoDebug;
+
+impl<T: Debug + ?Sized> Show<'_, T> {
+    #[inline(always)]
+    pub fn get(&self) -> &dyn Debug {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> Deref for Show<'_, T> {
+    type Target = NoDebug;
+
+    fn deref(&self) -> &NoDebug {
+        &NoDebug
+    }
+}
+
+impl NoDebug {
+    pub fn get(&self) -> &dyn Debug {
+        self
+    }
+
+    pub fn keep(&self, _: bool) -> Self {
+        Self
+    }
+}
+
+impl Debug for NoDebug {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("<no Debug>")
+    }
+}
+
+/// Keeps an argument past the call: as a copy, or else as text if it is likely to be `wanted`.
+pub struct Keep<'a, T: ?Sized>(Fleeting<'a, T>);
+
+/// A value that is only lent, and so is never `Copy`.
+pub struct Fleeting<'a, T: ?Sized>(pub &'a T);
+
+pub struct Kept(Option<String>);
+
+impl<'a, T: ?Sized> Keep<'a, T> {
+    #[inline(always)]
+    pub fn new(value: &'a T) -> Self {
+        Self(Fleeting(value))
+    }
+}
+
+impl<T: Copy + Debug> Keep<'_, T> {
+    #[inline(always)]
+    pub fn keep(&self, _: bool) -> T {
+        *self.0.0
+    }
+}
+
+impl<'a, T: ?Sized> Deref for Keep<'a, T> {
+    type Target = Fleeting<'a, T>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T: Debug + ?Sized> Fleeting<'_, T> {
+    pub fn keep(&self, wanted: bool) -> Kept {
+        Kept(wanted.then(|| text(&self.0)))
+    }
+}
+
+impl<T: ?Sized> Deref for Fleeting<'_, T> {
+    type Target = NoDebug;
+
+    fn deref(&self) -> &NoDebug {
+        &NoDebug
+    }
+}
+
+impl<T: Debug + ?Sized> Debug for Fleeting<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Debug for Kept {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_deref().unwrap_or("<given to the call>"))
+    }
+}
+
+/// Binds a place to a name without moving it: as a copy, or else as a reference.
+pub struct Bind<'a, T: ?Sized>(Borrowed<'a, T>);
+
+pub struct Borrowed<'a, T: ?Sized>(&'a T);
+
+impl<'a, T: ?Sized> Bind<'a, T> {
+    pub fn new(place: &'a T) -> Self {
+        Self(Borrowed(place))
+    }
+}
+
+impl<T: Copy> Bind<'_, T> {
+    pub fn get(&self) -> T {
+        *self.0.0
+    }
+}
+
+impl<'a, T: ?Sized> Deref for Bind<'a, T> {
+    type Target = Borrowed<'a, T>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<'a, T: ?Sized> Borrowed<'a, T> {
+    pub fn get(&self) -> &'a T {
+        self.0
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this class has no checked result, so its hit needs a `bool` assertion",
+    label = "this is `{Self}`",
+    note = "compare the output with `==`, or give the contract a result to check"
+)]
+pub trait Assertion {
+    fn fails(self) -> bool;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Borrow<bool>> Assertion for T {
+    fn fails(self) -> bool {
+        !self.borrow()
+    }
+}
+
+/// For an assertion that is the bare call, whose writer may have meant it to yield.
+pub fn is_false(assertion: impl Assertion) -> bool {
+    assertion.fails()
+}
+
+/// For a predicate that has a `return`, and so cannot be written out in place.
+pub fn satisfies<T>(out: &T, predicate: impl FnOnce(&T) -> bool) -> bool {
+    predicate(out)
+}

@@ -1,0 +1,140 @@
+//! Writes the record files, if the environment names a folder for them.
+
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{env, process};
+
+use utfallsrum_core::record::{
+    Attempt, DECLARE_ON_LIST_VARIABLE, EXTENSION, FORMAT, Fact, Header, RECORDS_VARIABLE, Record,
+    SpaceId,
+};
+
+use super::invocation::{Invocation, nextest_attempt};
+use super::registry;
+
+pub(super) struct Files(State);
+
+enum State {
+    Unopened,
+    Open {
+        file: File,
+        process: u32,
+    },
+    /// Also after an error: a file that lacks a fact must lack its end, so that no run trusts it.
+    Closed,
+}
+
+impl Files {
+    pub(super) const UNOPENED: Self = Self(State::Unopened);
+
+    pub(super) fn append(&mut self, record: &Record) {
+        self.attempt(|files| {
+            files.open()?;
+            files.write(std::slice::from_ref(record))
+        });
+    }
+
+    pub(super) fn close(&mut self, invocation: Invocation, repeats: Vec<(SpaceId, Fact)>) {
+        self.attempt(|files| {
+            if let (State::Unopened, Some(folder)) = (&files.0, folder()) {
+                let is_listing = invocation == Invocation::Listing;
+                if !is_listing && nextest_attempt().is_some_and(|attempt| attempt.number > 1) {
+                    files.open()?;
+                } else if !is_listing || env::var_os(DECLARE_ON_LIST_VARIABLE).is_some() {
+                    declare(&folder)?;
+                }
+            }
+            // A forked child exits through this hook too, but the file is its parent's.
+            if matches!(files.0, State::Open { process, .. } if process == process::id()) {
+                let facts = repeats.into_iter().map(|(id, fact)| Record::Fact(id, fact));
+                files.write(&facts.chain([Record::End {}]).collect::<Vec<_>>())?;
+            }
+            Ok(())
+        });
+        self.0 = State::Closed;
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> io::Result<()>) {
+        if let Err(error) = work(self) {
+            self.0 = State::Closed;
+            let folder = folder().unwrap_or_default();
+            let folder = folder.display();
+            let _ = writeln!(
+                io::stderr(),
+                "utfallsrum: cannot record in {folder}: {error}"
+            );
+        }
+    }
+
+    fn open(&mut self) -> io::Result<()> {
+        if !matches!(self.0, State::Unopened) {
+            return Ok(());
+        }
+        self.0 = State::Closed;
+        let Some(folder) = folder() else {
+            return Ok(());
+        };
+        declare(&folder)?;
+        let process = process::id();
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        let name = format!("process-{process}-{:x}.{EXTENSION}", now.as_nanos());
+        let file = create(&folder, &name)?;
+        self.0 = State::Open { file, process };
+        self.write(&[header(nextest_attempt())])
+    }
+
+    fn write(&mut self, records: &[Record]) -> io::Result<()> {
+        match &mut self.0 {
+            State::Open { file, .. } => write_lines(file, records),
+            State::Unopened | State::Closed => Ok(()),
+        }
+    }
+}
+
+/// A relative path counts from where cargo starts a test, even if the test has moved since.
+fn folder() -> Option<PathBuf> {
+    let folder = env::var_os(RECORDS_VARIABLE).filter(|folder| !folder.is_empty())?;
+    Some(Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder))
+}
+
+/// Writes the declarations of this binary, unless another of its processes has.
+fn declare(folder: &Path) -> io::Result<()> {
+    if !registry::has_any() {
+        return Ok(());
+    }
+    let name = format!("spaces-{:016x}.{EXTENSION}", registry::fingerprint());
+    let mut file = match create(folder, &name) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(()),
+        created => created?,
+    };
+    let mut records = vec![header(None)];
+    records.extend(registry::all().map(|space| Record::Space(space.declaration.clone().into())));
+    records.push(Record::End {});
+    write_lines(&mut file, &records)
+}
+
+fn create(folder: &Path, name: &str) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    File::create_new(folder.join(name))
+}
+
+fn header(attempt: Option<Attempt>) -> Record {
+    Record::Header(Header {
+        format: FORMAT,
+        attempt,
+    })
+}
+
+/// One write, so that a kill rarely tears a line.
+fn write_lines(file: &mut File, records: &[Record]) -> io::Result<()> {
+    let mut lines = String::new();
+    for record in records {
+        let _ = writeln!(lines, "{record}");
+    }
+    file.write_all(lines.as_bytes())
+}

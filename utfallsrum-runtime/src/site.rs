@@ -1,0 +1,54 @@
+//! One `hit!` or `sweep!` in the sources.
+
+use std::sync::OnceLock;
+
+use crate::hit::Ledger;
+use crate::recording;
+use crate::tracked::Tracked;
+
+/// The static of one hit. Nested modules cannot name their space's static, so it looks that up.
+pub struct Site {
+    /// A hash of the declaration.
+    pub(crate) key: u64,
+    #[cfg_attr(feature = "recording", allow(dead_code))]
+    pub(crate) spec: &'static str,
+    pub(crate) module: &'static str,
+    pub(crate) source: &'static str,
+    /// The names of the values that the hit shows, separated by commas.
+    pub(crate) names: &'static str,
+    /// Set once a hit here has passed.
+    pub(crate) warm: OnceLock<Warm>,
+    pub(crate) ledger: OnceLock<Box<Ledger>>,
+}
+
+pub(crate) struct Warm(pub(crate) &'static Tracked);
+
+impl Site {
+    #[must_use]
+    pub const fn new(
+        key: u64,
+        spec: &'static str,
+        module: &'static str,
+        source: &'static str,
+        names: &'static str,
+    ) -> Self {
+        Self {
+            key,
+            spec,
+            module,
+            source,
+            names,
+            warm: OnceLock::new(),
+            ledger: OnceLock::new(),
+        }
+    }
+
+    /// The space, and whether no hit has passed here yet.
+    #[inline(always)]
+    pub(crate) fn space(&self) -> (&'static Tracked, bool) {
+        match self.warm.get() {
+            Some(warm) => (warm.0, false),
+            None => (recording::space_of(self), true),
+        }
+    }
+}

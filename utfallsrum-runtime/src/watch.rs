@@ -1,0 +1,171 @@
+//! Notes which boundary values the hits of a space have tried.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use utfallsrum_core::boundary::Border;
+use utfallsrum_core::number::{Number, NumberType};
+use utfallsrum_core::record::{Fact, SpaceId};
+use utfallsrum_core::spec::{BorderSpec, Limit};
+
+use crate::recording;
+use crate::tracked::Numbers;
+
+const TYPES: usize = NumberType::F64 as usize + 1;
+
+pub(crate) struct Watch {
+    space: SpaceId,
+    slots: Box<[Slot]>,
+}
+
+struct Slot {
+    subject: String,
+    borders: Box<[(BorderSpec, OnceLock<String>)]>,
+    /// The sorted boundary values for each type. A generic function may be hit with several.
+    points: [OnceLock<Box<[Point]>>; TYPES],
+}
+
+struct Point {
+    value: Number,
+    is_seen: AtomicBool,
+}
+
+impl Watch {
+    pub(crate) fn new(space: SpaceId, subjects: Vec<String>, borders: Vec<BorderSpec>) -> Self {
+        let mut by_slot = vec![Vec::new(); subjects.len()];
+        for border in borders {
+            let constant = match &border.limit {
+                Limit::Literal(text) => OnceLock::from(text.clone()),
+                Limit::Constant(_) | Limit::Parameter(_) => OnceLock::new(),
+            };
+            by_slot[border.slot].push((border, constant));
+        }
+        let slot = |(subject, borders): (String, Vec<_>)| Slot {
+            subject,
+            borders: borders.into(),
+            points: Default::default(),
+        };
+        let slots = subjects.into_iter().zip(by_slot).map(slot).collect();
+        Self { space, slots }
+    }
+
+    /// The borders that are known before any hit.
+    pub(crate) fn literal_borders(&self) -> Vec<Border> {
+        self.slots.iter().flat_map(Slot::known_borders).collect()
+    }
+
+    /// Takes the values of the named constants, and the types of the slots that are expressions.
+    pub(crate) fn describe(&self, constants: &Numbers, types: &[(usize, Option<NumberType>)]) {
+        for slot in &self.slots {
+            for (border, constant) in &slot.borders {
+                if let Limit::Constant(position) = border.limit
+                    && let Some(value) = constants[position]
+                    && constant.set(value.to_string()).is_ok()
+                {
+                    let border = slot.border(border, value.to_string());
+                    recording::record(self.space, Fact::Border(border));
+                }
+            }
+        }
+        for &(slot, ty) in types {
+            if let Some(ty) = ty {
+                self.points(&self.slots[slot], ty);
+            }
+        }
+    }
+
+    /// Notes the numbers of an input that is passed to the function.
+    #[inline(always)]
+    pub(crate) fn see(&self, mut numbers: &Numbers) {
+        let mut slots = &*self.slots;
+        while let ([slot, other_slots @ ..], [number, other_numbers @ ..]) = (slots, numbers) {
+            (slots, numbers) = (other_slots, other_numbers);
+            let (Some(number), [_, ..]) = (number, &*slot.borders) else {
+                continue;
+            };
+            // A search by hand, as that of slices is several times slower when unoptimised.
+            let points = self.points(slot, number.ty);
+            let (mut low, mut high) = (0, points.len());
+            while low < high {
+                let middle = (low + high) >> 1;
+                let point = &points[middle];
+                if point.value.rank < number.rank {
+                    low = middle + 1;
+                } else if point.value.rank > number.rank {
+                    high = middle;
+                } else {
+                    if !point.is_seen.load(Relaxed) {
+                        self.record_seen(slot, point);
+                    }
+                    break;
+                }
+            }
+        }
+    }
+
+    /// The boundary values of a slot, with the values of the parameters that it is compared with.
+    pub(crate) fn worth_trying(&self, slot: usize, ty: NumberType, known: &Numbers) -> Vec<Number> {
+        let Some(slot) = self.slots.get(slot) else {
+            return Vec::new();
+        };
+        let mut values: Vec<Number> = self.points(slot, ty).iter().map(|p| p.value).collect();
+        for (border, _) in &slot.borders {
+            if let Limit::Parameter(other) = border.limit
+                && let Some(Some(value)) = known.get(other)
+            {
+                values.extend(slot.border(border, value.to_string()).values(ty));
+            }
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn points<'a>(&self, slot: &'a Slot, ty: NumberType) -> &'a [Point] {
+        match slot.points[ty as usize].get() {
+            Some(points) => points,
+            None => self.derive_points(slot, ty),
+        }
+    }
+
+    #[cold]
+    fn derive_points<'a>(&self, slot: &'a Slot, ty: NumberType) -> &'a [Point] {
+        slot.points[ty as usize].get_or_init(|| {
+            let subject = slot.subject.clone();
+            recording::record(self.space, Fact::Typed { subject, ty });
+            let borders = slot.known_borders();
+            let mut values: Vec<Number> = borders.flat_map(|border| border.values(ty)).collect();
+            values.sort_unstable();
+            values.dedup();
+            let is_seen = || AtomicBool::new(false);
+            let point = |value| Point {
+                value,
+                is_seen: is_seen(),
+            };
+            values.into_iter().map(point).collect()
+        })
+    }
+
+    #[cold]
+    fn record_seen(&self, slot: &Slot, point: &Point) {
+        if !point.is_seen.swap(true, Relaxed) {
+            let (subject, value) = (slot.subject.clone(), point.value.to_string());
+            recording::record(self.space, Fact::Seen { subject, value });
+        }
+    }
+}
+
+impl Slot {
+    fn known_borders(&self) -> impl Iterator<Item = Border> {
+        let borders = self.borders.iter();
+        borders.filter_map(|(border, constant)| Some(self.border(border, constant.get()?.clone())))
+    }
+
+    fn border(&self, border: &BorderSpec, constant: String) -> Border {
+        Border {
+            subject: self.subject.clone(),
+            operator: border.operator,
+            constant,
+        }
+    }
+}
