@@ -1,8 +1,9 @@
-//! Keeps users' text from meaning anything in the syntax of a format.
+//! The pieces that reports are made of, in which users' text stays text.
 
 use std::fmt::{self, Display, Formatter, Write};
 
 use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 use utfallsrum_core::rollup::Printable;
 
@@ -14,6 +15,43 @@ pub(super) fn json(report: &impl Serialize) -> Result<String> {
 /// Text on one line that XML can hold, once the XML writer has escaped it.
 pub(super) fn xml(text: &str) -> String {
     (Printable(text).to_string()).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+/// The status of a JUnit test that failed.
+pub(super) fn failure() -> TestCaseStatus {
+    TestCaseStatus::non_success(NonSuccessKind::Failure)
+}
+
+/// A JUnit test. One that passed drops the message.
+pub(super) fn case(suite: &str, name: &str, mut status: TestCaseStatus, message: &str) -> TestCase {
+    status.set_message(xml(message));
+    let mut case = TestCase::new(xml(name), status);
+    case.set_classname(xml(suite));
+    case
+}
+
+/// A JUnit suite.
+pub(super) fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
+    let mut suite = TestSuite::new(xml(name));
+    suite.add_test_cases(cases);
+    suite
+}
+
+/// A Markdown table under a heading, unless it has no rows. Each row is its joined cells.
+pub(super) fn table(
+    f: &mut Formatter<'_>,
+    title: &str,
+    columns: &[&str],
+    rows: impl Iterator<Item = String>,
+) -> fmt::Result {
+    for (index, row) in rows.enumerate() {
+        if index == 0 {
+            writeln!(f, "\n### {title}\n\n| {} |", columns.join(" | "))?;
+            writeln!(f, "|{}", "---|".repeat(columns.len()))?;
+        }
+        writeln!(f, "| {row} |")?;
+    }
+    Ok(())
 }
 
 /// Text on one line that is no markup in Markdown, even in a table's cell.

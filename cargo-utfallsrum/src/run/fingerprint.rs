@@ -128,7 +128,7 @@ fn relative_name(root: &Path, path: &Path) -> String {
 }
 
 /// Git's `HEAD`, if the workspace is in a repository that has one.
-pub(super) fn commit(workspace: &Workspace) -> Option<String> {
+pub fn commit(workspace: &Workspace) -> Option<String> {
     let head = git(workspace.root(), &["rev-parse", "--verify", "HEAD"])?;
     Some(head.trim().to_owned())
 }

@@ -8,6 +8,7 @@ mod flags;
 pub mod folder;
 mod harness;
 mod ignored;
+mod job;
 mod last;
 mod process;
 mod scope;
@@ -19,16 +20,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::gate::Settings;
-use crate::reach::Instrumentation;
-use crate::{Console, Workspace, merge, scan};
+use crate::{Console, Workspace};
 pub use args::RunArgs;
 pub use cargo::{Build, Stage};
-use cargo::{Cargo, Tested};
 pub use file::{RunFile, Runner, Shard, ShardKind, TestStatus};
 use fingerprint::Contents;
-pub use fingerprint::{Fingerprint, fingerprint};
+pub use fingerprint::{Fingerprint, commit, fingerprint};
 use folder::Claimed;
+use job::Job;
 pub use last::LastRun;
 pub use scope::{Features, Scope};
 pub use store::Store;
@@ -67,49 +66,16 @@ pub fn execute(
     let records = kept.map_or_else(|| Claimed::new(&store.last_run, console), Ok)?;
 
     let started = Timestamp::now();
-    let commit = fingerprint::commit(workspace);
+    let commit = commit(workspace);
     let contents = Contents::read(workspace)?;
-    // An archive is built already, and doctests alone leave the programs unbuilt.
-    let is_measured = measure == Measure::Surfaces && !args.doc && args.archive_file.is_none();
-    let settings = is_measured.then(|| Settings::load(workspace)).transpose()?;
-    let begin = || Instrumentation::begin(workspace, &store.directory, console);
-    let instrumentation = is_measured.then(begin).transpose()?;
-    let apart = instrumentation
-        .as_ref()
-        .and_then(|i| i.own_target_directory());
-    let cargo = Cargo {
+    let job = Job {
         workspace,
-        args: &RunArgs {
-            target_dir: apart.map(PathBuf::from).or_else(|| args.target_dir.clone()),
-            ..args.clone()
-        },
+        args,
         scope: &scope,
         records: &records.path,
         console,
-        prepare: &|stage, command| {
-            instrumentation
-                .iter()
-                .for_each(|i| i.prepare(stage, command))
-        },
     };
-    let build = cargo.build()?;
-    let configuration = cargo.configuration(build.as_ref().unwrap_or(&Build::default()))?;
-    let mut sources = scan::Sources::new(&workspace.metadata, configuration);
-    // To the gate, a source that does not parse is unreadable input even if it broke the build.
-    let settings = settings.filter(|_| build.is_some() || args.records.is_none());
-    let selection = settings.map(|settings| settings.selection(&scope.packages));
-    let inventory = selection
-        .map(|chosen| sources.surfaces(&chosen))
-        .transpose()?;
-    let tested = match &build {
-        Some(_) => cargo.test()?,
-        None => Tested::NOT_BUILT,
-    };
-    if let Some(((instrumentation, inventory), build)) = instrumentation.zip(inventory).zip(build) {
-        let measured = instrumentation.measure(inventory, &build.artifacts)?;
-        folder::write(&records.path, folder::SURFACES, &measured)?;
-    }
-    merge::name_spaces(&records.path, args.runner(), &mut sources, console)?;
+    let tested = job.run(measure, &store)?;
 
     let file = RunFile {
         id: uuid::Uuid::new_v4().to_string(),

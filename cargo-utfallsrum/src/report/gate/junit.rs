@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{Report, TestCase, TestCaseStatus};
 use utfallsrum_core::gate::{GateReport, Verdict};
 
-use crate::report::syntax::xml;
+use crate::report::syntax::{case, failure, suite, xml};
 
 /// The name of the report, and of the suite that has the verdict itself and the stale entries.
 const NAME: &str = "utfallsrum gate";
@@ -66,21 +66,4 @@ pub(super) fn render(report: &GateReport) -> Result<String> {
     }
     junit.add_test_suites(kinds.into_iter().map(|(kind, cases)| suite(kind, cases)));
     Ok(junit.to_string()?)
-}
-
-fn failure() -> TestCaseStatus {
-    TestCaseStatus::non_success(NonSuccessKind::Failure)
-}
-
-fn case(suite: &str, name: &str, mut status: TestCaseStatus, message: &str) -> TestCase {
-    status.set_message(xml(message));
-    let mut case = TestCase::new(xml(name), status);
-    case.set_classname(xml(suite));
-    case
-}
-
-fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
-    let mut suite = TestSuite::new(xml(name));
-    suite.add_test_cases(cases);
-    suite
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use utfallsrum_core::gate::Verdict;
 
 use super::GateView;
-use crate::report::syntax::{CodeCell, Markdown};
+use crate::report::syntax::{CodeCell, Markdown, table};
 
 pub(super) struct Page<'a>(pub(super) &'a GateView);
 
@@ -85,19 +85,4 @@ impl Display for Prose<'_> {
             _ => CodeCell(part).fmt(f),
         })
     }
-}
-fn table(
-    f: &mut Formatter<'_>,
-    title: &str,
-    columns: &[&str],
-    rows: impl Iterator<Item = String>,
-) -> fmt::Result {
-    for (index, row) in rows.enumerate() {
-        if index == 0 {
-            writeln!(f, "\n### {title}\n\n| {} |", columns.join(" | "))?;
-            writeln!(f, "|{}", "---|".repeat(columns.len()))?;
-        }
-        writeln!(f, "| {row} |")?;
-    }
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! The whole run as JUnit XML: a suite per space, and a test per class.
 
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 
 use super::RunReport;
-use crate::report::syntax::xml;
+use crate::report::syntax::{case, failure, suite, xml};
 
 /// The name of the report, and of the suite for what went wrong with the run itself.
 const NAME: &str = "utfallsrum";
@@ -64,21 +64,4 @@ fn class(space: &SpaceReport, class: &ClassReport, run_is_partial: bool) -> Test
         case.set_system_out(xml(evidence));
     }
     case
-}
-
-fn failure() -> TestCaseStatus {
-    TestCaseStatus::non_success(NonSuccessKind::Failure)
-}
-
-fn case(suite: &str, name: &str, mut status: TestCaseStatus, message: &str) -> TestCase {
-    status.set_message(xml(message));
-    let mut case = TestCase::new(xml(name), status);
-    case.set_classname(xml(suite));
-    case
-}
-
-fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> TestSuite {
-    let mut suite = TestSuite::new(xml(name));
-    suite.add_test_cases(cases);
-    suite
 }

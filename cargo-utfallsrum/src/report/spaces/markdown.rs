@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 
 use super::{PARTIAL_NOTE, RunReport};
-use crate::report::syntax::{CodeCell, Markdown};
+use crate::report::syntax::{CodeCell, Markdown, table};
 
 pub(super) struct Page<'a>(pub(super) &'a RunReport);
 
@@ -57,22 +57,6 @@ impl Display for Page<'_> {
         ];
         table(f, "Spaces", &columns, worst_first.into_iter().map(score))
     }
-}
-
-fn table(
-    f: &mut Formatter<'_>,
-    title: &str,
-    columns: &[&str],
-    rows: impl Iterator<Item = String>,
-) -> fmt::Result {
-    for (index, row) in rows.enumerate() {
-        if index == 0 {
-            writeln!(f, "\n### {title}\n\n| {} |", columns.join(" | "))?;
-            writeln!(f, "|{}", "---|".repeat(columns.len()))?;
-        }
-        writeln!(f, "| {row} |")?;
-    }
-    Ok(())
 }
 
 fn disagreements(space: &SpaceReport) -> impl Iterator<Item = String> {
