@@ -30,7 +30,12 @@
 //! |---|---|---|
 //! | `testmatrix` | yes | The roll-up and the records. Without it, hits still check. |
 //! | `serde` | no | `Serialize` and `Deserialize` for [`Outcome`] and its summary and rows. |
+//! | `gate` | no | The release gate's verdict as a pure function, and its types. |
 
+#[cfg(feature = "gate")]
+pub use utfallsrum_core::gate::{
+    self, CoverageRow, GateReport, rows_for_with_utfallsrum, workspace_surface_key,
+};
 pub use utfallsrum_core::{
     DEFAULT_UTFALLSRUM_THRESHOLD, Outcome, OutcomeClass, RowStatus, TestResultRow,
     UtfallsrumSummary, covered_with_utfallsrum,
