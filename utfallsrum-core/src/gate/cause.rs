@@ -27,6 +27,11 @@ pub enum Cause {
         /// The classes still to sweep.
         unswept: usize,
     },
+    /// A space of its name could not be resolved, and as its own would leave it uncovered.
+    UnresolvedSpace {
+        /// Where that space is declared.
+        space: String,
+    },
     /// The chosen features left it out.
     FeatureOff {
         /// The `cfg` predicate that it needs.
@@ -51,6 +56,12 @@ impl fmt::Display for Cause {
             }
             Self::Incomplete { unswept } => {
                 write!(f, "{unswept} unswept, and `require-complete` is on")
+            }
+            Self::UnresolvedSpace { space } => {
+                write!(
+                    f,
+                    "the unresolved space at {space} may be its own, and is partial"
+                )
             }
             Self::FeatureOff { needs } => write!(f, "left out by a feature: needs {needs}"),
             Self::Unmeasurable { because } => write!(f, "cannot be measured: {because}"),

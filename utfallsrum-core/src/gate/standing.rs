@@ -1,11 +1,13 @@
 //! Whether one surface is covered, before any excuse.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::surface::deciding;
-use super::sweep::Spaces;
-use super::{Cause, Policy, Reach, Surface, SurfaceKey};
+use super::sweep::{self, Spaces};
+use super::{Cause, Owner, Policy, Reach, SpaceFacts, Surface, SurfaceKey};
 use crate::UtfallsrumSummary;
+use crate::report::SpaceReport;
 
 /// The most classes that a declaration to paste spells out.
 const SKETCHED: usize = 8;
@@ -28,9 +30,33 @@ pub(super) enum State<'a> {
     NotBuilt(&'a str),
 }
 
-impl<'a> Standing<'a> {
-    /// `None` if there are no items.
-    pub(super) fn of(items: &[&'a Surface], spaces: &Spaces<'_>, policy: &Policy) -> Option<Self> {
+/// A policy, and the spaces that it is applied to.
+pub(super) struct Rules<'a> {
+    policy: &'a Policy,
+    spaces: Spaces<'a>,
+    /// The unresolved spaces that would not cover a function, by the last name of their paths.
+    /// Were they ignored, such a function would pass as one that has no space.
+    doubts: HashMap<&'a str, &'a SpaceReport>,
+}
+
+impl<'a> Rules<'a> {
+    pub(super) fn new(policy: &'a Policy, spaces: &'a [SpaceFacts]) -> Self {
+        let unresolved = spaces
+            .iter()
+            .filter(|space| space.owner == Owner::Unresolved);
+        let doubts = (unresolved.map(|space| &space.report))
+            .filter(|space| shortfall(Some(&space.summary), false, policy).is_some())
+            .map(|space| (last_name(&space.summary.function), space));
+        Self {
+            policy,
+            spaces: Spaces::index(spaces),
+            doubts: doubts.collect(),
+        }
+    }
+
+    /// How the items of one key stand, or `None` if there are none.
+    pub(super) fn standing<'s>(&self, items: &[&'s Surface]) -> Option<Standing<'s>> {
+        let (policy, spaces) = (self.policy, &self.spaces);
         let item = deciding(items)?;
         let score = spaces.score(items);
         let needs_space = match item.key.is_function() {
@@ -49,16 +75,30 @@ impl<'a> Standing<'a> {
             Reach::NeedsHit if !spaces.witness(&item.key) => Some(State::Uncovered(Cause::NoHit)),
             Reach::NeedsHit | Reach::Ran => None,
         };
-        let swept = || shortfall(score.as_ref(), needs_space, policy);
-        Some(Self {
+        let is_open_to_doubt = score.is_none() || policy.require_complete;
+        let doubt = || self.doubt(items).filter(|_| is_open_to_doubt);
+        let lack = || shortfall(score.as_ref(), needs_space, policy).or_else(doubt);
+        Some(Standing {
             item,
             ran: unreached.is_none(),
-            state: unreached.unwrap_or_else(|| swept().map_or(State::Covered, State::Uncovered)),
+            state: unreached.unwrap_or_else(|| lack().map_or(State::Covered, State::Uncovered)),
             lacks_space: score.is_none()
                 && (item.reach == Reach::NeedsHit || (needs_space && policy.min_classes > 0)),
             score: score.map(|score| score.covered),
         })
     }
+
+    fn doubt(&self, items: &[&Surface]) -> Option<Cause> {
+        let names = items.iter().flat_map(|item| sweep::names(item));
+        let mut functions = names.filter(SurfaceKey::is_function);
+        let space = functions.find_map(|key| self.doubts.get(last_name(&key.id)).copied())?;
+        let space = space.places.join(", ");
+        Some(Cause::UnresolvedSpace { space })
+    }
+}
+
+fn last_name(path: &str) -> &str {
+    path.rsplit_once("::").map_or(path, |(_, name)| name).trim()
 }
 
 /// What a surface that ran still lacks.

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::allowlist::Namesakes;
 use super::facts::withhold_values;
 use super::reasons;
-use super::standing::{Standing, State, declaration};
-use super::sweep::{self, Spaces};
+use super::standing::{Rules, Standing, State, declaration};
+use super::sweep;
 use super::{
     Allowlist, CoverageRow, Date, Excuse, Facts, Gap, GateReport, Owner, Policy, StaleEntry,
     Staleness, StraySpace, Surface, SurfaceKey, Unbuilt, Verdict, unite,
@@ -100,10 +100,10 @@ pub fn rows_for_with_utfallsrum(
 }
 
 fn standings<'a>(facts: &Facts, items: &'a [Surface], policy: &Policy) -> Standings<'a> {
-    let spaces = Spaces::index(&facts.spaces);
+    let rules = Rules::new(policy, &facts.spaces);
     let chosen = items.iter().filter(|item| facts.is_chosen(&item.package));
     (chosen.collect::<Vec<_>>().chunk_by(|a, b| a.key == b.key))
-        .filter_map(|twins| Standing::of(twins, &spaces, policy))
+        .filter_map(|twins| rules.standing(twins))
         .map(|standing| (&standing.item.key, standing))
         .collect()
 }

@@ -169,6 +169,31 @@ fn an_unresolved_space_serves_nothing_whatever_its_name() {
     assert!(report.notes[0].contains("tests/all.rs:3"), "{report:?}");
 }
 
+#[rstest]
+#[case::short("Shape::f", "su", None, min_classes(2), false)]
+#[case::enough("Shape::f", "ssu", None, min_classes(2), true)]
+#[case::incomplete("f", "ssu", None, complete(2), false)]
+#[case::no_threshold("f", "uu", None, min_classes(0), true)]
+#[case::other_name("Shape::g", "su", None, min_classes(2), true)]
+#[case::own_space("f", "su", Some("ss"), min_classes(2), true)]
+#[case::own_space_and_strict("f", "su", Some("ss"), complete(2), false)]
+fn a_space_does_not_escape_judgement_by_being_unresolved(
+    #[case] path: &str,
+    #[case] letters: &str,
+    #[case] own: Option<&str>,
+    #[case] policy: Policy,
+    #[case] green: bool,
+) {
+    let mut unresolved = space(path, letters);
+    unresolved.owner = Owner::Unresolved;
+    let spaces = [unresolved]
+        .into_iter()
+        .chain(own.map(|own| space(FUNCTION, own)));
+    let report = under(&facts([item(FUNCTION, 1, Reach::Ran)], spaces), policy);
+    let doubt = "the unresolved space at tests/all.rs:3 may be its own, and is partial";
+    assert_eq!(finding(&report), if green { "covered" } else { doubt });
+}
+
 /// Findings on one line are of one item in several runs; on two lines, of two items.
 #[rstest]
 #[case::shards(&[(1, Reach::NotRun), (1, Reach::Ran)], "covered")]
