@@ -128,10 +128,10 @@ macro_rules! outcome_spaces {
 /// the call never runs. The class is then failed, even if the test hides the panic.
 #[macro_export]
 macro_rules! hit {
-    (_, $($hit:tt)*) => {
+    (_, $($hit:tt)+) => {
         this_needs_exactly_one_outcome_space_declaration_above_it! { [_] ? $crate ($($hit)*) }
     };
-    ($class:ident, $($hit:tt)*) => {
+    ($class:ident, $($hit:tt)+) => {
         this_needs_exactly_one_outcome_space_declaration_above_it! { $class ? $crate ($($hit)*) }
     };
     ($($hit:tt)*) => {

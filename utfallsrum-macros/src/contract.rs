@@ -49,7 +49,9 @@ pub(crate) enum Check {
 
 impl Parse for Syntax {
     fn parse(input: ParseStream) -> Result<Self> {
-        if input.peek(LitStr) && ends_after_one(input) {
+        // Before a name or an attribute, only a comma is missing.
+        let precedes_class = input.peek2(syn::Ident) || input.peek2(Token![#]);
+        if input.peek(LitStr) && (ends_after_one(input) || precedes_class) {
             return input.parse().map(Self::Quoted);
         }
         let guard = if input.parse::<Option<Token![_]>>()?.is_some() {

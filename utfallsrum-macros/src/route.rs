@@ -103,7 +103,7 @@ fn parse_wanted(input: ParseStream) -> Result<(Wanted, TokenStream)> {
     while input.parse::<Option<Token![::]>>()?.is_some() {
         qualifiers.push(std::mem::replace(&mut name, input.call(Ident::parse_any)?));
     }
-    if input.parse::<Option<Token![,]>>()?.is_none() {
+    if input.parse::<Option<Token![,]>>()?.is_none() || input.is_empty() {
         return Err(Error::new(name.span(), shape));
     }
     let wanted = Wanted {

@@ -100,6 +100,16 @@ fn is_one_operand(expr: &Expr) -> bool {
     )
 }
 
+/// Like `syn::parse2`, but input that ends too soon is blamed on its last token.
+pub(crate) fn parse_all<T: Parse>(tokens: TokenStream) -> Result<T> {
+    syn::parse2(tokens.clone()).map_err(|error| match tokens.into_iter().last() {
+        Some(last) if error.to_string().starts_with("unexpected end of input") => {
+            Error::new(last.span(), error)
+        }
+        _ => error,
+    })
+}
+
 /// Parses a `T`, and also gives the tokens that it was written with.
 pub(crate) fn written<T: Parse>(input: ParseStream) -> Result<(T, TokenStream)> {
     let mut cursor = input.cursor();

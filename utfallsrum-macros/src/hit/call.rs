@@ -152,7 +152,7 @@ fn inputs<'a>(
     match &header.parameters {
         Some(declared) if declared.len() != values.len() => {
             let message = format!(
-                "`{written}` declares {} parameters and this call has {}; list them all, \
+                "`{written}` lists {} of this call's {} parameters; list them all, \
                  with `self` for a receiver and `_` for one that needs no name",
                 declared.len(),
                 values.len(),

@@ -20,7 +20,7 @@ pub(crate) use locate::{calls, is_call, Callee};
 use crate::arm::{self, Arm, Selection};
 use crate::borders::{bare, operator};
 use crate::declaration::Target;
-use crate::tokens::normalize;
+use crate::tokens::{normalize, parse_all};
 use check::{Checker, Context};
 use parse::Hit;
 
@@ -28,9 +28,9 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     let (arm, tokens) = arm::read(input)?;
     let tokens = normalize(tokens)?;
     if let Selection::Sweep = arm.selection {
-        return sweep::expand(&arm, syn::parse2(tokens)?);
+        return sweep::expand(&arm, parse_all(tokens)?);
     }
-    let mut hit: Hit = syn::parse2(tokens)?;
+    let mut hit: Hit = parse_all(tokens)?;
     let mut checker = Checker::new(&arm);
     if let Some(assertion) = &hit.assertion {
         constant::reject_assertion(assertion, checker.is_checked())?;

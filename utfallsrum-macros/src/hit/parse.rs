@@ -23,9 +23,6 @@ pub(super) struct Bindings {
 
 impl Parse for Hit {
     fn parse(input: ParseStream) -> Result<Self> {
-        if input.is_empty() {
-            return Err(input.error("a hit needs an assertion, or a call whose result is checked"));
-        }
         let (first, tokens) = written::<Expr>(input)?;
         let mut source = source_text(tokens);
         let bindings = bindings(&first);

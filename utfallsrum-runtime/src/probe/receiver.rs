@@ -113,9 +113,9 @@ impl<T: ?Sized> Receiver<T, &mut T, 1> {
 }
 
 impl<T: ?Sized, Parameter> Receiver<T, Parameter, 2> {
-    pub fn mode(&self) -> Parameter::Mode
+    pub fn mode<Mode>(&self) -> Mode
     where
-        Parameter: Receives<T>,
+        Parameter: Receives<T, Mode>,
     {
         Parameter::MODE
     }
@@ -124,19 +124,17 @@ impl<T: ?Sized, Parameter> Receiver<T, Parameter, 2> {
 #[diagnostic::on_unimplemented(
     message = "this may not be the method that the space declares",
     label = "it is called on `{T}`, and the declared one takes `{Self}`",
-    note = "if `{T}` only points to that type, call the method by its path or on `(*value)`"
+    note = "if it is, call it by its path or on `(*value)`, or bind its names in `with(..)`"
 )]
-pub trait Receives<T: ?Sized> {
-    type Mode;
-    const MODE: Self::Mode;
+pub trait Receives<T: ?Sized, Mode> {
+    const MODE: Mode;
 }
 
 macro_rules! receives {
     ($([$($generics:tt)*] $parameter:ty: $receiver:ty => $mode:ident;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Receives<$receiver> for $parameter {
-            type Mode = $mode;
-            const MODE: Self::Mode = $mode;
+        impl<$($generics)*> Receives<$receiver, $mode> for $parameter {
+            const MODE: $mode = $mode;
         }
     )*};
 }

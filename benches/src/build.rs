@@ -1,0 +1,33 @@
+//! What the dev-dependency costs to build, and its macros to rebuild.
+
+use std::fs;
+
+use crate::scratch::{Crate, compare, cpu_seconds, folder, output};
+use crate::suite::{OURS, Style};
+
+const BUILD: &str = "test --no-run";
+
+pub fn clean() {
+    let crates = ["rstest", "nornir-testmatrix", "test-case", "utfallsrum"].map(|name| {
+        let mut empty = Crate::new(&format!("clean-{name}"), name, "");
+        empty.target = folder().join("clean-target");
+        (name, empty)
+    });
+    compare("s", 3, &crates, |empty, _| {
+        let _ = fs::remove_dir_all(&empty.target);
+        cpu_seconds(|| output(&mut empty.cargo(BUILD)))
+    });
+}
+
+pub fn rebuild() {
+    let peers = [("rstest", Style::Rstest), ("assert_eq!", Style::Assert), ("antithesis_sdk", Style::Antithesis)];
+    let suites = peers.iter().chain(&OURS).enumerate().map(|(number, &(name, style))| {
+        let suite = Crate::new(&format!("rebuild{number}"), style.dependency(), &style.library(250, 0, false));
+        output(&mut suite.cargo(BUILD));
+        (name, (suite, style))
+    });
+    compare("s", 5, &Vec::from_iter(suites), |(suite, style), round| {
+        suite.write(&style.library(250, round + 1, false));
+        cpu_seconds(|| output(&mut suite.cargo(BUILD)))
+    });
+}

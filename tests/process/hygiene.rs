@@ -1,0 +1,27 @@
+use rstest::rstest;
+
+use crate::project::{Project, dependency, run};
+
+fn project(edition: &str) -> Project {
+    let helper = format!("helper{edition}");
+    let reexport = format!("[dependencies]\n{}", dependency("utfallsrum", ""));
+    Project::with_manifest(&helper, "2024", &reexport, "pub use utfallsrum as testing;");
+    let rest = format!(
+        "{}helper = {{ package = \"{helper}\", path = \"../{helper}\" }}",
+        dependency("renamed", "")
+    );
+    let library = include_str!("../fixtures/hygiene.rs");
+    Project::with_manifest(&format!("hygiene{edition}"), edition, &rest, library)
+}
+
+#[rstest]
+fn every_form_compiles_in_a_hostile_crate(#[values("2018", "2021", "2024")] edition: &str) {
+    let run = run(&mut project(edition).cargo("test --lib")).expect_pass();
+    assert_eq!(run.scores(), ["Some::bump 2/2", "step 4/4", "unhit 0/1"]);
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn pedantic_and_nursery_clippy_find_nothing() {
+    run(&mut project("2024").cargo("clippy --tests")).expect_pass();
+}

@@ -1,0 +1,9 @@
+//! What only a whole process shows, on real crates that cargo builds.
+
+mod docs;
+mod hygiene;
+mod linking;
+mod project;
+mod records;
+mod rollup;
+mod wrong;

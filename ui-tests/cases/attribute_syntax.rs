@@ -1,0 +1,11 @@
+use utfallsrum::{hit, outcome_space};
+
+fn clamp01(x: f32) -> f32 {
+    x.clamp(0.0, 1.0)
+}
+
+#[outcome_space(fn = clamp01, classes(neg = "x<0" unit = "x>0"))]
+fn main() {
+    hit!(neg, clamp01(-0.5) == 0.0);
+    let _: f32 = hit!(unit, clamp01(0.5));
+}

@@ -1,0 +1,16 @@
+use utfallsrum::{hit, outcome_space};
+
+fn clamp01(x: f32) -> f32 {
+    x.clamp(0.0, 1.0)
+}
+
+#[outcome_space(fn = clamp01, classes(neg = "x<0 ⇒ 0.0", unit = "0 ≤ x ≤ 1 ⇒ x"))]
+fn main() {
+    hit!(neg, other::clamp01(-0.5) == 0.0);
+}
+
+mod other {
+    pub fn clamp01(_: f32) -> f32 {
+        0.0
+    }
+}

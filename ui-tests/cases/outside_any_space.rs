@@ -1,0 +1,3 @@
+fn main() {
+    utfallsrum::hit!(neg, f32::abs(-0.5) == 0.5);
+}

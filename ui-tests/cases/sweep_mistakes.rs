@@ -1,0 +1,13 @@
+use utfallsrum::{outcome_spaces, sweep};
+
+outcome_spaces! {
+    fn = i8::abs, classes(neg = "-128 < x < 0 ⇒ -x");
+    fn = i8::signum, classes(neg = "x < 0");
+}
+
+fn main() {
+    sweep!(i8::abs(-1));
+    sweep!(i8::abs(_) > 0);
+    sweep!(i8::signum(_));
+    sweep!(other(_));
+}
