@@ -20,12 +20,24 @@ pub fn clean() {
 }
 
 pub fn rebuild() {
-    let peers = [("rstest", Style::Rstest), ("assert_eq!", Style::Assert), ("antithesis_sdk", Style::Antithesis)];
-    let suites = peers.iter().chain(&OURS).enumerate().map(|(number, &(name, style))| {
-        let suite = Crate::new(&format!("rebuild{number}"), style.dependency(), &style.library(250, 0, false));
-        output(&mut suite.cargo(BUILD));
-        (name, (suite, style))
-    });
+    let peers = [
+        ("rstest", Style::Rstest),
+        ("assert_eq!", Style::Assert),
+        ("antithesis_sdk", Style::Antithesis),
+    ];
+    let suites = peers
+        .iter()
+        .chain(&OURS)
+        .enumerate()
+        .map(|(number, &(name, style))| {
+            let suite = Crate::new(
+                &format!("rebuild{number}"),
+                style.dependency(),
+                &style.library(250, 0, false),
+            );
+            output(&mut suite.cargo(BUILD));
+            (name, (suite, style))
+        });
     compare("s", 5, &Vec::from_iter(suites), |(suite, style), round| {
         suite.write(&style.library(250, round + 1, false));
         cpu_seconds(|| output(&mut suite.cargo(BUILD)))

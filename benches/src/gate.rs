@@ -9,14 +9,28 @@ use crate::suite::{OURS, Style};
 pub fn nextest() {
     let records = folder().join("records");
     let plain = [("assert_eq!", Style::Assert)];
-    let suites = plain.iter().chain(&OURS).enumerate().map(|(number, &(name, style))| {
-        let suite = Crate::new(&format!("nextest{number}"), style.dependency(), &style.library(250, 0, true));
-        output(&mut suite.cargo("nextest run --no-run"));
-        (name, suite)
-    });
+    let suites = plain
+        .iter()
+        .chain(&OURS)
+        .enumerate()
+        .map(|(number, &(name, style))| {
+            let suite = Crate::new(
+                &format!("nextest{number}"),
+                style.dependency(),
+                &style.library(250, 0, true),
+            );
+            output(&mut suite.cargo("nextest run --no-run"));
+            (name, suite)
+        });
     compare("s", 5, &Vec::from_iter(suites), |suite, _| {
         let _ = fs::remove_dir_all(&records);
-        cpu_seconds(|| output(suite.cargo("nextest run").env("UTFALLSRUM_RECORDS", &records)))
+        cpu_seconds(|| {
+            output(
+                suite
+                    .cargo("nextest run")
+                    .env("UTFALLSRUM_RECORDS", &records),
+            )
+        })
     });
 }
 
@@ -25,10 +39,16 @@ pub fn run(project: Option<&Path>) {
         return println!("  skipped: name the folder of a project to gate");
     };
     let (checkout, tools) = (Path::new(CHECKOUT), folder().join("tools"));
-    let mut install = cargo(checkout, &checkout.join("target"), "install --locked --force --path cargo-utfallsrum --root");
+    let mut install = cargo(
+        checkout,
+        &checkout.join("target"),
+        "install --locked --force --path cargo-utfallsrum --root",
+    );
     output(install.arg(&tools));
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let path = [tools.join("bin")].into_iter().chain(std::env::split_paths(&path));
+    let path = [tools.join("bin")]
+        .into_iter()
+        .chain(std::env::split_paths(&path));
     let path = std::env::join_paths(path).unwrap();
 
     let target = folder().join("gate-target");
@@ -42,7 +62,10 @@ pub fn run(project: Option<&Path>) {
         let mut command = cargo(project, &target, arguments);
         cpu_seconds(|| {
             let status = command.env("PATH", &path).output().unwrap().status;
-            assert!(matches!(status.code(), Some(0 | 1)), "{command:?}: {status}");
+            assert!(
+                matches!(status.code(), Some(0 | 1)),
+                "{command:?}: {status}"
+            );
         })
     };
     output(&mut cargo(project, &target, "test --workspace --no-run"));

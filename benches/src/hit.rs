@@ -37,20 +37,43 @@ pub fn nanoseconds(looping: &Crate, profile: &str, rounds: u32) -> f64 {
 pub fn run() {
     let nornir = "let mut outcome = nornir_testmatrix::utfallsrum::Outcome::for_fn(\"f\").class(\"mid\", \"kept\");";
     let peers = [
-        ("nornir-testmatrix", nornir, "assert!(f(x) == x); outcome.hit(\"mid\", \"f(x) == x\")"),
-        ("antithesis_sdk", "", "antithesis_sdk::assert_sometimes!(f(x) == x, \"mid\")"),
+        (
+            "nornir-testmatrix",
+            nornir,
+            "assert!(f(x) == x); outcome.hit(\"mid\", \"f(x) == x\")",
+        ),
+        (
+            "antithesis_sdk",
+            "",
+            "antithesis_sdk::assert_sometimes!(f(x) == x, \"mid\")",
+        ),
     ];
-    let peers = peers.map(|(name, setup, step)| (name, looping(&format!("hit-{name}"), name, "", setup, step)));
+    let peers = peers
+        .map(|(name, setup, step)| (name, looping(&format!("hit-{name}"), name, "", setup, step)));
     let mut contenders = Vec::from(peers);
     for (name, style) in OURS {
         if let Style::Hit(notation) = style {
-            let attribute = format!("#[utfallsrum::outcome_space(fn = f, {})]", classes(notation));
+            let attribute = format!(
+                "#[utfallsrum::outcome_space(fn = f, {})]",
+                classes(notation)
+            );
             let step = "utfallsrum::hit!(mid, f(x) == x)";
-            contenders.push((name, looping(&format!("hit{}", notation as usize), "utfallsrum", &attribute, "", step)));
+            contenders.push((
+                name,
+                looping(
+                    &format!("hit{}", notation as usize),
+                    "utfallsrum",
+                    &attribute,
+                    "",
+                    step,
+                ),
+            ));
         }
     }
     for (profile, rounds) in [("dev", 10_000_000), ("release", 100_000_000)] {
         println!("{profile}");
-        compare("ns", 3, &contenders, |looping, _| nanoseconds(looping, profile, rounds));
+        compare("ns", 3, &contenders, |looping, _| {
+            nanoseconds(looping, profile, rounds)
+        });
     }
 }

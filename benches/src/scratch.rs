@@ -78,7 +78,12 @@ pub fn cpu_seconds<T>(work: impl FnOnce() -> T) -> f64 {
 
 /// Measures the contenders in turn, `rounds` times over, and prints the least of each as a ratio to
 /// that of the first.
-pub fn compare<T>(unit: &str, rounds: usize, contenders: &[(&str, T)], measure: impl Fn(&T, usize) -> f64) {
+pub fn compare<T>(
+    unit: &str,
+    rounds: usize,
+    contenders: &[(&str, T)],
+    measure: impl Fn(&T, usize) -> f64,
+) {
     let mut least = vec![f64::INFINITY; contenders.len()];
     for round in 0..rounds {
         for (least, (_, contender)) in least.iter_mut().zip(contenders) {

@@ -2,10 +2,38 @@
 
 /// Each class with its contract in words, in arithmetic and in Rust, an input and its output.
 const CLASSES: [(&str, [&str; 3], i32, i32); 4] = [
-    ("neg", ["\"negative gives zero\"", "\"x < 0 ⇒ 0\"", "x < 0 => 0"], -5, 0),
-    ("low", ["\"low is kept\"", "\"0 ≤ x < 10 ⇒ x\"", "x >= 0 && x < 10 => x"], 5, 5),
-    ("mid", ["\"middling is kept\"", "\"10 ≤ x ≤ 99 ⇒ x\"", "x >= 10 && x <= 99 => x"], 50, 50),
-    ("big", ["\"big is capped\"", "\"x > 99 ⇒ 99\"", "x > 99 => 99"], 500, 99),
+    (
+        "neg",
+        ["\"negative gives zero\"", "\"x < 0 ⇒ 0\"", "x < 0 => 0"],
+        -5,
+        0,
+    ),
+    (
+        "low",
+        [
+            "\"low is kept\"",
+            "\"0 ≤ x < 10 ⇒ x\"",
+            "x >= 0 && x < 10 => x",
+        ],
+        5,
+        5,
+    ),
+    (
+        "mid",
+        [
+            "\"middling is kept\"",
+            "\"10 ≤ x ≤ 99 ⇒ x\"",
+            "x >= 10 && x <= 99 => x",
+        ],
+        50,
+        50,
+    ),
+    (
+        "big",
+        ["\"big is capped\"", "\"x > 99 ⇒ 99\"", "x > 99 => 99"],
+        500,
+        99,
+    ),
 ];
 
 #[derive(Clone, Copy)]
@@ -30,7 +58,9 @@ pub const OURS: [(&str, Style); 3] = [
 ];
 
 pub fn classes(notation: Notation) -> String {
-    let class = |(name, contracts, ..): (_, [&str; 3], _, _)| format!("{name} = {}", contracts[notation as usize]);
+    let class = |(name, contracts, ..): (_, [&str; 3], _, _)| {
+        format!("{name} = {}", contracts[notation as usize])
+    };
     format!("classes({})", CLASSES.map(class).join(", "))
 }
 
@@ -60,7 +90,10 @@ impl Style {
 
     fn attribute(self, n: usize) -> String {
         match self {
-            Self::Hit(notation) => format!("#[utfallsrum::outcome_space(fn = f{n}, {})]", classes(notation)),
+            Self::Hit(notation) => format!(
+                "#[utfallsrum::outcome_space(fn = f{n}, {})]",
+                classes(notation)
+            ),
             _ => String::new(),
         }
     }
@@ -70,10 +103,16 @@ impl Style {
             let check = match self {
                 Self::Rstest => return format!("#[case({x}, {out})]\n"),
                 Self::Assert => format!("assert_eq!(f{n}({x}), {out});\n"),
-                Self::Antithesis => format!("antithesis_sdk::assert_sometimes!(f{n}({x}) == {out}, \"f{n} {class}\");\n"),
+                Self::Antithesis => format!(
+                    "antithesis_sdk::assert_sometimes!(f{n}({x}) == {out}, \"f{n} {class}\");\n"
+                ),
                 Self::Hit(_) => format!("utfallsrum::hit!({class}, f{n}({x}) == {out});\n"),
             };
-            if apart { format!("#[test] fn {class}() {{ {check} }}\n") } else { check }
+            if apart {
+                format!("#[test] fn {class}() {{ {check} }}\n")
+            } else {
+                check
+            }
         });
         let checks = checks.concat();
         match self {

@@ -26,13 +26,23 @@ fn module(classes: usize, hits: usize, is_quoted: bool) -> String {
 /// One `outcome_spaces!` whose spaces all have the same class names.
 fn item_form(spaces: usize) -> String {
     let space = |n| format!("fn = f{n}, classes(neg = x < 0 => x, pos = x > 0 => x);\n");
-    let test = |n| format!("fn f{n}(x: i32) -> i32 {{ x }} #[test] fn t{n}() {{ hit!(neg, f{n}(-1)); hit!(pos, f{n}(1)); }}\n");
-    let (declared, tests) = (String::from_iter((0..spaces).map(space)), String::from_iter((0..spaces).map(test)));
-    format!("#![cfg(test)]\nuse utfallsrum::hit;\nutfallsrum::outcome_spaces! {{ {declared} }}\n{tests}")
+    let test = |n| {
+        format!(
+            "fn f{n}(x: i32) -> i32 {{ x }} #[test] fn t{n}() {{ hit!(neg, f{n}(-1)); hit!(pos, f{n}(1)); }}\n"
+        )
+    };
+    let (declared, tests) = (
+        String::from_iter((0..spaces).map(space)),
+        String::from_iter((0..spaces).map(test)),
+    );
+    format!(
+        "#![cfg(test)]\nuse utfallsrum::hit;\nutfallsrum::outcome_spaces! {{ {declared} }}\n{tests}"
+    )
 }
 
 fn three_argument_sweep(borders: usize) -> String {
-    let guards = ["a", "b", "c"].map(|name| Vec::from_iter((1..=borders).map(|n| format!("{name} ≠ {n}0"))).join(" or "));
+    let guards = ["a", "b", "c"]
+        .map(|name| Vec::from_iter((1..=borders).map(|n| format!("{name} ≠ {n}0"))).join(" or "));
     format!(
         "#[utfallsrum::outcome_space(fn = f(a, b, c), classes(all = \"{} ⇒ a\"))]
         #[test] fn sweeps() {{ fn f(a: i32, _: i32, _: i32) -> i32 {{ a }} utfallsrum::sweep!(f(_, _, _)); }}",
@@ -55,20 +65,38 @@ fn build_and_test(title: &str, sizes: [(&str, String); 2]) {
 
 pub fn run() {
     for (notation, is_quoted) in [("arithmetic", true), ("Rust", false)] {
-        let classes = [("100", 100), ("1,000", 1000)].map(|(size, n)| (size, module(n, n, is_quoted)));
-        build_and_test(&format!("classes in one space, each hit once ({notation})"), classes);
+        let classes =
+            [("100", 100), ("1,000", 1000)].map(|(size, n)| (size, module(n, n, is_quoted)));
+        build_and_test(
+            &format!("classes in one space, each hit once ({notation})"),
+            classes,
+        );
         let hits = [("500", 500), ("5,000", 5000)].map(|(size, n)| (size, module(4, n, is_quoted)));
         build_and_test(&format!("hits in one module ({notation})"), hits);
 
         println!("hit!(_) over classes, debug ({notation})");
         let loops = [("100", 100), ("1,000", 1000)].map(|(size, count)| {
             let (name, space) = (format!("any{count}"), space(count, is_quoted));
-            (size, looping(&name, "utfallsrum", &space, "", "utfallsrum::hit!(_, f(x))"))
+            (
+                size,
+                looping(&name, "utfallsrum", &space, "", "utfallsrum::hit!(_, f(x))"),
+            )
         });
-        compare("µs", 2, &loops, |looping, _| nanoseconds(looping, "dev", 50_000) / 1e3);
+        compare("µs", 2, &loops, |looping, _| {
+            nanoseconds(looping, "dev", 50_000) / 1e3
+        });
     }
-    build_and_test("spaces in one outcome_spaces!", [("100", item_form(100)), ("1,000", item_form(1000))]);
-    build_and_test("combinations in a sweep", [("42,875", three_argument_sweep(6)), ("421,875", three_argument_sweep(14))]);
+    build_and_test(
+        "spaces in one outcome_spaces!",
+        [("100", item_form(100)), ("1,000", item_form(1000))],
+    );
+    build_and_test(
+        "combinations in a sweep",
+        [
+            ("42,875", three_argument_sweep(6)),
+            ("421,875", three_argument_sweep(14)),
+        ],
+    );
 
     println!("threads on one class, debug, per hit");
     let loops = [("1", 1), ("2", 2)].map(|(size, threads)| {
@@ -79,5 +107,7 @@ pub fn run() {
         );
         (size, looping(&format!("threads{threads}"), "utfallsrum", &space(4, true), &setup, "f(x)"))
     });
-    compare("ns", 2, &loops, |looping, _| nanoseconds(looping, "dev", 5_000_000));
+    compare("ns", 2, &loops, |looping, _| {
+        nanoseconds(looping, "dev", 5_000_000)
+    });
 }

@@ -15,7 +15,14 @@ tokio = { version = "1", features = ["macros", "rt", "sync"] }
 
 #[rstest]
 fn examples_run_and_print_what_the_page_shows(
-    #[values("docs/boundaries", "docs/contracts", "docs/declaring", "docs/frameworks", "docs/hitting")] page: &str,
+    #[values(
+        "docs/boundaries",
+        "docs/contracts",
+        "docs/declaring",
+        "docs/frameworks",
+        "docs/hitting"
+    )]
+    page: &str,
 ) {
     let text = fs::read_to_string(Path::new(CHECKOUT).join(page).with_extension("md")).unwrap();
     let blocks = text.split("```").skip(1).step_by(2);
@@ -37,7 +44,10 @@ fn examples_run_and_print_what_the_page_shows(
     for at in examples {
         if let Some(("text", shown)) = blocks.get(at + 1) {
             let printed = run.stderr.replace(&format!("example{at}.rs"), "lib.rs");
-            assert!(words(&printed).contains(&words(shown)), "{shown}\nis not in\n{printed}");
+            assert!(
+                words(&printed).contains(&words(shown)),
+                "{shown}\nis not in\n{printed}"
+            );
         }
     }
 }

@@ -44,15 +44,29 @@ fn theirs() {
 }
 "#;
     let other = "other = { package = \"utfallsrum\", path = \"../other-version\" }";
-    let project = Project::with_manifest("versions", "2024", &(dependency("utfallsrum", "") + other), library);
+    let project = Project::with_manifest(
+        "versions",
+        "2024",
+        &(dependency("utfallsrum", "") + other),
+        library,
+    );
     let copy = Project {
         root: project.root.join("../other-version"),
     };
     let manifest = fs::read_to_string(Path::new(CHECKOUT).join("Cargo.toml")).unwrap();
     let manifest = manifest.replace(&format!("{}\"", env!("CARGO_PKG_VERSION")), "99.0.0\"");
-    let members = manifest.lines().find(|line| line.starts_with("members")).unwrap();
+    let members = manifest
+        .lines()
+        .find(|line| line.starts_with("members"))
+        .unwrap();
     copy.write("Cargo.toml", &manifest.replace(members, ""));
-    for folder in ["src", "examples", "utfallsrum-core", "utfallsrum-macros", "utfallsrum-runtime"] {
+    for folder in [
+        "src",
+        "examples",
+        "utfallsrum-core",
+        "utfallsrum-macros",
+        "utfallsrum-runtime",
+    ] {
         copy_folder(Path::new(folder), &copy);
     }
 
@@ -67,7 +81,10 @@ fn copy_folder(folder: &Path, copy: &Project) {
         let path = folder.join(entry.file_name());
         match entry.path().is_dir() {
             true => copy_folder(&path, copy),
-            false => copy.write(path.to_str().unwrap(), &fs::read_to_string(entry.path()).unwrap()),
+            false => copy.write(
+                path.to_str().unwrap(),
+                &fs::read_to_string(entry.path()).unwrap(),
+            ),
         }
     }
 }

@@ -89,7 +89,13 @@ pub fn dependency(name: &str, more: &str) -> String {
 /// Whatever runs these tests must not reach into the ones that they run.
 fn isolated(program: &str) -> Command {
     let mut command = Command::new(program);
-    let inherited = ["NEXTEST", "UTFALLSRUM", "CARGO_TERM", "NO_COLOR", "RUST_BACKTRACE"];
+    let inherited = [
+        "NEXTEST",
+        "UTFALLSRUM",
+        "CARGO_TERM",
+        "NO_COLOR",
+        "RUST_BACKTRACE",
+    ];
     for (name, _) in std::env::vars() {
         if inherited.iter().any(|prefix| name.starts_with(prefix)) {
             command.env_remove(name);

@@ -16,11 +16,16 @@ fn records(commands: impl IntoIterator<Item = Command>) -> Vec<Vec<Value>> {
     let mut paths = Vec::from_iter(files.map(|file| file.unwrap().path()));
     paths.sort();
     let lines = |text: String| text.lines().map(|line| line.parse().unwrap()).collect();
-    paths.iter().map(|path| lines(fs::read_to_string(path).unwrap())).collect()
+    paths
+        .iter()
+        .map(|path| lines(fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn facts<'a>(file: &'a [Value], kind: &str) -> Vec<&'a Value> {
-    file.iter().filter_map(|line| line["fact"][1].get(kind)).collect()
+    file.iter()
+        .filter_map(|line| line["fact"][1].get(kind))
+        .collect()
 }
 
 #[test]
@@ -48,9 +53,15 @@ fn repeated_hits_allocate_nothing_and_keep_the_record_small() {
         panic!("expected two files");
     };
     assert!(process.len() < 20);
-    assert_eq!(facts(process, "repeats")[0], &json!({ "class": "negative", "count": 24_999 }));
+    assert_eq!(
+        facts(process, "repeats")[0],
+        &json!({ "class": "negative", "count": 24_999 })
+    );
     assert_eq!(process.last(), Some(&json!({ "end": {} })));
-    assert_eq!(spaces[1]["space"]["classes"][2]["contract"], r#"a "quoted" \ word"#);
+    assert_eq!(
+        spaces[1]["space"]["classes"][2]["contract"],
+        r#"a "quoted" \ word"#
+    );
 }
 
 #[test]

@@ -22,7 +22,10 @@ pub fn rough(act: &str) -> Command {
 
 #[rstest]
 fn it_ends_a_plain_run_on_stderr(#[values("1", "4")] threads: &str) {
-    let run = run(demo().test_binary("--lib").args(["--test-threads", threads])).expect_pass();
+    let run = run(demo()
+        .test_binary("--lib")
+        .args(["--test-threads", threads]))
+    .expect_pass();
     assert!(!run.stdout.contains("outcome"));
     assert_data_eq!(
         run.stderr,
@@ -50,7 +53,10 @@ for the whole run: cargo utfallsrum test
 #[case::by_name(&["negative"], &["clamp01 1/3"])]
 #[case::by_skip(&["--skip=negative"], &["div 2/2"])]
 #[case::to_nothing(&["--ignored"], &[])]
-fn a_filtered_run_says_so_and_lists_what_it_touched(#[case] filter: &[&str], #[case] scores: &[&str]) {
+fn a_filtered_run_says_so_and_lists_what_it_touched(
+    #[case] filter: &[&str],
+    #[case] scores: &[&str],
+) {
     let run = run(demo().test_binary("--lib").args(filter)).expect_pass();
     assert!(run.stderr.contains("filtered") && !run.stderr.contains("GREEN"));
     assert_eq!(run.scores(), scores);
@@ -58,8 +64,13 @@ fn a_filtered_run_says_so_and_lists_what_it_touched(#[case] filter: &[&str], #[c
 
 #[test]
 fn it_is_silent_when_listing_or_turned_off() {
-    let listed = run(demo().test_binary("--lib").args(["--list", "--format", "terse"]));
-    assert_eq!(listed.stdout, "tests::divides: test\ntests::negative: test\n");
+    let listed = run(demo()
+        .test_binary("--lib")
+        .args(["--list", "--format", "terse"]));
+    assert_eq!(
+        listed.stdout,
+        "tests::divides: test\ntests::negative: test\n"
+    );
     assert_eq!(listed.stderr, "");
     let turned_off = run(demo().test_binary("--lib").env("UTFALLSRUM_ROLLUP", "0"));
     assert_eq!(turned_off.expect_pass().stderr, "");
@@ -102,11 +113,17 @@ fn colour_follows_cargo(#[case] setting: &str, #[case] is_coloured: bool) {
 #[case("", true)]
 #[ignore = "needs util-linux's script"]
 #[case("1", false)]
-fn a_terminal_gets_colour_unless_no_color_is_set(#[case] no_color: &str, #[case] is_coloured: bool) {
+fn a_terminal_gets_colour_unless_no_color_is_set(
+    #[case] no_color: &str,
+    #[case] is_coloured: bool,
+) {
     let binary = demo().test_binary("--lib");
     let mut terminal = Command::new("/usr/bin/script");
     terminal.env_clear().env("NO_COLOR", no_color);
-    let run = run(terminal.arg("-qc").arg(binary.get_program()).arg("/dev/null"));
+    let run = run(terminal
+        .arg("-qc")
+        .arg(binary.get_program())
+        .arg("/dev/null"));
     assert!(run.stdout.contains("PARTIAL"));
     assert_eq!(run.stdout.contains("\x1b[33mPARTIAL"), is_coloured);
 }
@@ -158,7 +175,9 @@ fn checks() {
     let rest = dependency("utfallsrum", ", default-features = false");
     let project = Project::with_manifest("unrecorded", "2024", &rest, library);
     let folder = project.root.join("records");
-    let run = run(project.test_binary("--lib").env("UTFALLSRUM_RECORDS", &folder));
+    let run = run(project
+        .test_binary("--lib")
+        .env("UTFALLSRUM_RECORDS", &folder));
     assert_eq!(run.expect_pass().stderr, "");
     assert!(!folder.exists());
 }

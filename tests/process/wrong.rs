@@ -22,7 +22,12 @@ fn no_wrong_test_earns_a_class() {
 fn a_hidden_failure_marks_its_class_as_failed() {
     let run = wrong_tests(&["detached", "swallowed", "other_class", "guard_panics"]);
     assert_eq!(run.stderr.matches("FAILED").count(), 6, "{}", run.stderr);
-    assert!(run.stderr.contains("RED") && run.stderr.contains("failed   neg  x<0 ⇒ x  (at src/lib.rs:"));
+    assert!(
+        run.stderr.contains("RED")
+            && run
+                .stderr
+                .contains("failed   neg  x<0 ⇒ x  (at src/lib.rs:")
+    );
 }
 
 #[test]

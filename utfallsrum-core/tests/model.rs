@@ -15,8 +15,14 @@ fn the_first_contract_and_the_first_evidence_stand() {
     let mut outcome = clamp().class("neg", "another");
     outcome.hit("neg", "first").hit("neg", "second");
     let neg = outcome.iter().last().unwrap();
-    assert_eq!((&*neg.contract, neg.evidence.as_deref(), neg.exercised), ("x<0 ⇒ 0.0", Some("first"), true));
-    assert_eq!((outcome.covered(), outcome.unexercised()), (0.5, vec!["big".to_owned()]));
+    assert_eq!(
+        (&*neg.contract, neg.evidence.as_deref(), neg.exercised),
+        ("x<0 ⇒ 0.0", Some("first"), true)
+    );
+    assert_eq!(
+        (outcome.covered(), outcome.unexercised()),
+        (0.5, vec!["big".to_owned()])
+    );
 }
 
 #[test]
@@ -39,9 +45,15 @@ fn nothing_declared_scores_zero_and_an_empty_contract_is_a_declaration() {
 #[test]
 fn rows_are_sorted_and_end_with_the_rollup() {
     let mut outcome = clamp().class("unit", "within");
-    outcome.hit("neg", "clamp01(-0.5) == 0.0").hit("unit", "").fail("unit");
+    outcome
+        .hit("neg", "clamp01(-0.5) == 0.0")
+        .hit("unit", "")
+        .fail("unit");
     let rows = outcome.to_rows();
-    let shown = Vec::from_iter(rows.iter().map(|r| (&*r.test_name, r.status.as_str(), r.metric)));
+    let shown = Vec::from_iter(
+        rows.iter()
+            .map(|r| (&*r.test_name, r.status.as_str(), r.metric)),
+    );
     let expected = [
         ("big", "listed", 0.0),
         ("neg", "pass", 1.0),
@@ -50,10 +62,16 @@ fn rows_are_sorted_and_end_with_the_rollup() {
     ];
     assert_eq!(shown, expected);
     assert_eq!(outcome.failed(), ["unit"]);
-    assert!(rows.iter().all(|row| row.suite == "clamp01" && row.aspect == "utfallsrum"));
+    assert!(
+        rows.iter()
+            .all(|row| row.suite == "clamp01" && row.aspect == "utfallsrum")
+    );
     assert_eq!(rows[1].message, "x<0 ⇒ 0.0; evidence: clamp01(-0.5) == 0.0");
     assert!(rows[1].status == "pass" && rows[1].status != "fail");
-    assert_eq!(clamp().hit("neg", "").hit("big", "").to_rows()[2].status, RowStatus::Pass);
+    assert_eq!(
+        clamp().hit("neg", "").hit("big", "").to_rows()[2].status,
+        RowStatus::Pass
+    );
 }
 
 #[test]
@@ -88,14 +106,16 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 }
 
 fn build(steps: &[Step], text: &str) -> Outcome {
-    steps.iter().fold(Outcome::for_fn("f"), |mut outcome, step| {
-        match step {
-            Step::Declare(name) => return outcome.class(name, text),
-            Step::Hit(name) => _ = outcome.hit(name, text),
-            Step::Fail(name) => outcome.fail(name),
-        }
-        outcome
-    })
+    steps
+        .iter()
+        .fold(Outcome::for_fn("f"), |mut outcome, step| {
+            match step {
+                Step::Declare(name) => return outcome.class(name, text),
+                Step::Hit(name) => _ = outcome.hit(name, text),
+                Step::Fail(name) => outcome.fail(name),
+            }
+            outcome
+        })
 }
 
 fn merged(mut ours: Outcome, theirs: &Outcome) -> Outcome {

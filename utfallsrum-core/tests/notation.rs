@@ -13,7 +13,10 @@ fn arithmetic(text: &str) -> Arithmetic {
 }
 
 fn admits(text: &str, x: impl Into<Number>) -> bool {
-    arithmetic(text).guard.unwrap().holds(&[Some(x.into())], &None)
+    arithmetic(text)
+        .guard
+        .unwrap()
+        .holds(&[Some(x.into())], &None)
 }
 
 #[rstest]
@@ -46,8 +49,14 @@ fn a_number_meets_a_float_in_its_type_and_an_integer_exactly() {
     assert!(admits("x = 0.1", 0.1_f32) && admits("x = 0.1", 0.1_f64));
     assert!(!admits("x = 0.1", f64::from(0.1_f32)));
     assert!(admits("x > 9007199254740992", 9_007_199_254_740_993_u64));
-    assert!(admits("x = 340282366920938463463374607431768211455", u128::MAX));
-    assert!(admits("x = -170141183460469231731687303715884105728", i128::MIN));
+    assert!(admits(
+        "x = 340282366920938463463374607431768211455",
+        u128::MAX
+    ));
+    assert!(admits(
+        "x = -170141183460469231731687303715884105728",
+        i128::MIN
+    ));
     assert!(admits("-1e50 < x < 1e50", i128::MAX) && admits("-1e50 < x < 1e50", i128::MIN));
     assert!(admits("x < 1e50", u128::MAX) && admits("x < 256", u8::MAX));
     assert!(admits("x = 1.5e3", 1500_usize) && admits("x = 0xf32", 0xf32_isize));
@@ -67,7 +76,12 @@ fn a_number_meets_a_float_in_its_type_and_an_integer_exactly() {
 #[case("0 < output < x", 2.0, 1.0, true)]
 #[case("x < -out", 2.0, -2.0, false)]
 #[case("out ≥ x", f64::NAN, f64::NAN, false)]
-fn a_result_holds_where_it_says(#[case] result: &str, #[case] x: f64, #[case] out: f64, #[case] holds: bool) {
+fn a_result_holds_where_it_says(
+    #[case] result: &str,
+    #[case] x: f64,
+    #[case] out: f64,
+    #[case] holds: bool,
+) {
     let Some(Expected::Number(result)) = arithmetic(&format!("x ≠ 1 ⇒ {result}")).result else {
         panic!("not arithmetic");
     };
@@ -76,14 +90,34 @@ fn a_result_holds_where_it_says(#[case] result: &str, #[case] x: f64, #[case] ou
 
 #[rstest]
 fn words_are_words(
-    #[values("", "empty list ⇒ an error", "2xx ⇒ ok", "|x| < 1 ⇒ x", "x is 0", "⇒ 0", "x.len() = 0")] text: &str,
+    #[values(
+        "",
+        "empty list ⇒ an error",
+        "2xx ⇒ ok",
+        "|x| < 1 ⇒ x",
+        "x is 0",
+        "⇒ 0",
+        "x.len() = 0"
+    )]
+    text: &str,
 ) {
     assert_eq!(parse(text, &[]), Ok(None));
 }
 
 #[rstest]
 fn a_result_outside_the_notation_is_not_checked(
-    #[values("an error", "x + 1", "x - 1", "out = x - 1", "None", "len = 0", "out", "x < 1", "")] result: &str,
+    #[values(
+        "an error",
+        "x + 1",
+        "x - 1",
+        "out = x - 1",
+        "None",
+        "len = 0",
+        "out",
+        "x < 1",
+        ""
+    )]
+    result: &str,
 ) {
     assert_eq!(arithmetic(&format!("x < 0 ⇒ {result}")).result, None);
 }
@@ -107,20 +141,38 @@ fn declared_names_replace_x() {
     let guard = parse("a < out", &names).unwrap().unwrap().guard.unwrap();
     assert!(guard.holds(&[Some(1_u8.into()), None, Some(1.5_f32.into())], &None));
     assert!(!guard.holds(&[Some(1_u8.into())], &None));
-    assert_eq!(Vec::from_iter(guard.pairs().map(|(a, _, b)| (a, b))), [(0, 2)]);
+    assert_eq!(
+        Vec::from_iter(guard.pairs().map(|(a, _, b)| (a, b))),
+        [(0, 2)]
+    );
     assert!(parse("x < 0", &names).is_err() && parse("_ < 0", &names).is_err());
-    assert_eq!(arithmetic("x < 0 ⇒ false").result, Some(Expected::Bool(false)));
+    assert_eq!(
+        arithmetic("x < 0 ⇒ false").result,
+        Some(Expected::Bool(false))
+    );
     assert_eq!(arithmetic("out > 0").guard, None);
 }
 
 #[test]
 fn values_of_different_types_compare_exactly() {
     let compare = |a: Number, b: Number| a.compare(&b, false);
-    assert_eq!(compare(u64::MAX.into(), (u64::MAX as f64).into()), Some(Ordering::Less));
-    assert_eq!(compare(u128::MAX.into(), (u128::MAX as f64).into()), Some(Ordering::Less));
-    assert_eq!(compare(f64::MAX.into(), f32::INFINITY.into()), Some(Ordering::Less));
+    assert_eq!(
+        compare(u64::MAX.into(), (u64::MAX as f64).into()),
+        Some(Ordering::Less)
+    );
+    assert_eq!(
+        compare(u128::MAX.into(), (u128::MAX as f64).into()),
+        Some(Ordering::Less)
+    );
+    assert_eq!(
+        compare(f64::MAX.into(), f32::INFINITY.into()),
+        Some(Ordering::Less)
+    );
     assert_eq!(compare(0_u128.into(), 0_i8.into()), Some(Ordering::Equal));
-    assert_eq!(Number::from(1_u128 << 127).compare(&i128::MIN.into(), true), Some(Ordering::Equal));
+    assert_eq!(
+        Number::from(1_u128 << 127).compare(&i128::MIN.into(), true),
+        Some(Ordering::Equal)
+    );
 }
 
 proptest! {
