@@ -101,7 +101,7 @@ impl<'a> Join<'a> {
             place: Location {
                 file: surface.file.to_string_lossy().replace('\\', "/"),
                 line: surface.line,
-                column: 0, // SCAN: surface.column
+                column: surface.column,
             },
             public: surface.public,
             handler: surface.handler.clone(),
@@ -118,16 +118,15 @@ impl<'a> Join<'a> {
         let of_function = |function: &FunctionSpans| self.file(function).ran(function);
         match (&surface.presence, &surface.witness) {
             // The compiler knows of `cfg` options that the scan cannot, as from a user's wrapper.
-            (Presence::NotBuilt, Witness::Function(function))
+            (Presence::NotBuilt(_), Witness::Function(function))
                 if function.origin == Origin::Plain
                     && let Some(ran) = of_function(function) =>
             {
                 reach(ran)
             }
-            // SCAN: the predicates.
-            (Presence::NotBuilt, _) => Reach::NotBuilt("another platform".to_owned()),
-            (Presence::LeftOutByFeature, _) => Reach::FeatureOff("a feature".to_owned()),
-            (Presence::Built, Witness::Hit(_)) => Reach::NeedsHit,
+            (Presence::NotBuilt(needs), _) => Reach::NotBuilt(needs.clone()),
+            (Presence::LeftOutByFeature(needs), _) => Reach::FeatureOff(needs.clone()),
+            (Presence::Built, Witness::Hit) => Reach::NeedsHit,
             (Presence::Built, Witness::Arms(arms)) => {
                 let each = arms.iter().map(|arm| self.file(&arm.function).arm(arm));
                 each.max().unwrap_or(Reach::NeedsHit)
@@ -215,7 +214,7 @@ impl File {
             };
         };
         match around.any(|(region, _)| region.start == entry.start && region.count > Count::Zero) {
-            // SCAN: true if arm.is_direct => Reach::Ran,
+            true if arm.is_direct => Reach::Ran,
             true => Reach::NeedsHit,
             false => Reach::NotRun,
         }
@@ -226,7 +225,7 @@ fn functions(witness: &Witness) -> impl Iterator<Item = &FunctionSpans> {
     let (function, arms) = match witness {
         Witness::Function(function) => (Some(function), &[][..]),
         Witness::Arms(arms) => (None, &arms[..]),
-        Witness::Hit(_) => (None, &[][..]),
+        Witness::Hit => (None, &[][..]),
     };
     function
         .into_iter()

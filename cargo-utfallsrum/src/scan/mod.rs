@@ -1,13 +1,21 @@
 //! Reads the sources: what is on the surface, and which function a space's path names.
 
+mod cfg;
 mod configuration;
+mod discover;
+mod outline;
+mod resolve;
 mod surface;
+mod tree;
 
 use std::fmt;
 
 use anyhow::Result;
 use cargo_metadata::Metadata;
-use utfallsrum_core::record::Declaration;
+use utfallsrum_core::record::{Declaration, Place, Subject};
+
+use resolve::Index;
+use tree::{PackageId, Targets, Tree};
 
 pub use configuration::Configuration;
 pub use surface::{
@@ -16,7 +24,10 @@ pub use surface::{
 
 /// The sources of a workspace. Each package is read once, when it is first needed.
 #[derive(Debug)]
-pub struct Sources {}
+pub struct Sources {
+    tree: Tree,
+    index: Index,
+}
 
 /// Which surfaces to list.
 #[derive(Clone, Debug, Default)]
@@ -53,22 +64,69 @@ impl fmt::Display for Unresolved {
 impl Sources {
     /// Reads nothing yet.
     #[must_use]
-    pub fn new(_: &Metadata, _: Configuration) -> Self {
-        Self {}
+    pub fn new(metadata: &Metadata, configuration: Configuration) -> Self {
+        Self {
+            tree: Tree::new(metadata, configuration),
+            index: Index::default(),
+        }
     }
 
     /// The id of the function that a declaration names.
-    pub fn resolve(&mut self, _: &Declaration) -> Result<String, Unresolved> {
-        Err(Unresolved("the sources were not read".to_owned()))
+    pub fn resolve(&mut self, declaration: &Declaration) -> Result<String, Unresolved> {
+        if let Subject::Emitted(path) = &declaration.subject {
+            let packages = self.tree.packages_with_crate(crate_name(path));
+            self.tree.load(&packages, Targets::Shipped);
+            return self.index.resolver(&self.tree).emitted(path);
+        }
+        let package = self.load_around(&declaration.place)?;
+        (self.index.resolver(&self.tree)).declaration(package, declaration)
     }
 
     /// The id of a function that a hit of the declaration called, from its `type_name`.
-    pub fn resolve_called(&mut self, _: &str, _: &Declaration) -> Option<String> {
-        None
+    pub fn resolve_called(&mut self, type_name: &str, declaration: &Declaration) -> Option<String> {
+        let package = self.load_around(&declaration.place).ok()?;
+        (self.index.resolver(&self.tree)).called(package, declaration, type_name)
     }
 
-    /// Lists the surfaces.
-    pub fn surfaces(&mut self, _: &Selection) -> Result<Inventory> {
-        Ok(Inventory::default())
+    /// Lists the surfaces. A file of the selection that cannot be read or parsed is an error.
+    pub fn surfaces(&mut self, selection: &Selection) -> Result<Inventory> {
+        let names = selection.packages.iter();
+        let packages: Vec<_> = names
+            .filter_map(|name| self.tree.package_named(name))
+            .collect();
+        self.tree.load(&packages, Targets::Shipped);
+        discover::inventory(self.index.resolver(&self.tree), &packages, selection)
     }
+
+    /// Reads the crates that a declaration may stand in.
+    fn load_around(&mut self, place: &Place) -> Result<PackageId, Unresolved> {
+        let package = (self.tree.package_named(&place.package))
+            .ok_or_else(|| Unresolved(format!("`{}` is not in the workspace", place.package)))?;
+        self.tree.load(&[package], Targets::Shipped);
+        if place.doctest {
+            self.tree.load_doctests(package);
+        } else if self
+            .tree
+            .has_crate(package, crate_name(&place.module), Targets::Development)
+        {
+            self.tree.load(&[package], Targets::Development);
+        }
+        Ok(package)
+    }
+}
+
+/// The first segment of a path.
+fn crate_name(path: &str) -> &str {
+    path.split("::").next().unwrap_or_default()
+}
+
+/// Without repeats. It is for short lists.
+fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for one in all {
+        if !distinct.contains(&one) {
+            distinct.push(one);
+        }
+    }
+    distinct
 }

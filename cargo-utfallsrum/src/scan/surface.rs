@@ -25,6 +25,8 @@ pub struct Surface {
     pub file: Arc<Path>,
     /// The line of its name.
     pub line: u32,
+    /// The column of its name.
+    pub column: u32,
     /// Whether the build had it.
     pub presence: Presence,
     /// Whether it is a `pub fn` that users of a library can name.
@@ -36,14 +38,14 @@ pub struct Surface {
 }
 
 /// Whether a build had a piece of code that is not test code. The better state is the smaller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     /// Its `cfg` held.
     Built,
-    /// Other features would build it on this platform.
-    LeftOutByFeature,
-    /// No choice of features builds it here.
-    NotBuilt,
+    /// Other features would build it on this platform. It needs this predicate.
+    LeftOutByFeature(String),
+    /// No choice of features builds it here. It needs this predicate.
+    NotBuilt(String),
 }
 
 /// What shows that a surface ran.
@@ -53,8 +55,8 @@ pub enum Witness {
     Function(FunctionSpans),
     /// Any of these arms executed. There is at least one, and each serves this surface alone.
     Arms(Vec<Arm>),
-    /// A hit on the surface passed. Nothing can be measured, for this reason.
-    Hit(&'static str),
+    /// A hit on the surface passed. Nothing can be measured.
+    Hit,
 }
 
 /// Where a function stands.
@@ -94,6 +96,9 @@ pub struct Arm {
     pub whole: Span,
     /// The expression that runs when the arm is taken.
     pub body: Span,
+
+    /// Whether nothing can exit or panic between the start of the function and the choice of arm.
+    pub is_direct: bool,
 }
 
 /// A stretch of a file.

@@ -5,5 +5,6 @@ mod formats;
 mod gate;
 mod merging;
 mod recorded;
+mod scan;
 pub mod support;
 mod usage;

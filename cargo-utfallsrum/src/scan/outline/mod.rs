@@ -1,0 +1,184 @@
+//! The outline of one file: all that the scan needs of it, as plain data that knows no other file.
+
+mod arms;
+mod attributes;
+mod commands;
+mod doctests;
+mod file;
+mod items;
+mod legacy;
+mod loose;
+mod macros;
+mod tokens;
+mod types;
+
+pub(super) use arms::MatchArm;
+pub(super) use commands::{Command, Nested, Role};
+pub(super) use doctests::doctests;
+pub(super) use file::{Source, SyntaxError};
+pub(super) use types::{Callee, Head, Path, Start, Ty};
+
+use super::FunctionSpans;
+use super::cfg::Cfg;
+
+/// Something in a file, and when it is compiled.
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub(super) cfg: Cfg,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    /// Items that share a `cfg`.
+    Group(Vec<Item>),
+    /// A block that declares names, and what it adds to the ids of its functions.
+    Block(Option<String>, Vec<Item>),
+    Module(Name, Module),
+    /// A function with a body, and the items in that.
+    Function(Name, Box<Function>, Vec<Item>),
+    /// A constant, a static, or a function with no body.
+    Value(Name),
+    /// A type or trait, and the trait's items.
+    Type(Name, Box<Shape>, Vec<Item>),
+    Impl(Box<Impl>, Vec<Item>),
+    Use(Name, Path),
+    Glob(Visibility, Path),
+    ExternCrate(Name, String),
+    /// `include!`, and its line.
+    Include(Included, u32),
+    MacroRules(Box<MacroRules>),
+    /// A use of a macro, and where it may declare modules, the words of its input.
+    Invocation(String, Vec<String>),
+    /// A declaration of spaces, which reaches the enclosing module, function or block.
+    Site(Site),
+    /// `hit!` or `sweep!`, and the class if it names one.
+    Hit(Option<String>),
+    /// The arms of a `match` or `if let` that names variants.
+    Match(Vec<MatchArm>),
+    /// Documentation that may declare a space in a doctest, and its first line.
+    Docs(Vec<Doc>, u32),
+    Sign(Sign),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Name {
+    /// Without `r#`.
+    pub(super) text: String,
+    pub(super) line: u32,
+    pub(super) column: u32,
+    pub(super) visibility: Visibility,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Visibility {
+    Public,
+    Crate,
+    Super,
+    Private,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Module {
+    /// Each `#[path]`, and when it applies.
+    pub(super) paths: Vec<(Cfg, String)>,
+    /// `None` if they are in a file.
+    pub(super) items: Option<Vec<Item>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    pub(super) spans: FunctionSpans,
+    /// The name that `#[tool]` gives it.
+    pub(super) tool: Option<String>,
+    /// Whether it has `self` and one more parameter, as a gRPC handler does.
+    pub(super) takes_one_argument: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Shape {
+    Trait,
+    Alias(Ty),
+    /// A struct or union, and what clap's derives make of it.
+    Struct(Option<Command>),
+    Enum(Option<Command>, Vec<Variant>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Variant {
+    pub(super) name: Name,
+    pub(super) cfg: Cfg,
+    pub(super) command: Option<Command>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Impl {
+    pub(super) ty: Ty,
+    pub(super) of_trait: Option<Ty>,
+    /// Whether it has `#[tonic::async_trait]`, written so.
+    pub(super) names_tonic: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct MacroRules {
+    pub(super) name: String,
+    pub(super) is_exported: bool,
+    /// When it keeps the items that it is given.
+    pub(super) keeps_input: Cfg,
+    /// What its rules expand to.
+    pub(super) items: Vec<Item>,
+}
+
+/// The argument of `include!` or `include_str!`.
+#[derive(Clone, Debug)]
+pub(super) enum Included {
+    /// A path from the file that includes.
+    Beside(String),
+    /// What follows `CARGO_MANIFEST_DIR`.
+    InPackage(String),
+    /// Something under `OUT_DIR`.
+    Generated,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Doc {
+    Text(String),
+    File(Included),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Site {
+    pub(super) lines: std::ops::RangeInclusive<u32>,
+    /// Its tokens, with no white space.
+    pub(super) text: String,
+}
+
+/// A hint at entry points, or at code that the scan cannot list.
+#[derive(Clone, Debug)]
+pub(super) enum Sign {
+    UsesClap,
+    /// A call such as `Cli::parse()`, on this type.
+    ParsesArguments(Path),
+    /// A call on this line adds a tool to an rmcp router.
+    AddsTool(u32),
+    /// A macro makes a function on this line, around a block from its input.
+    BodyFromInput(u32),
+}
+
+impl Shape {
+    /// `None` unless the type has one of clap's derives.
+    pub(super) fn command(&self) -> Option<&Command> {
+        match self {
+            Self::Struct(command) | Self::Enum(command, _) => command.as_ref(),
+            Self::Trait | Self::Alias(_) => None,
+        }
+    }
+
+    pub(super) fn variants(&self) -> &[Variant] {
+        match self {
+            Self::Enum(_, variants) => variants,
+            _ => &[],
+        }
+    }
+}
