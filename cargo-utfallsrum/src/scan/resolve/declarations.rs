@@ -40,7 +40,7 @@ impl Resolver<'_> {
                 .tree
                 .crate_ids()
                 .filter(move |&id| self.tree[id].kind == kind);
-            distinct(crates.flat_map(|id| self.from_crate_name(id, &text, View::TestsOf(id))))
+            distinct(crates.flat_map(|id| self.under_crate_name(id, &text, View::TestsOf(id))))
         };
         match of_kind(CrateKind::Library) {
             none if none.is_empty() => only(written, of_kind(CrateKind::Binary)),
@@ -214,7 +214,7 @@ impl Resolver<'_> {
     }
 
     /// What `text` names if it starts with the name of `krate`.
-    fn from_crate_name(self, krate: CrateId, text: &str, view: View) -> Vec<Found> {
+    fn under_crate_name(self, krate: CrateId, text: &str, view: View) -> Vec<Found> {
         let rest = text
             .strip_prefix(&self.tree[krate].name())
             .filter(|rest| rest.starts_with("::"));

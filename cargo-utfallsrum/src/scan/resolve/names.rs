@@ -207,11 +207,11 @@ impl<'a> Lookup<'a> {
             .get(name)
             .into_iter()
             .flatten();
-        let renamed = in_root.filter_map(|binding| match &binding.target {
+        let mut renamed = in_root.filter_map(|binding| match &binding.target {
             Target::ExternCrate(target) => Some(target.as_str()),
             _ => None,
         });
-        vec![self.extern_crate(scope, renamed.last().unwrap_or(name))]
+        vec![self.extern_crate(scope, renamed.next_back().unwrap_or(name))]
     }
 
     fn extern_crate(&self, scope: ScopeId, name: &str) -> Definition {
