@@ -1,6 +1,7 @@
 //! Judging given folders: shards, feature sets and packages.
 
 use std::fs;
+use std::process::Command;
 
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use utfallsrum_core::gate::{Reach, Surface};
 use super::settings::members;
 use super::{ALLOWLIST, Run, demo, entry_point, function, gate, surface, verdict};
 use crate::recorded::hit;
-use crate::support::Project;
+use crate::support::{Output, Project};
 
 fn covered() -> Run {
     Run::of([function("tested", 1, Reach::Ran)])
@@ -113,6 +114,35 @@ fn a_run_that_was_not_measured_proves_nothing() {
     covered().recorded.write(&project.path("run"), []);
     let output = gate(&project, &["run"]).exits(2);
     output.complains("run: it does not say which surfaces ran");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn folders_of_other_sources_are_noted_and_those_of_another_commit_refused() {
+    let project = demo();
+    let git = |args: &str| {
+        let mut git = Command::new("git");
+        git.env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
+        git.current_dir(project.root());
+        git.args("-c user.name=a -c user.email=a@example.com".split(' '));
+        Output::of(git.args(args.split(' '))).exits(0).stdout
+    };
+    git("init");
+    git("add src Cargo.toml");
+    git("commit -m tested");
+    let head = git("rev-parse HEAD");
+    covered()
+        .with("commit", json!(head.trim()))
+        .write(&project, "run");
+
+    git("commit --allow-empty -m same");
+    assert_eq!(verdict(&project, 0)["notes"], json!([]));
+    project.write("src/lib.rs", "pub fn untested() {}");
+    let refusal = format!("the folders are of commit {head:.12}");
+    gate(&project, &["run"]).exits(2).complains(&refusal);
+    git("reset HEAD~");
+    gate(&project, &["run"]).prints("note: the folders are of other sources");
 }
 
 #[test]

@@ -210,6 +210,23 @@ fn json() {
 }
 
 #[test]
+fn a_report_in_a_file_leaves_the_verdict_on_stderr() {
+    let project = demo();
+    let output = gate(&project, &["run", "--output=gate.txt"]).exits(1);
+    assert_eq!(
+        output
+            .complains("Judged RED. 1 of 3 surfaces covered")
+            .stdout,
+        ""
+    );
+    assert!(
+        project
+            .read("gate.txt")
+            .contains("function:demo::orphan@na")
+    );
+}
+
+#[test]
 fn a_green_gate_is_one_line_and_its_partial_spaces() {
     let project = demo();
     let classes = [("a", "x<0 ⇒ 0"), ("b", "x=0 ⇒ 1"), ("c", "x>0 ⇒ 2")];

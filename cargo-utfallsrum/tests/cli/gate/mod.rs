@@ -3,12 +3,14 @@
 mod allowlist;
 mod folders;
 mod formats;
+mod life_cycle;
+mod measured;
 mod seeding;
 mod settings;
 
 use cargo_utfallsrum::Workspace;
 use cargo_utfallsrum::gate::Measured;
-use cargo_utfallsrum::run::{fingerprint, folder};
+use cargo_utfallsrum::run::fingerprint;
 use serde_json::{Value, json};
 use utfallsrum_core::gate::{Location, Reach, Surface};
 use utfallsrum_core::record::{Declaration, Record, Subject};
@@ -32,7 +34,7 @@ fn demo() -> Project {
 }
 
 fn gate(project: &Project, args: &[&str]) -> Output {
-    Output::of(program(project.root(), &["gate"]).args(args))
+    Output::of(program(project.root(), &["gate", "--no-store"]).args(args))
 }
 
 /// The JSON verdict on the folder `run`, which must end with this exit code.
@@ -116,12 +118,6 @@ impl Run {
         let run = self.with("fingerprint", json!(fingerprint(&workspace).unwrap()));
         let path = project.path(name);
         run.recorded.write(&path, [lines(None, run.facts)]);
-        folder::write(&path, folder::SURFACES, &run.measured).unwrap();
-        let mut file: Value = folder::read(&path, folder::RUN).unwrap();
-        file["files"]
-            .as_array_mut()
-            .unwrap()
-            .push(folder::SURFACES.into());
-        folder::write(&path, folder::RUN, &file).unwrap();
+        measured::add(&path, &run.measured);
     }
 }

@@ -1,0 +1,111 @@
+//! Measures `gate DIR` with allowlists of 1,000 and 10,000 entries over up to 50,000 surfaces. It
+//! fails if ten times the input costs over twelve times as much.
+
+mod cost;
+#[path = "../tests/cli/gate/measured.rs"]
+mod measured;
+#[expect(dead_code, reason = "these runs have no spaces")]
+#[path = "../tests/cli/recorded.rs"]
+mod recorded;
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use cargo_utfallsrum::gate::Measured;
+use cost::Cost;
+use recorded::Recorded;
+use utfallsrum_core::gate::{Location, Reach, Surface, SurfaceKey};
+
+/// Surfaces, and how many of them are gaps.
+const SIZES: [(u32, u32); 3] = [(5_000, 1_000), (50_000, 1_000), (50_000, 10_000)];
+
+/// What is measured, the allowlist that it starts from, whether it seeds, and the exit code.
+const TASKS: [(&str, &str, bool, i32); 4] = [
+    ("judge, every gap excused", "exact", false, 0),
+    ("judge, every entry stale", "moved", false, 1),
+    ("seed an empty list", "empty", true, 0),
+    ("seed, every entry replaced", "moved", true, 0),
+];
+
+fn main() {
+    if let [_, flag, folder, size] = Vec::from_iter(std::env::args()).as_slice()
+        && flag == "--write"
+    {
+        return write(Path::new(folder), SIZES[size.parse::<usize>().unwrap()]);
+    }
+    let [small, _, large] = [0, 1, 2].map(|size| {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = Command::new(std::env::current_exe().unwrap());
+        let writer = writer.arg("--write").arg(folder.path());
+        assert!(writer.arg(size.to_string()).status().unwrap().success());
+
+        println!("{} surfaces, {} entries", SIZES[size].0, SIZES[size].1);
+        TASKS.map(|(task, list, seeds, code)| {
+            let cost = Cost::of(|| gate(folder.path(), list, seeds), code);
+            println!("  {task:27} {cost}");
+            cost
+        })
+    });
+    let growth = (small.iter().zip(&large))
+        .map(|(small, large)| (large.cpu / small.cpu).max(large.megabytes / small.megabytes));
+    let worst = growth.fold(0.0, f64::max);
+    println!("ten times the input: at most {worst:.1} times the CPU or memory");
+    assert!(worst <= 12.0);
+}
+
+fn gate(root: &Path, list: &str, seeds: bool) -> Command {
+    fs::copy(root.join(list), root.join("utfallsrum-allow.toml")).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-utfallsrum"));
+    command
+        .current_dir(root)
+        .args(["gate", "--no-store", "run"]);
+    command.args(seeds.then_some("--seed-allowlist"));
+    command.stderr(Stdio::null());
+    command
+}
+
+/// Every function is called `new`, the worst case for offering keys in place of stale ones.
+fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
+    let manifest = "[package]\nname = 'demo'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n";
+    fs::write(root.join("Cargo.toml"), manifest).unwrap();
+    fs::write(root.join("lib.rs"), "").unwrap();
+
+    let key = |module: &str, n: u32| SurfaceKey::function(format!("demo::{module}::Type{n}::new"));
+    let step = surfaces / gaps;
+    let surface = |n: u32| Surface {
+        key: key("model", n),
+        package: "demo".to_owned(),
+        place: Location {
+            file: format!("src/model/part_{}.rs", n / 50),
+            line: n % 50,
+            column: 1,
+        },
+        public: true,
+        handler: None,
+        reach: if n.is_multiple_of(step) {
+            Reach::NotRun
+        } else {
+            Reach::Ran
+        },
+    };
+    let measured = Measured {
+        surfaces: (0..surfaces).map(surface).collect(),
+        notes: Vec::new(),
+    };
+    let run = root.join("run");
+    Recorded::new([]).write(&run, []);
+    measured::add(&run, &measured);
+
+    for (list, module, count) in [
+        ("exact", "model", gaps),
+        ("moved", "old", gaps),
+        ("empty", "", 0),
+    ] {
+        let entry = |n| {
+            let key = key(module, n * step);
+            format!("[[allow]]\nkey = \"{key}\"\nreason = \"later\"\nuntil = 2999-01-01\n\n")
+        };
+        fs::write(root.join(list), (0..count).map(entry).collect::<String>()).unwrap();
+    }
+}
