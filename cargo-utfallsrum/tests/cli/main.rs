@@ -1,10 +1,16 @@
 //! Runs the program on small projects, as a user would.
 
+#[cfg(any(feature = "mcp", feature = "warehouse"))]
+mod clients;
 mod fingerprint;
 mod formats;
 mod gate;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod merging;
 mod recorded;
 mod scan;
 pub mod support;
 mod usage;
+#[cfg(feature = "warehouse")]
+mod warehouse;
