@@ -5,7 +5,7 @@
 #[path = "../tests/warehouse/sample.rs"]
 mod sample;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use sample::{facts, files, judged, origin, warehouse};
 
@@ -17,8 +17,12 @@ const SAMPLES: usize = 15;
 fn main() {
     // Sources that change with every run, and sources that never do.
     for distinct in [RUNS, 1] {
-        println!("\n{distinct} distinct fingerprints; medians of {SAMPLES}, in ms of wall time");
-        println!(" runs   store  newest  oldest  absent  history   disk MB  kB per run");
+        println!(
+            "\n{distinct} distinct fingerprints; medians of {SAMPLES}, in ms on the clock (of CPU)"
+        );
+        println!(
+            " runs      store     newest     oldest     absent    history  disk MB  kB per run"
+        );
         grow(distinct);
     }
 }
@@ -53,21 +57,44 @@ fn grow(distinct: usize) {
         );
         let kilobytes = files(folder.path()).iter().map(|file| file.1).sum::<u64>() as f64 / 1e3;
         println!(
-            "{run:5} {store:7.0} {newest:7.0} {oldest:7.0} {absent:7.0} {history:8.0} {:9.1} {:11.1}",
+            "{run:5} {store:>10} {newest:>10} {oldest:>10} {absent:>10} {history:>10} {:8.1} {:11.1}",
             kilobytes / 1e3,
             kilobytes / run as f64
         );
     }
 }
 
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
+/// Milliseconds on the clock, and of CPU time.
+#[derive(Clone, Copy)]
+struct Cost {
+    clock: f64,
+    cpu: f64,
 }
 
-fn median(times: impl Iterator<Item = Duration>) -> f64 {
-    let mut times: Vec<Duration> = times.collect();
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e3
+fn timed(work: impl FnOnce()) -> Cost {
+    let (start, cpu) = (Instant::now(), cpu_time());
+    work();
+    Cost {
+        clock: start.elapsed().as_secs_f64() * 1e3,
+        cpu: cpu_time() - cpu,
+    }
+}
+
+fn cpu_time() -> f64 {
+    // SAFETY: `timespec` is plain numbers, and the pointer is valid for the call.
+    let time = unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time);
+        time
+    };
+    time.tv_sec as f64 * 1e3 + time.tv_nsec as f64 / 1e6
+}
+
+fn median(costs: impl Iterator<Item = Cost>) -> String {
+    let (clock, cpu): (Vec<_>, Vec<_>) = costs.map(|cost| (cost.clock, cost.cpu)).unzip();
+    let [clock, cpu] = [clock, cpu].map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    });
+    format!("{clock:.0} ({cpu:.0})")
 }

@@ -91,7 +91,7 @@ pub(crate) async fn read(
 
 /// The last `count` runs that pass `filter`, oldest first.
 async fn last_runs(runs: &Table, filter: Predicate, count: usize) -> Result<Vec<RunSummary>> {
-    let mut found: Vec<RunSummary> = table::newest(runs, SUMMARY, filter, count).await?;
+    let mut found: Vec<RunSummary> = table::newest(runs, SUMMARY, filter, None, count).await?;
     found.sort_by(|a, b| (a.ts_micros, &a.run_id).cmp(&(b.ts_micros, &b.run_id)));
     Ok(found.split_off(found.len().saturating_sub(count)))
 }

@@ -103,8 +103,8 @@ pub(crate) async fn newest(
     let matching = equals("workspace", workspace)
         .and(equals("scope", &origin.scope))
         .and(equals("fingerprint", &origin.fingerprint));
-    let stamps: Vec<Stamp> =
-        table::newest(&runs, &["ts_micros", "run_id"], matching.clone(), 1).await?;
+    let (columns, sources) = (["ts_micros", "run_id"], Some(&*origin.fingerprint));
+    let stamps: Vec<Stamp> = table::newest(&runs, &columns, matching.clone(), sources, 1).await?;
     let Some(Stamp { ts_micros, run_id }) = stamps.into_iter().max() else {
         return Ok(None);
     };

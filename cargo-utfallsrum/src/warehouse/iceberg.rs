@@ -2,7 +2,7 @@
 
 use std::env;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
 use utfallsrum_core::history::History;
 use utfallsrum_warehouse::{Location, Origin};
@@ -49,7 +49,8 @@ impl Warehouse {
             ..origin(&evidence.scope, &evidence.fingerprint)
         };
         console.status("Storing", format!("the run in {}", self.tables.location()));
-        Ok(self.tables.store(&origin, &evidence.facts, report)?)
+        let stored = self.tables.store(&origin, &evidence.facts, report);
+        stored.map_err(|error| anyhow!("{error}\n--no-store gates without storing"))
     }
 
     /// The facts of the newest run of this scope and these sources.

@@ -100,8 +100,10 @@ fn ignore_in_git(folder: &Path) -> io::Result<()> {
 
 fn canonical(folder: &Path) -> Result<String> {
     let path = fs::canonicalize(folder).context("cannot open the folder")?;
-    let text = path.into_os_string().into_string();
-    text.map_err(|_| failure("Iceberg needs a path that is valid UTF-8"))
+    let text = path.to_str();
+    let text = text.ok_or_else(|| failure("Iceberg needs a path that is valid UTF-8"))?;
+    // After this prefix, Windows would not take `/` for a separator.
+    Ok(text.trim_start_matches(r"\\?\").to_owned())
 }
 
 /// The URL of the SQLite file, in which `?` and `%` must be escaped.

@@ -9,6 +9,9 @@ use self::Kind::{Boolean, Double, Long, Text, TextList, Time};
 /// The column that holds a run's time, in every table.
 pub(super) const TIME: &str = "ts_micros";
 
+/// The column of `runs` that holds the digest of the sources.
+pub(super) const FINGERPRINT: &str = "fingerprint";
+
 /// Whether files that a commit lets go of are deleted.
 pub(super) const DELETE_AFTER_COMMIT: &str = "write.metadata.delete-after-commit.enabled";
 
@@ -71,7 +74,7 @@ pub(crate) const RUNS: Layout = Layout {
         required("workspace", Text),
         optional("commit", Text),
         required("scope", Text),
-        required("fingerprint", Text),
+        required(FINGERPRINT, Text),
         required("green", Boolean),
         required("reasons", TextList),
         required("total", Long),
@@ -81,7 +84,7 @@ pub(crate) const RUNS: Layout = Layout {
         required("facts_format", Long),
         required("facts", Text),
     ],
-    partitions: &[TIME, "fingerprint"],
+    partitions: &[TIME, FINGERPRINT],
 };
 
 /// A table as this version creates it.

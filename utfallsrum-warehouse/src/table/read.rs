@@ -11,7 +11,7 @@ use iceberg::table::Table;
 use serde::de::DeserializeOwned;
 
 use super::arrow::from_batch;
-use super::layout::TIME;
+use super::layout::{FINGERPRINT, TIME};
 
 pub(crate) fn equals(column: &str, text: &str) -> Predicate {
     Reference::new(column).equal_to(Datum::string(text))
@@ -46,14 +46,16 @@ pub(crate) async fn scan<Row: DeserializeOwned>(
     Ok(rows)
 }
 
-/// Like [`scan`], but it may leave out rows that are older than the newest `count`.
+/// Like [`scan`], but it may leave out rows that are older than the newest `count`. Naming the
+/// `fingerprint` that the filter asks for makes it faster.
 pub(crate) async fn newest<Row: DeserializeOwned>(
     table: &Table,
     columns: &[&str],
     filter: Predicate,
+    fingerprint: Option<&str>,
     count: usize,
 ) -> Result<Vec<Row>> {
-    let times = append_times(table).await?;
+    let times = append_times(table, fingerprint).await?;
     let mut rows = Vec::new();
     let mut unread = filter;
     let mut depth = count.max(1);
@@ -79,13 +81,20 @@ pub(crate) async fn manifests(table: &Table) -> Result<Vec<ManifestFile>> {
     Ok(list.consume_entries().into_iter().collect())
 }
 
-/// The latest time in each manifest that is partitioned by time, newest first.
-async fn append_times(table: &Table) -> Result<Vec<i64>> {
+/// The latest time in each manifest that is partitioned by time and by this fingerprint, if one is
+/// given, newest first.
+async fn append_times(table: &Table, fingerprint: Option<&str>) -> Result<Vec<i64>> {
     let time = |manifest: &ManifestFile| {
         let spec = (table.metadata()).partition_spec_by_id(manifest.partition_spec_id)?;
-        let position = spec.fields().iter().position(|field| field.name == TIME)?;
-        let bound = (manifest.partitions.as_ref()?.get(position)?.upper_bound).as_ref()?;
-        Some(i64::from_le_bytes(bound.as_slice().try_into().ok()?))
+        let greatest = |column| {
+            let position = (spec.fields().iter()).position(|field| field.name == column)?;
+            let summary = manifest.partitions.as_ref()?.get(position)?;
+            Some(summary.upper_bound.as_ref()?.as_slice())
+        };
+        if fingerprint.is_some_and(|wanted| greatest(FINGERPRINT) != Some(wanted.as_bytes())) {
+            return None;
+        }
+        Some(i64::from_le_bytes(greatest(TIME)?.try_into().ok()?))
     };
     let mut times: Vec<i64> = manifests(table).await?.iter().filter_map(time).collect();
     times.sort_unstable_by(|a, b| b.cmp(a));

@@ -11,7 +11,9 @@ fn it_shows_the_runs_one_surface_and_what_got_worse() {
     shop.run("gate green").exits(0);
     shop.run("gate red").exits(1);
 
-    assert_data_eq!(shop.run("history").exits(0).stdout, str![[r#"
+    assert_data_eq!(
+        shop.run("history").exits(0).stdout,
+        str![[r#"
 gate runs of demo
   time (UTC)           commit     gate   covered  allowlisted  scope        why
   [..]  012345678  GREEN  2/2      0            --workspace
@@ -20,7 +22,8 @@ worse since the run before:
   function:demo::clamp@na  covered 100% → missing 33%: swept 1 of the 2 classes it needs
   function:demo::orphan@na  covered → missing: never ran
 
-"#]]);
+"#]]
+    );
     assert_data_eq!(
         shop.run("history function:demo::clamp").exits(0).stdout,
         str![[r#"
