@@ -10,12 +10,12 @@ use utfallsrum_core::history::{History, Regression, RunSummary, SurfacePoint, Su
 use utfallsrum_core::rollup::{Printable, Tone};
 
 use super::syntax::{self, CodeCell, Markdown};
-use super::{Format, Render, paint};
+use super::{Format, Render, html, paint};
 
 /// How much of a commit's hash is shown.
 const SHORT_COMMIT: usize = 9;
 
-const NO_RUNS: &str = "no run is stored; `cargo utfallsrum gate` stores one";
+pub(super) const NO_RUNS: &str = "no run is stored; `cargo utfallsrum gate` stores one";
 
 impl Render for History {
     fn render(&self, format: Format) -> Result<String> {
@@ -24,29 +24,29 @@ impl Render for History {
             Format::Json => syntax::json(self),
             Format::Markdown => Ok(Page(self).to_string()),
             Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
-            Format::Html => bail!("there is no HTML report"),
+            Format::Html => Ok(html::history(self)),
         }
     }
 }
 
 /// A history as a table with a line per run, which text and Markdown both show.
-struct Table {
-    title: String,
+pub(super) struct Table {
+    pub(super) title: String,
     headings: &'static [&'static str],
-    lines: Vec<Line>,
+    pub(super) lines: Vec<Line>,
 }
 
-struct Line {
+pub(super) struct Line {
     /// The colour of the cell at [`VERDICT`].
-    tone: Tone,
-    cells: Vec<String>,
+    pub(super) tone: Tone,
+    pub(super) cells: Vec<String>,
 }
 
 /// The column after the time and the commit.
-const VERDICT: usize = 2;
+pub(super) const VERDICT: usize = 2;
 
 impl Table {
-    fn of(history: &History) -> Self {
+    pub(super) fn of(history: &History) -> Self {
         match &history.surface {
             Some(surface) => Self::of_surface(history, surface),
             None => Self::of_runs(history),
@@ -93,7 +93,7 @@ impl Table {
         }
     }
 
-    fn headings(&self) -> Vec<String> {
+    pub(super) fn headings(&self) -> Vec<String> {
         let headings = ["time (UTC)", "commit"].iter().chain(self.headings);
         headings.map(|heading| heading.to_string()).collect()
     }
@@ -121,7 +121,7 @@ fn score(point: &SurfacePoint) -> Option<String> {
 }
 
 /// Such as `covered 100% → missing 33%: swept 1 of the 2 classes it needs`.
-fn change(regression: &Regression) -> String {
+pub(super) fn change(regression: &Regression) -> String {
     let standing = |point: &SurfacePoint| match score(point) {
         Some(score) => format!("{} {score}", point.verdict),
         None => point.verdict.to_string(),
@@ -135,7 +135,7 @@ fn change(regression: &Regression) -> String {
 }
 
 /// What introduces the regressions, or stands in their place.
-fn comparison(history: &History) -> &'static str {
+pub(super) fn comparison(history: &History) -> &'static str {
     match (&history.compared_with, history.worse.is_empty()) {
         (None, _) => "no earlier run has the last one's scope",
         (Some(_), true) => "nothing got worse since the run before",

@@ -2,6 +2,7 @@
 
 mod gate;
 mod history;
+mod html;
 mod spaces;
 mod syntax;
 

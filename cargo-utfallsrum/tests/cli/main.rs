@@ -5,6 +5,7 @@ mod clients;
 mod fingerprint;
 mod formats;
 mod gate;
+mod html;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod merging;

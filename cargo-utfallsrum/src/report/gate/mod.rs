@@ -4,12 +4,12 @@ mod junit;
 mod markdown;
 mod text;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use utfallsrum_core::gate::{Facts, GateReport};
 use utfallsrum_core::history::History;
 use utfallsrum_core::rollup::Tone;
 
-use super::{Format, Render, syntax};
+use super::{Format, Render, html, syntax};
 
 /// A verdict, and the facts that it was made from.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ impl Render for GateView {
             Format::Json => syntax::json(&self.report),
             Format::Markdown => Ok(markdown::Page(self).to_string()),
             Format::Junit => junit::render(&self.report),
-            Format::Html => bail!("there is no HTML report"),
+            Format::Html => Ok(html::gate(self)),
         }
     }
 }

@@ -4,12 +4,12 @@ mod junit;
 mod markdown;
 mod text;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::{Tone, Totals};
 
-use super::{Format, Render, syntax};
+use super::{Format, Render, html, syntax};
 use crate::Exit;
 use crate::merge::{Identity, Merged, Problem};
 use crate::run::TestStatus;
@@ -144,7 +144,7 @@ impl RunReport {
     }
 }
 
-const PARTIAL_NOTE: &str = "filters or other shards hold tests that did not run here";
+pub(super) const PARTIAL_NOTE: &str = "filters or other shards hold tests that did not run here";
 
 fn counted(count: u64, noun: &str) -> Option<String> {
     match count {
@@ -161,7 +161,7 @@ impl Render for RunReport {
             Format::Json => syntax::json(self),
             Format::Markdown => Ok(markdown::Page(self).to_string()),
             Format::Junit => junit::render(self),
-            Format::Html => bail!("there is no HTML report"),
+            Format::Html => Ok(html::spaces(self)),
         }
     }
 }

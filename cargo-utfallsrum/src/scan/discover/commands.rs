@@ -6,10 +6,10 @@ use utfallsrum_core::gate::SurfaceKey;
 
 use super::Discovery;
 
-use crate::scan::outline::{Command, Nested, Role, Shape, Sign};
+use crate::scan::outline::{Command, Nested, Role, Shape};
 
 use crate::scan::tree::{CrateId, CrateKind, FunctionId, Owner, Requirements, TypeId};
-use crate::scan::{Surface, Witness, distinct};
+use crate::scan::{Surface, Witness};
 
 /// An enum, and the position of one of its variants.
 pub(super) type Variant = (TypeId, usize);
@@ -28,8 +28,14 @@ pub(super) struct Runnable {
     types: Vec<TypeId>,
 }
 
+pub(super) struct Commands {
+    pub(super) surfaces: Vec<Surface>,
+    /// The enums of subcommands in the chosen crates that no binary is seen to use.
+    pub(super) unlisted: Vec<TypeId>,
+}
+
 impl Discovery<'_> {
-    pub(super) fn commands(&self) -> Vec<Surface> {
+    pub(super) fn commands(&self) -> Commands {
         let tree = self.resolver.tree;
         let (mut surfaces, mut runnables) = (Vec::new(), Vec::new());
         for &binary in self
@@ -79,7 +85,24 @@ impl Discovery<'_> {
                 .zip(witnesses)
                 .filter_map(|(runnable, witness)| self.subcommand(runnable, witness)),
         );
-        surfaces
+        let listed: HashSet<TypeId> = runnables
+            .iter()
+            .flat_map(|runnable| runnable.types.clone())
+            .collect();
+        let is_unlisted = |ty: &TypeId| {
+            tree[*ty]
+                .shape
+                .variants()
+                .iter()
+                .any(|variant| variant.command.is_some())
+                && !listed.contains(ty)
+                && self.crates.contains(&tree[tree[*ty].scope].krate)
+        };
+        let unlisted = (0..tree.types.len())
+            .map(TypeId)
+            .filter(is_unlisted)
+            .collect();
+        Commands { surfaces, unlisted }
     }
 
     fn subcommand(&self, runnable: &Runnable, witness: Witness) -> Option<Surface> {
@@ -188,119 +211,5 @@ impl Discovery<'_> {
                 })
         };
         !command.needs_subcommand && depth < MOST_LEVELS && command.nested.iter().all(allows)
-    }
-
-    /// The types that a binary parses its command line into.
-    fn parsers(&self, binary: CrateId) -> Vec<TypeId> {
-        let tree = self.resolver.tree;
-        let own = self.parsed_in(binary);
-        if !own.is_empty() {
-            return own;
-        }
-        // Its `main` leaves that to a library: its package's, or one whose package has no binary.
-        let has_binary = |library: CrateId| {
-            tree.crates.iter().any(|other| {
-                other.package == tree[library].package && other.kind == CrateKind::Binary
-            })
-        };
-        let mut libraries: Vec<CrateId> = tree[binary].externs.values().copied().collect();
-        libraries.retain(|&library| {
-            (tree[library].package == tree[binary].package || !has_binary(library))
-                && self.is_first_choice(binary)
-        });
-        libraries.sort_unstable();
-        libraries
-            .into_iter()
-            .flat_map(|library| self.parsed_in(library))
-            .collect()
-    }
-
-    /// Of a package's binaries, whether this is the one that its library reads the arguments for.
-    fn is_first_choice(&self, binary: CrateId) -> bool {
-        let tree = self.resolver.tree;
-        let package = &tree[tree[binary].package];
-        let is_sibling = |&id: &CrateId| {
-            tree[id].kind == CrateKind::Binary && tree[id].package == tree[binary].package
-        };
-        let rank = |&id: &CrateId| {
-            let krate = &tree[id];
-            let is_default = package.default_run.as_ref() == Some(&krate.target);
-            (
-                is_default,
-                krate.root_file.ends_with("src/main.rs"),
-                krate.target == *package.name,
-                std::cmp::Reverse(id),
-            )
-        };
-        let candidates = self
-            .crates
-            .iter()
-            .copied()
-            .filter(is_sibling)
-            .filter(|&id| self.parsed_in(id).is_empty());
-        candidates.max_by_key(rank) == Some(binary)
-    }
-
-    /// The outermost of clap's types that a crate parses into, or else of those that it declares.
-    fn parsed_in(&self, krate: CrateId) -> Vec<TypeId> {
-        let tree = self.resolver.tree;
-        let signs = tree[krate]
-            .signs
-            .iter()
-            .filter(|sign| !tree.state(sign.condition).is_test());
-        let mut types = distinct(signs.flat_map(|sign| match &sign.value {
-            Sign::ParsesArguments(path) => self.resolver.types_at(sign.scope, path),
-            _ => Vec::new(),
-        }));
-        types.retain(|&ty| tree[ty].shape.command().is_some());
-        if types.is_empty() {
-            let is_parser = |&ty: &TypeId| {
-                tree[ty]
-                    .shape
-                    .command()
-                    .is_some_and(|command| command.role == Role::Parser)
-                    && tree[tree[ty].scope].krate == krate
-                    && !tree.state(tree[ty].condition).is_test()
-            };
-            types = (0..tree.types.len())
-                .map(TypeId)
-                .filter(is_parser)
-                .collect();
-        }
-        let mut held = HashSet::new();
-        let mut queue = types.clone();
-        while let Some(ty) = queue.pop() {
-            let of_variants = tree[ty]
-                .shape
-                .variants()
-                .iter()
-                .flat_map(|variant| &variant.command);
-            let fields = tree[ty]
-                .shape
-                .command()
-                .into_iter()
-                .chain(of_variants)
-                .flat_map(|command| &command.nested);
-            let inner =
-                fields.flat_map(|field| self.resolver.types_at(tree[ty].scope, &field.path));
-            queue.extend(inner.filter(|&inner| inner != ty && held.insert(inner)));
-        }
-        types.retain(|ty| !held.contains(ty));
-        types
-    }
-
-    /// Whether a binary, or its package's library on its behalf, uses clap in any way.
-    fn uses_clap(&self, binary: CrateId) -> bool {
-        let tree = self.resolver.tree;
-        let mentions = |krate: CrateId| {
-            let mut signs = tree[krate].signs.iter();
-            signs.any(|sign| {
-                matches!(sign.value, Sign::UsesClap) && !tree.state(sign.condition).is_test()
-            })
-        };
-        let is_own_library = |&library: &CrateId| tree[library].package == tree[binary].package;
-        let library = tree[binary].externs.values().copied().find(is_own_library);
-        self.depends_on(binary, "clap")
-            && (mentions(binary) || (library.is_some_and(mentions) && self.is_first_choice(binary)))
     }
 }

@@ -148,8 +148,9 @@ impl Discovery<'_> {
 
         let mut candidates = Vec::new();
         for (rank, found) in matches {
-            // Outside the best match, an arm that only gives a value is no sign that a command ran.
-            let is_credible = |arm: &MatchArm| Some(*rank) == best || arm.does_work;
+            // An arm that only gives a value shows that a command ran only in the match that runs them.
+            let runs_commands = Some(*rank) == best && (rank.working_arms > 0 || rank.in_runner);
+            let is_credible = |arm: &MatchArm| runs_commands || arm.does_work;
             let is_own = |arm: &&ResolvedArm<'_>| match runnable.optional.is_empty() {
                 true => arm.variants.contains(&variant) || self.takes_only(found, arm, variant),
                 false => arm.arm.variants.iter().any(|path| path.last() == "None"),

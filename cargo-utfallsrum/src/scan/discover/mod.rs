@@ -4,6 +4,7 @@ mod commands;
 mod dispatch;
 mod enums;
 mod notes;
+mod programs;
 mod servers;
 
 use std::collections::{BTreeMap, HashSet};
@@ -44,7 +45,8 @@ pub(super) fn inventory(
     }
 
     let mut surfaces = discovery.functions();
-    surfaces.extend(discovery.commands());
+    let commands = discovery.commands();
+    surfaces.extend(commands.surfaces);
     for configured in &selection.enums {
         surfaces.extend(discovery.variants(configured)?);
     }
@@ -52,7 +54,7 @@ pub(super) fn inventory(
     surfaces.sort_by(|a, b| {
         (&a.package, a.file.as_os_str(), a.line).cmp(&(&b.package, b.file.as_os_str(), b.line))
     });
-    let notes = discovery.notes(packages);
+    let notes = discovery.notes(packages, &commands.unlisted);
     Ok(Inventory { surfaces, notes })
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Discovery;
 use crate::scan::outline::Sign;
-use crate::scan::tree::{CrateId, CrateKind, File, FunctionId, Located, Owner, PackageId};
+use crate::scan::tree::{CrateId, CrateKind, File, FunctionId, Located, Owner, PackageId, TypeId};
 
 const TOOLS_BY_HAND: &str =
     "an MCP server adds tools without `#[tool]`, and those are not listed as `mcp_tool`";
@@ -14,7 +14,7 @@ const TOOLS_BY_HAND: &str =
 const MOST_FILES: usize = 5;
 
 impl Discovery<'_> {
-    pub(super) fn notes(&self, packages: &[PackageId]) -> Vec<String> {
+    pub(super) fn notes(&self, packages: &[PackageId], unlisted: &[TypeId]) -> Vec<String> {
         let tree = self.resolver.tree;
         let crates = tree
             .crates
@@ -33,6 +33,13 @@ impl Discovery<'_> {
             .crates
             .iter()
             .flat_map(|&krate| self.placed_notes(krate));
+        let unlisted = unlisted
+            .iter()
+            .map(|&id| &tree[id])
+            .filter(|ty| !tree.state(ty.condition).is_test());
+        let text =
+            "no binary is seen to parse these subcommands, so they are not listed as `cli_command`";
+        let placed = placed.chain(unlisted.map(|ty| (ty.file.clone(), ty.name.line, text)));
         let placed: BTreeSet<_> = placed
             .filter(|(file, ..)| !self.is_excluded(file))
             .collect();

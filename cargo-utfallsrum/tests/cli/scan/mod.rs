@@ -1,9 +1,11 @@
 //! The scan of the sources. Most of these tests build nothing.
 
+mod commands;
 mod functions;
 mod macros;
 mod modules;
 mod names;
+mod servers;
 
 use cargo_metadata::{Artifact, Metadata};
 use cargo_utfallsrum::Workspace;

@@ -1,0 +1,139 @@
+//! The values of a numeric space: a lane for each class, the gaps, and the boundaries tried.
+//!
+//! Ranges are in order but not to scale, since one value and all those above it matter alike.
+
+use maud::{Markup, html};
+use utfallsrum_core::report::{Boundaries, NumberLine, Range, SpaceReport};
+
+use super::spaces::tone;
+use super::{Text, class};
+
+/// A boundary value, and whether a hit tried it.
+type Mark<'a> = (&'a str, bool);
+
+pub(super) fn number_line(space: &SpaceReport, line: &NumberLine) -> Markup {
+    let ranges = &line.ranges;
+    let width = |range: &Range| {
+        if range.first == range.last {
+            " minmax(4.5rem,1fr)"
+        } else {
+            " minmax(8rem,3fr)"
+        }
+    };
+    let widths: String = ranges.iter().map(width).collect();
+    let lanes: Vec<_> = (space.classes.iter())
+        .filter(|class| {
+            ranges
+                .iter()
+                .any(|range| range.classes.contains(&class.name))
+        })
+        .collect();
+    let prefix = format!("{} = ", line.subject);
+    let value = |(text, is_tried)| Some((str::strip_prefix(text, &prefix)?, is_tried));
+    let mut marks: Vec<Mark<'_>> = marks(&space.boundaries).filter_map(value).collect();
+    marks.sort_by(|a, b| order(a.0, b.0));
+    let axis = lanes.len() + 1;
+    html! {
+        figure.line {
+            div.scroll {
+                div.grid style={ "grid-template-columns:" (widths) } {
+                    @for (index, range) in ranges.iter().enumerate() {
+                        @if range.classes.is_empty() {
+                            div.gap style={ "grid-area:1/" (index + 1) "/" (axis) } { "gap " }
+                        }
+                    }
+                    @for (row, held) in lanes.iter().enumerate() {
+                        @for (start, end) in stretches(ranges, &held.name) {
+                            div.lane.(class(tone(held))) title=(held.status.to_string())
+                                style={ "grid-area:" (row + 1) "/" (start + 1) "/auto/" (end + 1) } { (Text(&held.name)) " " }
+                        }
+                    }
+                    @for (index, range) in ranges.iter().enumerate() {
+                        div.range.apart[range.first == "NaN"] style={ "grid-area:" (axis) "/" (index + 1) } {
+                            (ticks(range, &marks))
+                            code { (Text(&range.label)) } " "
+                        }
+                    }
+                }
+            }
+            figcaption {
+                "Values of " code { (Text(&line.subject)) } ", not to scale. "
+                span.tried { "boundary tried" } " " span.untried { "not tried" }
+            }
+        }
+    }
+}
+
+/// The boundaries of a space that has no number line.
+pub(super) fn boundaries(boundaries: &Boundaries) -> Markup {
+    html! {
+        @for (label, values, mark) in [("tried", &boundaries.seen, "tried"), ("not tried", &boundaries.unseen, "untried")] {
+            @if !values.is_empty() {
+                p.boundaries {
+                    small { "Boundaries " (label) } " "
+                    @for value in values { code.(mark) { (Text(value)) } " " }
+                }
+            }
+        }
+    }
+}
+
+fn marks(boundaries: &Boundaries) -> impl Iterator<Item = Mark<'_>> {
+    let tried = boundaries.seen.iter().map(|value| (value.as_str(), true));
+    tried.chain(
+        boundaries
+            .unseen
+            .iter()
+            .map(|value| (value.as_str(), false)),
+    )
+}
+
+/// The boundary values in `range`, each at the end of it that it is at.
+fn ticks(range: &Range, marks: &[Mark<'_>]) -> Markup {
+    let start = marks.partition_point(|(value, _)| order(value, &range.first).is_lt());
+    let inside = marks[start..]
+        .iter()
+        .take_while(|(value, _)| order(value, &range.last).is_le());
+    let side = |value| match (
+        order(value, &range.first).is_eq(),
+        order(value, &range.last).is_eq(),
+    ) {
+        (true, false) => "first",
+        (false, true) => "last",
+        _ => "middle",
+    };
+    html! {
+        div.ticks {
+            @for &(value, is_tried) in inside {
+                span.tick.(side(value)).tried[is_tried].untried[!is_tried]
+                    title=(if is_tried { "tried" } else { "not tried" }) { (Text(value)) " " }
+            }
+        }
+    }
+}
+
+/// The runs of adjacent ranges that a class holds. NaN, which comes last, is adjacent to nothing.
+fn stretches(ranges: &[Range], class: &str) -> Vec<(usize, usize)> {
+    let mut stretches: Vec<(usize, usize)> = Vec::new();
+    for (index, range) in ranges.iter().enumerate() {
+        match stretches.last_mut() {
+            _ if !range.classes.iter().any(|name| name == class) => {}
+            Some((_, end)) if *end == index && range.first != "NaN" => *end += 1,
+            _ => stretches.push((index, index + 1)),
+        }
+    }
+    stretches
+}
+
+/// By value. Integers beyond the precision of a float are told apart by their digits.
+fn order(first: &str, second: &str) -> std::cmp::Ordering {
+    let key = |text: &str| {
+        let float = text.parse::<f64>().unwrap_or(f64::NAN) + 0.0;
+        (float, text.parse::<i128>().ok(), text.parse::<u128>().ok())
+    };
+    match (key(first), key(second)) {
+        ((_, Some(ours), _), (_, Some(theirs), _)) => ours.cmp(&theirs),
+        ((.., Some(ours)), (.., Some(theirs))) => ours.cmp(&theirs),
+        ((ours, ..), (theirs, ..)) => ours.total_cmp(&theirs),
+    }
+}

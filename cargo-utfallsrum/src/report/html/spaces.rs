@@ -1,0 +1,156 @@
+//! The page of `test` and `report`, and the list of spaces that the gate's page has too.
+
+use maud::{Markup, html};
+use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
+use utfallsrum_core::rollup::Tone;
+
+use super::number_line::{boundaries, number_line};
+use super::{Heading, Text, badge, callout, class, filter, overview, state, table};
+use crate::report::RunReport;
+use crate::report::spaces::PARTIAL_NOTE;
+
+/// How many spaces start unfolded: the worst, or all of a short list.
+const UNFOLDED: usize = 5;
+
+pub(in crate::report) fn page(report: &RunReport) -> String {
+    let classes = || report.spaces.iter().flat_map(|space| &space.classes);
+    let count = |status| classes().filter(|class| class.status == status).count();
+    let problems =
+        (report.problems.iter()).map(|problem| format!("`{}`: {}", problem.file, problem.cause));
+    let unresolved = report.unresolved.iter().map(|space| {
+        format!(
+            "`{}` ({}): {}",
+            space.function,
+            space.places.join(", "),
+            space.reason
+        )
+    });
+    let content = html! {
+        @if !report.spaces.is_empty() {
+            (overview(&[
+                ("swept", count(ClassStatus::Swept), Tone::Good),
+                ("unswept", count(ClassStatus::Unswept), Tone::Warning),
+                ("failed", count(ClassStatus::Failed), Tone::Bad),
+            ]))
+        }
+        (callout("Problems in the records", Some(Tone::Bad), problems))
+        (callout("Partial run", Some(Tone::Warning), report.partial.then_some(PARTIAL_NOTE)))
+        (callout("Unresolved paths", Some(Tone::Warning), unresolved))
+        @if !report.spaces.is_empty() {
+            (filter("Filter by function, class, contract or file"))
+            (list(report.spaces.iter().collect()))
+        }
+    };
+    let heading = Heading {
+        title: "Outcome spaces",
+        verdict: Some(report.verdict()),
+        summary: &report.summary(),
+    };
+    super::page(&heading, content)
+}
+
+/// The worst first.
+pub(super) fn list(mut spaces: Vec<&SpaceReport>) -> Markup {
+    spaces.sort_by_key(|space| (status(space).0 != Tone::Bad, space.percent()));
+    let is_short = spaces.len() <= UNFOLDED;
+    html! {
+        div.cards {
+            @for (index, space) in spaces.into_iter().enumerate() {
+                (card(space, is_short || (index < UNFOLDED && !space.summary.complete)))
+            }
+        }
+    }
+}
+
+fn status(space: &SpaceReport) -> (Tone, &'static str) {
+    if space.has_failure() {
+        (Tone::Bad, "failed")
+    } else if !space.disagreements.is_empty() {
+        (Tone::Bad, "disagrees")
+    } else if space.summary.complete {
+        (Tone::Good, "complete")
+    } else {
+        (Tone::Warning, "partial")
+    }
+}
+
+pub(super) fn tone(class: &ClassReport) -> Tone {
+    match class.status {
+        ClassStatus::Swept => Tone::Good,
+        ClassStatus::Unswept => Tone::Warning,
+        ClassStatus::Failed => Tone::Bad,
+    }
+}
+
+fn card(space: &SpaceReport, is_unfolded: bool) -> Markup {
+    let (summary, (space_tone, word)) = (&space.summary, status(space));
+    let hits = space.classes.iter().map(|class| class.hits as f64).sum();
+    let disagreements = space.disagreements.iter().map(|disagreement| {
+        let ([ours, theirs], [here, there]) = (&disagreement.contracts, &disagreement.places);
+        format!(
+            "`{}` is `{ours}` at {here}, and `{theirs}` at {there}",
+            disagreement.class
+        )
+    });
+    html! {
+        details.card.space data-state=(state(summary.complete)) open[is_unfolded] {
+            summary {
+                span.name { code { (Text(&summary.function)) } " " small { (Text(&space.places.join(", "))) } }
+                " "
+                (super::bar(space.classes.iter().map(|class| (1, tone(class)))))
+                span.score { (summary.exercised) "/" (summary.declared) " " small { (space.percent()) "%" } }
+                " "
+                (badge(space_tone, word))
+            }
+            (table(
+                &["Class", "Contract", "Evidence", "Share of hits"],
+                html! { @for class in &space.classes { (row(class, hits)) } },
+            ))
+            (callout("Declarations that disagree", Some(Tone::Bad), disagreements))
+            (callout("Hits of undeclared classes", Some(Tone::Warning), &summary.undeclared_hits))
+            @match &space.number_line {
+                Some(line) => (number_line(space, line)),
+                None => (boundaries(&space.boundaries)),
+            }
+        }
+    }
+}
+
+/// `all_hits` are those of the class's space.
+fn row(class_report: &ClassReport, all_hits: f64) -> Markup {
+    let ClassReport {
+        name,
+        contract,
+        hits,
+        at_least,
+        ..
+    } = class_report;
+    let share = 100.0 * *hits as f64 / all_hits.max(1.0);
+    html! {
+        tr.(class(tone(class_report))) {
+            th scope="row" { code { (Text(name)) } " " small.status { (class_report.status.to_string()) } " " }
+            td {
+                code { (Text(contract)) } " "
+                @if !class_report.checked { small.tag title="Only the hit's own assertion is checked" { "described" } " " }
+            }
+            td {
+                @if let Some(place) = &class_report.failed_at { div.status { "failed at " (Text(place)) " " } }
+                @match &class_report.evidence {
+                    Some(source) => code { (Text(source)) " " },
+                    None if class_report.failed_at.is_none() => small { "no hit " },
+                    None => {},
+                }
+                @if let Some(values) = &class_report.values { small.values { (Text(values)) " " } }
+            }
+            td.share {
+                span.meter aria-hidden="true" { i style={ "width:" (format!("{share:.1}")) "%" } {} }
+                small {
+                    (hits)
+                    @if *at_least > 1 { " of " (at_least) }
+                    @if *hits > 0 { " · " (format!("{share:.0}")) "%" }
+                    " "
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The handlers of rmcp and tonic servers.
+
+use rstest::rstest;
+use serde_json::json;
+
+use super::{Scanned, assert_surfaces, manifest};
+use crate::support::Project;
+
+#[test]
+fn the_gate_lists_and_measures_each_handler_once() {
+    let project = Project::fixture("scan-servers");
+    let report = project
+        .run(&["gate", "--format=json", "--no-store"])
+        .exits(1)
+        .json();
+    let rows = report["rows"].as_array().unwrap().iter();
+    let rows: Vec<_> = rows
+        .map(|row| json!([row["surface_key"], row["ran"], row["verdict"]]))
+        .collect();
+    let expected = json!([
+        [
+            "function:demo::grpc::<Server as Guard>::check@na",
+            false,
+            "missing"
+        ],
+        ["function:demo::mcp::extend@na", false, "missing"],
+        ["grpc:Greeter.say_bye@na", false, "missing"],
+        ["grpc:Greeter.say_hello@na", true, "missing"],
+        ["mcp_tool:notes.count@na", false, "missing"],
+        ["mcp_tool:search@na", true, "covered"],
+    ]);
+    assert_eq!(json!(rows), expected);
+    let notes = report["notes"].to_string();
+    assert!(
+        notes.contains("src/mcp.rs:24: an MCP server adds tools"),
+        "{notes}"
+    );
+}
+
+#[rstest]
+#[case::by_path("impl pb::greeter_server::Greeter for S")]
+#[case::by_glob("use pb::greeter_server::*; impl Greeter for S")]
+#[case::by_attribute("use api::Greeter; #[tonic::async_trait] impl Greeter for S")]
+#[case::checked_in(
+    "mod greeter_server { pub trait Greeter {} } impl greeter_server::Greeter for S"
+)]
+fn a_service_is_known_by_its_trait(#[case] header: &str) {
+    let source = format!("{header} {{ async fn hello(&self, request: R) {{}} }}");
+    assert_surfaces(&[("src/lib.rs", &source)], &["grpc:Greeter.hello"]);
+}
+
+#[test]
+fn a_tool_of_another_library_is_a_function() {
+    assert_surfaces(
+        &[("src/lib.rs", "#[tool] fn search() {}")],
+        &["demo::search"],
+    );
+}
+
+#[test]
+fn a_server_that_calls_its_tools_by_hand_is_reported() {
+    let inventory = Scanned::new(&[
+        (
+            "Cargo.toml",
+            &manifest("2024", "[dependencies]\nrmcp = '3'"),
+        ),
+        (
+            "src/lib.rs",
+            "impl rmcp::ServerHandler for S {\nasync fn call_tool(&self) {} }",
+        ),
+    ])
+    .inventory();
+    assert!(inventory.notes[0].starts_with("src/lib.rs:2: an MCP server adds tools"));
+}
