@@ -24,7 +24,7 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, CrateType};
 
 use crate::gate::Measured;
-use crate::run::Stage;
+use crate::run::{Stage, cargo};
 use crate::scan::Inventory;
 use crate::{Console, Workspace};
 use join::Join;
@@ -44,7 +44,7 @@ pub struct Instrumentation {
 impl Instrumentation {
     /// `state` is the subcommand's own folder in the target directory, which the caller has locked.
     pub fn begin(workspace: &Workspace, state: &Path, console: &Console) -> Result<Self> {
-        let config = cargo_config2::Config::load().context("cannot read cargo's configuration")?;
+        let config = cargo::config()?;
         let is_apart = shares_file_names(workspace);
         let target_directory = match is_apart {
             true => state.join("instrumented"),
@@ -74,22 +74,22 @@ impl Instrumentation {
     }
 
     /// Sets the environment of one of the run's cargo commands.
-    pub fn prepare(&self, stage: Stage, cargo: &mut Command) {
+    pub fn prepare(&self, stage: Stage, command: &mut Command) {
         let setup = &self.setup;
-        cargo.env("RUSTC_WORKSPACE_WRAPPER", setup.program(Role::Rustc));
-        cargo.env("RUSTDOC", setup.program(Role::Rustdoc));
+        command.env("RUSTC_WORKSPACE_WRAPPER", setup.program(Role::Rustc));
+        command.env("RUSTDOC", setup.program(Role::Rustdoc));
         if setup.wrapper.is_some() {
-            cargo.env("RUSTC_WRAPPER", setup.program(Role::Outer));
+            command.env("RUSTC_WRAPPER", setup.program(Role::Outer));
         }
         if let Some(directory) = self.own_target_directory() {
-            cargo.env("CARGO_TARGET_DIR", directory);
-            cargo.env("CARGO_BUILD_BUILD_DIR", directory);
+            command.env("CARGO_TARGET_DIR", directory);
+            command.env("CARGO_BUILD_BUILD_DIR", directory);
         }
         let profile = match stage {
             Stage::Build => setup.discarded(),
             Stage::Tests => flags::pattern(&setup.profiles),
         };
-        cargo.env(flags::PROFILE_VARIABLE, profile);
+        command.env(flags::PROFILE_VARIABLE, profile);
     }
 
     /// Says of each surface whether it ran. `artifacts` are those of the instrumented build.

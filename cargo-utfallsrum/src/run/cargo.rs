@@ -34,6 +34,11 @@ pub(crate) fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
     })
 }
 
+/// Cargo's configuration, from its files and the environment.
+pub(crate) fn config() -> Result<cargo_config2::Config> {
+    cargo_config2::Config::load().context("cannot read cargo's configuration")
+}
+
 /// What a command does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -110,16 +115,16 @@ impl Cargo<'_> {
             // A machine that runs an archive may have no compiler.
             return Ok(Configuration::default());
         }
-        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+        let config = config()?;
+        let mut rustc = Command::new(config.build.rustc.as_deref().unwrap_or("rustc".as_ref()));
         rustc.arg("--print=cfg");
-        rustc.args(option("--target", &self.scope.target));
-        let tested = build.artifacts.iter().find(|it| it.profile.test);
-        let assertions = tested.map(|artifact| artifact.profile.debug_assertions);
-        rustc.args(option("-Cdebug-assertions", &assertions));
-        match (env::var("CARGO_ENCODED_RUSTFLAGS"), env::var("RUSTFLAGS")) {
-            (Ok(flags), _) => rustc.args(flags.split_terminator('\x1f')),
-            (_, flags) => rustc.args(flags.unwrap_or_default().split_whitespace()),
-        };
+        let test = build.artifacts.iter().find(|built| built.profile.test);
+        rustc
+            .args(test.map(|test| format!("-Cdebug-assertions={}", test.profile.debug_assertions)));
+        if let Some(target) = config.build_target_for_config(&self.scope.target)?.first() {
+            rustc.arg(format!("--target={}", target.triple()));
+            rustc.args(config.rustflags(target)?.unwrap_or_default().flags);
+        }
         let (success, printed) = self.capture(rustc)?;
         ensure!(success, "`rustc --print=cfg` failed");
         let printed = String::from_utf8_lossy(&printed);

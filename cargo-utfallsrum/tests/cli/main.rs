@@ -9,6 +9,7 @@ mod html;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod merging;
+mod reach;
 mod recorded;
 mod scan;
 pub mod support;

@@ -6,14 +6,22 @@ use crate::support::Project;
 #[track_caller]
 fn check(project: &Project, lines: &str, expected: &[&str]) {
     let report = verdict(gate(project, &[]).env("LINES", lines));
-    assert_eq!(ids(&report, "cli_command", true), expected, "after `{lines}`");
+    assert_eq!(
+        ids(&report, "cli_command", true),
+        expected,
+        "after `{lines}`"
+    );
 }
 
 #[test]
 fn a_process_that_ends_before_an_arm_earns_it_nothing() {
     let project = Project::fixture("reach-commands");
     check(&project, "--help", &[]);
-    check(&project, "--help; nonsense; add --help; db; db wipe --help", &[]);
+    check(
+        &project,
+        "--help; nonsense; add --help; db; db wipe --help",
+        &[],
+    );
     check(&project, "EXIT cache clear; PANIC cache clear", &[]);
     check(&project, "--help; add; list", &["app add", "app list"]);
 }
@@ -36,7 +44,10 @@ fn a_passed_hit_is_the_witness_where_the_counters_have_none() {
     project.write("Cargo.toml", &(project.read("Cargo.toml") + manifest));
     let exiting = "{ println!(\"cleared\"); std::process::exit(0) }";
     let main = project.read("src/main.rs");
-    project.write("src/main.rs", &main.replace("println!(\"cleared\")", exiting));
+    project.write(
+        "src/main.rs",
+        &main.replace("println!(\"cleared\")", exiting),
+    );
     check(&project, "cache clear", &[]);
 
     let hit = r#"

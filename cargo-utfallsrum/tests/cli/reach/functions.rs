@@ -118,7 +118,10 @@ fn files_are_found_by_the_compilers_rules(#[case] mark: &str, #[case] line_end: 
         ("code/root.rs", root),
         ("code/checks.rs", checks),
         ("code/stray.rs", "pub fn in_no_module() {}"),
-        ("elsewhere/file.rs", "pub fn called() {}\npub fn spared() {}"),
+        (
+            "elsewhere/file.rs",
+            "pub fn called() {}\npub fn spared() {}",
+        ),
     ];
     let project = project("[lib]\npath = \"code/root.rs\"", &[]);
     for (path, text) in files {

@@ -37,7 +37,9 @@ fn with_test(body: &str) -> Project {
 }
 
 fn profiles(folder: &Path) -> Vec<PathBuf> {
-    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).build();
+    let walk = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build();
     let paths = walk.flatten().map(ignore::DirEntry::into_path);
     let is_profile = |path: &PathBuf| path.extension().is_some_and(|end| end == "profraw");
     paths.filter(is_profile).collect()
@@ -79,7 +81,10 @@ fn a_cargo_that_a_test_starts_counts_for_our_program_but_not_its_build_script() 
     project.write("foreign/src/main.rs", "fn main() {}");
 
     let report = verdict(&mut gate(&project, &[]));
-    assert_eq!(ran(&report), ["demo[bin:demo]::bare", "demo[bin:demo]::main"]);
+    assert_eq!(
+        ran(&report),
+        ["demo[bin:demo]::bare", "demo[bin:demo]::main"]
+    );
     assert!(!is_instrumented(&project.path("third/debug/foreign")));
 }
 
@@ -117,7 +122,9 @@ fn a_shared_library_is_measured_and_the_ordinary_one_is_left_alone() {
     assert!(compiles(&project));
     let report = verdict(&mut gate(&project, &["--target-dir=target"]));
     assert_eq!(ran(&report), ["demo::f"]);
-    assert!(!is_instrumented(&project.path("target/debug/deps/libdemo.so")));
+    assert!(!is_instrumented(
+        &project.path("target/debug/deps/libdemo.so")
+    ));
     assert!(!compiles(&project));
 }
 
