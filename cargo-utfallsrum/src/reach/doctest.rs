@@ -11,7 +11,7 @@ use super::flags::{self, PROFILE_VARIABLE};
 use super::profile::Profiles;
 use super::setup::{Role, Setup};
 use super::stand_in;
-use super::trace::{self, Trace};
+use super::trace::{self, Files, Trace};
 
 const FOLDER_PREFIX: &str = "doctest-";
 const TRACES: &str = "traces.json";
@@ -52,7 +52,7 @@ pub(super) fn run(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
 fn digest(setup: &Setup, binary: &Path, folder: &Path) -> Result<Vec<Trace>> {
     let mut profiles = Profiles::default();
     profiles.read_folder(folder)?;
-    let mut traces = trace::read(binary, &setup.root, &profiles, |_| true)?;
+    let mut traces = trace::read(binary, &mut Files::new(&setup.root), &profiles, |_| true)?;
     traces.retain(|trace| trace.ran);
     for spent in profiles.of_doctests() {
         fs::remove_file(spent)?;
@@ -72,10 +72,15 @@ pub(super) fn folders(setup: &Setup) -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-/// The functions that the doctest of a folder ran.
-pub(super) fn traces(folder: &Path) -> Result<Vec<Trace>> {
+/// The functions that the doctest of a folder ran. A doctest's own map cannot show how paths were
+/// remapped, so `files` should have seen the other programs'.
+pub(super) fn traces(folder: &Path, files: &mut Files) -> Result<Vec<Trace>> {
     let path = folder.join(TRACES);
     let read = || -> Result<Result<_, String>> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
     let digested = read().with_context(|| format!("cannot read {}", path.display()))?;
-    digested.map_err(|error| anyhow!(error))
+    let mut traces: Vec<Trace> = digested.map_err(|error| anyhow!(error))?;
+    for trace in &mut traces {
+        trace.file = files.find(trace.file.to_path_buf());
+    }
+    Ok(traces)
 }

@@ -33,7 +33,7 @@ pub(super) const RECIPE: (&[&str], &str) = (INSTRUMENT, SHIM);
 pub(super) mod symbol {
     pub(in crate::reach) const STARTED: &str = "__wrap_main";
     pub(in crate::reach) const RETURNED: &str = "utfallsrum_main_returned";
-    pub(in crate::reach) const THREAD: &str = "__wrap_pthread_create";
+    pub(in crate::reach) const THREAD: &str = "__wrap_pthread_attr_setstacksize";
     pub(in crate::reach) const PANIC: &str = "__wrap__Unwind_RaiseException";
 }
 
@@ -87,7 +87,11 @@ impl Shim<'_> {
         arguments.extend([flag, "-Clink-arg=-Wl,--wrap=__llvm_profile_filename".into()]);
         if self.is_program {
             // `-u` makes GNU ld take the real ones from static libraries that it reads earlier.
-            let wrapped = ["main", "pthread_create", "_Unwind_RaiseException"];
+            let wrapped = [
+                "main",
+                "pthread_attr_setstacksize",
+                "_Unwind_RaiseException",
+            ];
             let flags = wrapped.map(|name| format!("-Clink-arg=-Wl,--wrap={name},-u,{name}"));
             arguments.extend(flags.map(OsString::from));
         }

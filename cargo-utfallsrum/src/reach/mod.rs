@@ -98,16 +98,20 @@ impl Instrumentation {
         let mut join = Join::new(&setup.root, &inventory.surfaces);
         let mut profiles = Profiles::default();
         profiles.read_folder(&setup.profiles)?;
-        for folder in doctest::folders(setup)? {
-            profiles.read_folder(&folder)?;
-            join.add(doctest::traces(&folder)?);
+        let doctests = doctest::folders(setup)?;
+        for folder in &doctests {
+            profiles.read_folder(folder)?;
         }
+        let mut files = trace::Files::new(&setup.root);
         let binaries = binaries(&profiles, artifacts);
         let progress = self.console.progress("Measuring", binaries.len());
         for binary in progress.wrap_iter(binaries.iter()) {
             self.console.check_cancelled()?;
             let wanted = |file: &Path| join.wants_regions(file);
-            join.add(trace::read(binary, &setup.root, &profiles, wanted)?);
+            join.add(trace::read(binary, &mut files, &profiles, wanted)?);
+        }
+        for folder in &doctests {
+            join.add(doctest::traces(folder, &mut files)?);
         }
         Ok(Measured {
             surfaces: join.finish(),

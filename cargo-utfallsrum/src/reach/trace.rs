@@ -1,12 +1,12 @@
 //! Reads a program's coverage map, which says where in the sources each counter counts.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use llvm_profparser::coverage::coverage_mapping::{SectionReadError, read_object_file};
-use llvm_profparser::{CounterMappingRegion, CoverageMappingInfo, RegionKind};
+use llvm_profparser::{CounterMappingRegion, RegionKind};
 use serde::{Deserialize, Serialize};
 
 use super::count::{self, Region};
@@ -19,7 +19,7 @@ const MAP_VERSION: u64 = 5;
 /// One compiled function, closure or `async` body.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Trace {
-    /// Canonical.
+    /// As [`Files::find`] gives it.
     pub(super) file: Arc<Path>,
     /// From its first region to its last.
     pub(super) span: Span,
@@ -34,7 +34,7 @@ pub(super) struct Trace {
 /// The functions in a program. `wants_regions` picks the files whose regions are evaluated.
 pub(super) fn read(
     binary: &Path,
-    root: &Path,
+    files: &mut Files,
     profiles: &Profiles,
     wants_regions: impl Fn(&Path) -> bool,
 ) -> Result<Vec<Trace>> {
@@ -51,14 +51,9 @@ pub(super) fn read(
             map.with_context(|| format!("cannot read the coverage map of {}", binary.display()))?
         }
     };
-    let mut files = Files {
-        root,
-        map: &map,
-        found: HashMap::new(),
-    };
     let traces = map.cov_fun.iter().filter_map(|function| {
         let file_id = function.regions.first()?.file_id;
-        let file = files.get(function.header.filenames_ref, file_id)?;
+        let file = files.in_list(map.cov_map.get(&function.header.filenames_ref)?, file_id)?;
         let code = (function.regions.iter())
             .filter(|region| region.kind == RegionKind::Code && region.file_id == file_id);
         let samples = profiles.samples(&function.header);
@@ -100,27 +95,44 @@ fn is_closure(symbol: &str) -> bool {
     symbol.starts_with("_RNC") || symbol.contains("closure$u7d$$u7d$17h")
 }
 
-/// The source files of a map, each looked up once.
-struct Files<'a> {
+/// Finds the source files that maps name, each once.
+pub(super) struct Files<'a> {
     root: &'a Path,
-    map: &'a CoverageMappingInfo,
-    found: HashMap<PathBuf, Option<Arc<Path>>>,
+    /// What `--remap-path-prefix` has made of the root, in which cargo starts the compiler.
+    aliases: BTreeSet<PathBuf>,
+    found: HashMap<PathBuf, Arc<Path>>,
 }
 
-impl Files<'_> {
-    fn get(&mut self, list: u64, index: usize) -> Option<Arc<Path>> {
-        let names = self.map.cov_map.get(&list)?;
-        let (directory, name) = (names.first()?, names.get(index)?);
-        let path = directory.join(name);
+impl<'a> Files<'a> {
+    pub(super) fn new(root: &'a Path) -> Self {
+        Self {
+            root,
+            aliases: BTreeSet::new(),
+            found: HashMap::new(),
+        }
+    }
+
+    /// The canonical path of a file, or the same path if there is no such file.
+    pub(super) fn find(&mut self, path: PathBuf) -> Arc<Path> {
         let find = |path: &PathBuf| {
-            let as_written = path.is_absolute().then(|| path.canonicalize().ok());
-            // `--remap-path-prefix` renamed the directory, which for cargo is the workspace root.
-            let remapped = || self.root.join(name.strip_prefix(directory).unwrap_or(name));
-            let found = as_written
-                .flatten()
-                .or_else(|| remapped().canonicalize().ok());
-            found.map(Arc::from)
+            let remapped = self
+                .aliases
+                .iter()
+                .filter_map(|a| path.strip_prefix(a).ok());
+            let mut candidates = [path.as_path()].into_iter().chain(remapped);
+            let found = candidates.find_map(|path| self.root.join(path).canonicalize().ok());
+            Arc::from(found.as_ref().unwrap_or(path).as_path())
         };
-        self.found.entry(path).or_insert_with_key(find).clone()
+        Arc::clone(self.found.entry(path).or_insert_with_key(find))
+    }
+
+    /// The compiler's working directory comes first in a map's `list`.
+    fn in_list(&mut self, list: &[PathBuf], index: usize) -> Option<Arc<Path>> {
+        let (directory, name) = (list.first()?, list.get(index)?);
+        let path = directory.join(name);
+        if !self.found.contains_key(&path) && !self.root.join(&path).exists() {
+            self.aliases.insert(directory.clone());
+        }
+        Some(self.find(path))
     }
 }

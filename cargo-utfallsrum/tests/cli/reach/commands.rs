@@ -23,6 +23,8 @@ fn a_process_that_ends_before_an_arm_earns_it_nothing() {
         &[],
     );
     check(&project, "EXIT cache clear; PANIC cache clear", &[]);
+    check(&project, "CATCH cache clear", &[]);
+    check(&project, "DETACH cache clear", &[]);
     check(&project, "--help; add; list", &["app add", "app list"]);
 }
 
@@ -30,10 +32,11 @@ fn a_process_that_ends_before_an_arm_earns_it_nothing() {
 #[cfg(target_os = "linux")]
 fn each_subcommand_runs_alone_even_beside_a_process_that_ends_early() {
     let project = Project::fixture("reach-commands");
-    for line in ["add", "list", "db init", "db wipe", "cache clear"] {
+    for line in ["add", "list", "db init", "db wipe"] {
         let expected = format!("app {line}");
         check(&project, &format!("--help; {line}"), &[&expected]);
     }
+    check(&project, "cache clear", &["app cache clear"]);
 }
 
 /// The program never returns from `main`, so its ends say nothing about the arm.

@@ -55,7 +55,9 @@ fn children_count_though_killed_or_without_an_environment(#[case] target: &str) 
         server.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
         server.kill().unwrap();"#,
     );
-    let report = verdict(&mut gate(&project, &["--target-dir", target]));
+    // lld cannot write to a path with a `%`.
+    let mut gate = gate(&project, &["--target-dir", target]);
+    let report = verdict(gate.env("RUSTFLAGS", "-Clink-arg=-fuse-ld=bfd"));
     assert_eq!(gaps(&report), ["demo[bin:demo]::spared"]);
     assert_eq!(profiles(project.root()), [] as [PathBuf; 0]);
 }

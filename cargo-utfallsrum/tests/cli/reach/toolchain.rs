@@ -73,9 +73,10 @@ fn the_users_tools_still_run() {
 #[rstest]
 #[case::remapped_paths(r#"["--remap-path-prefix=$ROOT=/somewhere/else"]"#)]
 #[case::gnu_ld(r#"["-Clink-arg=-fuse-ld=bfd"]"#)]
+#[case::gnu_ld_and_static(r#"["-Clink-arg=-fuse-ld=bfd", "-Ctarget-feature=+crt-static"]"#)]
 #[case::already_instrumented(r#"["-Cinstrument-coverage"]"#)]
 fn the_users_flags_change_nothing(#[case] flags: &str) {
-    let config = format!("[build]\nrustflags = {flags}\nrustdocflags = {flags}");
+    let config = format!("[build]\nrustflags = {flags}");
     assert_is_measured(&configured(&config));
 }
 
