@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstream::{AutoStream, ColorChoice};
 use clap_cargo::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use same_file::Handle;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use utfallsrum_core::rollup::Printable;
 
@@ -124,6 +125,12 @@ impl Console {
 
     pub(crate) fn is_detached(&self) -> bool {
         self.listener.is_some()
+    }
+
+    /// Whether what the tests print ends up where stderr does.
+    pub(crate) fn relays_to_stderr(&self) -> bool {
+        let is_same = || Ok::<_, io::Error>(Handle::stdout()? == Handle::stderr()?);
+        self.stdout == Stdout::Reserved || is_same().unwrap_or(false)
     }
 
     /// Whether what the tests print should have colours.

@@ -11,7 +11,8 @@ use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP
 use super::flags::Role;
 use super::harness::has_custom_harness;
 use super::ignored::{self, IgnoredCounter};
-use super::{RunArgs, Scope, TestStatus, process};
+use super::process::{self, Streams};
+use super::{RunArgs, Scope, TestStatus};
 use crate::scan::Configuration;
 use crate::{Console, Workspace};
 
@@ -156,9 +157,9 @@ impl Cargo<'_> {
         command.args(args.passed.words(Role::Running));
         command.args(option("--test-threads", &args.jobs));
         command.args(option("--partition", &args.partition));
-        let status = process::run(self.filtered(&mut command), self.console, |bytes| {
-            self.console.relay(bytes);
-        })?;
+        self.filter(&mut command);
+        let relay = |bytes: &[u8]| self.console.relay(bytes);
+        let status = process::run(command, Streams::Stdout, self.console, relay)?;
         let is_refusal = |code| NEXTEST_REFUSALS.contains(&code);
         ensure!(
             !status.code().is_some_and(is_refusal),
@@ -189,7 +190,7 @@ impl Cargo<'_> {
         let mut command = self.nextest(Stage::Build, "list");
         command.args(["--message-format=json", "--ignore-default-filter"]);
         command.env(RECORDS_VARIABLE, self.records);
-        self.filtered(&mut command);
+        self.filter(&mut command);
         let (success, stdout) = self.capture(command)?;
         ensure!(success, "cargo-nextest could not list the tests");
         ignored::in_nextest_list(&stdout).context("cannot read cargo-nextest's list of tests")
@@ -206,12 +207,20 @@ impl Cargo<'_> {
 
     fn run_libtest(&self, mut command: Command) -> Result<Tested> {
         command.arg("--no-fail-fast");
+        // Where the user sees both streams as one, cargo's lines must not overtake the tests'.
+        let streams = match self.console.relays_to_stderr() {
+            true => Streams::Both,
+            false => Streams::Stdout,
+        };
+        if streams == Streams::Both && self.console.relays_colours() && colour_flag().is_none() {
+            command.arg("--color=always");
+        }
         // Cargo takes one name, and with it leaves the doctests out. The binaries take several.
         command.arg("--").args(&self.args.names);
         command.args(&self.args.harness);
         command.args(self.wants_libtest_colours().then_some("--color=always"));
         let mut counter = IgnoredCounter::default();
-        let status = process::run(&mut command, self.console, |bytes| {
+        let status = process::run(command, streams, self.console, |bytes| {
             counter.read(bytes);
             self.console.relay(bytes);
         })?;
@@ -271,11 +280,11 @@ impl Cargo<'_> {
         command
     }
 
-    fn filtered<'c>(&self, nextest: &'c mut Command) -> &'c mut Command {
+    fn filter(&self, nextest: &mut Command) {
         let args = self.args;
         nextest.args(args.passed.words(Role::Filter));
         nextest.args(option("--run-ignored", &args.run_ignored));
-        nextest.args(&args.names).arg("--").args(&args.harness)
+        nextest.args(&args.names).arg("--").args(&args.harness);
     }
 
     fn build_words(&self) -> Vec<String> {
@@ -298,11 +307,7 @@ impl Cargo<'_> {
     fn cargo(&self, stage: Stage, subcommand: &[&str]) -> Command {
         let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
         command.args(subcommand);
-        command.args(match anstream::ColorChoice::global() {
-            anstream::ColorChoice::Always => Some("--color=always"),
-            anstream::ColorChoice::Never => Some("--color=never"),
-            _ => None,
-        });
+        command.args(colour_flag());
         command.env(ROLLUP_VARIABLE, "0");
         command.env(DECLARE_ON_LIST_VARIABLE, "1");
         // What a build script does is no test.
@@ -317,8 +322,19 @@ impl Cargo<'_> {
     fn capture(&self, mut command: Command) -> Result<(bool, Vec<u8>)> {
         let mut stdout = Vec::new();
         command.stdin(Stdio::null());
-        let status = process::run(&mut command, self.console, |bytes| stdout.extend(bytes))?;
+        let status = process::run(command, Streams::Stdout, self.console, |bytes| {
+            stdout.extend(bytes)
+        })?;
         Ok((status.success(), stdout))
+    }
+}
+
+/// Passes our own `--color` on.
+fn colour_flag() -> Option<&'static str> {
+    match anstream::ColorChoice::global() {
+        anstream::ColorChoice::Always => Some("--color=always"),
+        anstream::ColorChoice::Never => Some("--color=never"),
+        _ => None,
     }
 }
 

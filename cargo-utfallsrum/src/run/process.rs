@@ -1,6 +1,6 @@
 //! Runs a child process that can be cancelled.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -20,9 +20,18 @@ const LINGER: Duration = Duration::from_millis(500);
 /// How long a cancelled child has to end its tests.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// Runs a command to its end, and hands its stdout to `read` as it comes.
+/// Which of a child's streams to read. The other is left to the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Streams {
+    Stdout,
+    /// Stdout and stderr, in the order in which they were written.
+    Both,
+}
+
+/// Runs a command to its end, and hands its output to `read` as it comes.
 pub(super) fn run(
-    command: &mut Command,
+    mut command: Command,
+    streams: Streams,
     console: &Console,
     mut read: impl FnMut(&[u8]),
 ) -> Result<ExitStatus> {
@@ -30,9 +39,15 @@ pub(super) fn run(
     if console.is_detached() {
         platform::detach(command.stdin(Stdio::null()));
     }
-    let mut child = (command.stdout(Stdio::piped()).spawn())
+    let (reader, writer) = io::pipe()?;
+    if streams == Streams::Both {
+        command.stderr(writer.try_clone()?);
+    }
+    let mut child = (command.stdout(writer).spawn())
         .with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    let chunks = chunks_of(child.stdout.take().expect("stdout is piped"));
+    // The command holds the writing end, which must close when the child's does.
+    drop(command);
+    let chunks = chunks_of(reader);
 
     let status = loop {
         if let Err(cancelled) = console.check_cancelled() {

@@ -10,9 +10,11 @@ mod html;
 mod mcp;
 mod merging;
 mod reach;
+mod nextest;
 mod recorded;
 mod scan;
 pub mod support;
 mod usage;
 #[cfg(feature = "warehouse")]
 mod warehouse;
+mod whole_run;

@@ -12,7 +12,12 @@ use crate::whole_run::{functions, hits, sign, test};
 fn run_shard(project: &Project, copy: &Project, number: u32, args: &[&str]) -> Output {
     let records = project.path(format!("shard-{number}"));
     let partition = format!("--partition=count:{number}/3");
-    let own = ["--nextest", &partition, "--records", records.to_str().unwrap()];
+    let own = [
+        "--nextest",
+        &partition,
+        "--records",
+        records.to_str().unwrap(),
+    ];
     test(copy, &[&own, args].concat())
 }
 
@@ -31,19 +36,27 @@ fn shards_from_other_folders_give_the_unsharded_report() {
 
     for (number, copy) in &copies {
         let shard = run_shard(&project, copy, *number, &[]).exits(0).json();
-        assert_eq!((&shard["partial"], &shard["green"]), (&json!(true), &json!(false)));
+        assert_eq!(
+            (&shard["partial"], &shard["green"]),
+            (&json!(true), &json!(false))
+        );
     }
     for order in [&[1, 2, 3][..], &[3, 1, 2, 1]] {
         assert_eq!(report(&project, order).exits(0).stdout, whole);
     }
     let lacking = report(&project, &[1, 2]).exits(2);
-    assert_eq!(lacking.complains("shard count:3/3 is missing").json()["green"], false);
+    assert_eq!(
+        lacking.complains("shard count:3/3 is missing").json()["green"],
+        false
+    );
 
     let changed = &copies[2].1;
     changed.write("src/lib.rs", &(changed.read("src/lib.rs") + "// changed"));
     run_shard(&project, changed, 3, &[]).exits(0);
     let mismatched = report(&project, &[1, 2, 3]).exits(2);
-    mismatched.complains("different sources").complains("shard-3/run.json");
+    mismatched
+        .complains("different sources")
+        .complains("shard-3/run.json");
 }
 
 #[test]
@@ -72,11 +85,15 @@ fn only_the_last_attempt_of_a_retried_test_counts() {
             if is_first() { hit!(neg, sign(-2) == -1); std::process::abort(); }
         }"#,
     );
-    let report = test(&project, &["--nextest", "--retries", "1"]).exits(1).json();
+    let report = test(&project, &["--nextest", "--retries", "1"])
+        .exits(1)
+        .json();
     assert_eq!(hits(&report["spaces"][0]), json!({ "neg": 0, "pos": 1 }));
     assert_eq!(report["spaces"][0]["unexercised"], json!(["neg"]));
     assert_eq!(report["problems"], json!([]));
-    test(&project, &["--nextest"]).exits(3).complains("aborted or was killed");
+    test(&project, &["--nextest"])
+        .exits(3)
+        .complains("aborted or was killed");
 }
 
 #[test]
@@ -86,7 +103,10 @@ fn a_binary_that_nextest_never_runs_still_declares_its_spaces() {
     let report = test(&project, &["--nextest"]).exits(1).json();
     assert_eq!(functions(&report), ["demo::sign"]);
 
-    project.write(".config/nextest.toml", "profile.default.default-filter = 'kind(test)'");
+    project.write(
+        ".config/nextest.toml",
+        "profile.default.default-filter = 'kind(test)'",
+    );
     assert_eq!(test(&project, &["--nextest"]).exits(1).json(), report);
 }
 
@@ -94,13 +114,29 @@ fn a_binary_that_nextest_never_runs_still_declares_its_spaces() {
 #[ignore = "needs cargo-nextest"]
 fn nextests_filters_make_a_run_partial_and_its_options_do_not() {
     let project = Project::fixture("whole-run");
-    for filter in [&["-E", "test(two)"][..], &["two"], &["--run-ignored", "only"], &["--lib"]] {
-        let report = test(&project, &[&["--nextest"], filter].concat()).exits(0).json();
+    for filter in [
+        &["-E", "test(two)"][..],
+        &["two"],
+        &["--run-ignored", "only"],
+        &["--lib"],
+    ] {
+        let report = test(&project, &[&["--nextest"], filter].concat())
+            .exits(0)
+            .json();
         assert_eq!(report["partial"], true, "{filter:?}");
     }
-    let options = ["--nextest", "--run-ignored=all", "-j1", "-Pdefault", "--cargo-profile=test"];
+    let options = [
+        "--nextest",
+        "--run-ignored=all",
+        "-j1",
+        "-Pdefault",
+        "--cargo-profile=test",
+    ];
     let report = test(&project, &options).exits(0).json();
-    assert_eq!((&report["green"], &report["ignored_tests"]), (&json!(true), &json!(0)));
+    assert_eq!(
+        (&report["green"], &report["ignored_tests"]),
+        (&json!(true), &json!(0))
+    );
 }
 
 #[test]
@@ -120,11 +156,15 @@ fn records_grow_with_tests_plus_classes() {
         );
     }
     let project = Project::new(&[("src/lib.rs", &library)]);
-    let report = test(&project, &["--nextest", "--records", "kept"]).exits(0).json();
+    let report = test(&project, &["--nextest", "--records", "kept"])
+        .exits(0)
+        .json();
     assert_eq!(functions(&report).len(), spaces);
 
     let files = fs::read_dir(project.path("kept")).unwrap();
-    let bytes: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
+    let bytes: u64 = files
+        .map(|file| file.unwrap().metadata().unwrap().len())
+        .sum();
     let tests_plus_classes = 2 * (spaces * classes.len()) as u64;
     assert!(bytes < 400 * tests_plus_classes, "{bytes} bytes");
 }
