@@ -160,9 +160,11 @@ fn tally_run(
     let records = Records::read(path, &file.files, file.runner, console)?;
     problems.extend(records.problems);
     let mut spaces: BTreeMap<Name, Space> = BTreeMap::new();
-    for space in records.spaces.into_values() {
-        let name = findings.name(&space.declarations()[0]);
-        spaces.entry(name).or_default().merge(space);
+    for (declaration, facts) in records.spaces {
+        let (name, declaration) = findings.identify(declaration);
+        let space = spaces.entry(name).or_default();
+        space.declare(declaration);
+        space.merge(facts);
     }
     Ok(Tally {
         spaces,

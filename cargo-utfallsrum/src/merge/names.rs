@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::SurfaceKey;
-use utfallsrum_core::record::{Declaration, Subject};
+use utfallsrum_core::record::{Declaration, SpaceId, Subject};
 
 use super::records::Records;
 use crate::Console;
@@ -43,6 +43,8 @@ struct Finding {
     written: Written,
     /// The function behind each type name that hits called, if the sources have it.
     called: BTreeMap<String, Option<String>>,
+    /// The true file and line of a declaration in a doctest.
+    place: Option<(String, u32)>,
 }
 
 /// Where the written path leads.
@@ -63,20 +65,25 @@ pub(crate) fn name_spaces(
     let records = Records::read(folder, &folder::entries(folder)?, runner, console)?;
     let mut findings = Findings::default();
     let progress = console.progress("Resolving", records.spaces.len());
-    for (id, space) in progress.wrap_iter(records.spaces.iter()) {
+    for (declaration, facts) in progress.wrap_iter(records.spaces.iter()) {
         console.check_cancelled()?;
-        let declaration = &space.declarations()[0];
-        if matches!(declaration.subject, Subject::Surface(_)) {
+        if matches!(declaration.subject, Subject::Surface(_)) && !declaration.place.doctest {
             continue;
         }
         let written = match sources.resolve(declaration) {
             Ok(function) => Written::Function(function),
             Err(why) => Written::Unresolved(why.to_string()),
         };
-        let called = space.called().iter();
+        let called = facts.called().iter();
         let called = called.map(|name| (name.clone(), sources.resolve_called(name, declaration)));
         let called = called.collect();
-        findings.0.insert(id.0, Finding { written, called });
+        let place = (declaration.place.doctest).then(|| sources.doctest_place(declaration));
+        let finding = Finding {
+            written,
+            called,
+            place: place.flatten(),
+        };
+        findings.0.insert(declaration.id.0, finding);
     }
     folder::write(folder, folder::NAMES, &findings)
 }
@@ -92,19 +99,35 @@ impl Findings {
         }
     }
 
-    pub(super) fn name(&self, declaration: &Declaration) -> Name {
-        let resolved = match (&declaration.subject, self.0.get(&declaration.id.0)) {
+    /// The name of a declaration's space, and the declaration as it is in every run.
+    pub(super) fn identify(&self, mut declaration: Declaration) -> (Name, Declaration) {
+        let finding = self.0.get(&declaration.id.0);
+        let place = &mut declaration.place;
+        // rustdoc merges doctests into a file in a random folder, which is also in their ids.
+        if place.doctest && Path::new(&place.file).is_absolute() {
+            let unknown = (format!("<doctests of {}>", place.package), place.line);
+            let found = finding.and_then(|finding| finding.place.clone());
+            (place.file, place.line) = found.unwrap_or(unknown);
+            declaration.id = SpaceId(0);
+        }
+        (Name::new(&declaration, finding), declaration)
+    }
+}
+
+impl Name {
+    fn new(declaration: &Declaration, finding: Option<&Finding>) -> Self {
+        let resolved = match (&declaration.subject, finding) {
             (Subject::Surface(key), _) => surface(key).map(|key| (key, Identity::Surface)),
             (_, Some(finding)) => finding.function().map(|id| (id, Identity::Function)),
             (_, None) => Err("the run did not look it up".to_owned()),
         };
         match resolved {
-            Ok((text, identity)) => Name {
+            Ok((text, identity)) => Self {
                 text,
                 identity,
                 only: None,
             },
-            Err(why) => Name {
+            Err(why) => Self {
                 text: declaration.subject.as_str().to_owned(),
                 identity: Identity::Unresolved(why),
                 only: match declaration.subject {

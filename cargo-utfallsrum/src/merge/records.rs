@@ -6,7 +6,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::Result;
-use utfallsrum_core::record::{Attempt, Record, SpaceId};
+use utfallsrum_core::record::{Attempt, Declaration, Record, SpaceId};
 use utfallsrum_core::space::Space;
 
 use super::Problem;
@@ -17,9 +17,16 @@ use crate::run::{Runner, folder};
 /// What the record files of one run say.
 #[derive(Debug, Default)]
 pub(super) struct Records {
-    /// Each has exactly one declaration.
-    pub(super) spaces: HashMap<SpaceId, Space>,
+    /// Each declaration, and the facts about it.
+    pub(super) spaces: Vec<(Declaration, Space)>,
     pub(super) problems: Vec<Problem>,
+}
+
+/// What has been read under one id.
+struct Gathered<'a> {
+    declarations: BTreeSet<Box<Declaration>>,
+    facts: Space,
+    first_file: &'a str,
 }
 
 impl Records {
@@ -37,7 +44,7 @@ impl Records {
         };
 
         let mut problems = Vec::new();
-        let mut spaces: HashMap<SpaceId, (Space, &String)> = HashMap::new();
+        let mut spaces: HashMap<SpaceId, Gathered<'_>> = HashMap::new();
         for name in console.progress("Merging", files.len()).wrap_iter(names()) {
             console.check_cancelled()?;
             let path = folder.join(name);
@@ -46,32 +53,36 @@ impl Records {
                 if !folder::is_declarations(name) && attempt.is_some_and(|a| retries.supersede(a)) {
                     return Ok(());
                 }
-                reader.read(|record| {
-                    let new = || (Space::default(), name);
-                    match record {
-                        Record::Space(it) => spaces.entry(it.id).or_insert_with(new).0.declare(*it),
-                        Record::Fact(id, it) => spaces.entry(id).or_insert_with(new).0.apply(it),
-                        Record::Header(_) | Record::End {} => {}
+                let new = || Gathered {
+                    declarations: BTreeSet::new(),
+                    facts: Space::default(),
+                    first_file: name,
+                };
+                reader.read(|record| match record {
+                    Record::Space(declaration) => {
+                        let space = spaces.entry(declaration.id).or_insert_with(new);
+                        space.declarations.insert(declaration);
                     }
+                    Record::Fact(id, fact) => {
+                        spaces.entry(id).or_insert_with(new).facts.apply(fact)
+                    }
+                    Record::Header(_) | Record::End {} => {}
                 })
             });
             problems.extend(result.err().map(|error| Problem::new(&path, error)));
         }
 
-        spaces.retain(|_, (space, first_file)| {
-            let cause = match space.declarations() {
-                [_] => return true,
-                [] => "it has a fact about a space that no file declares",
-                _ => "it has a space whose id another declaration has too",
+        let declared = spaces.into_values().filter_map(|mut space| {
+            let cause = match space.declarations.pop_first() {
+                Some(only) if space.declarations.is_empty() => return Some((*only, space.facts)),
+                Some(_) => "it has a space whose id another declaration has too",
+                None => "it has a fact about a space that no file declares",
             };
-            problems.push(Problem::new(&folder.join(first_file), cause));
-            false
+            problems.push(Problem::new(&folder.join(space.first_file), cause));
+            None
         });
-        let spaces = spaces.into_iter().map(|(id, (space, _))| (id, space));
-        Ok(Self {
-            spaces: spaces.collect(),
-            problems,
-        })
+        let spaces = declared.collect();
+        Ok(Self { spaces, problems })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Every cargo command of a run.
+//! Cargo's commands in a run.
 
 use std::env;
 use std::path::Path;
@@ -10,14 +10,11 @@ use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP
 
 use super::flags::Role;
 use super::harness::has_custom_harness;
-use super::ignored::{self, IgnoredCounter};
+use super::ignored::IgnoredCounter;
 use super::process::{self, Streams};
 use super::{RunArgs, Scope, TestStatus};
 use crate::scan::Configuration;
 use crate::{Console, Workspace};
-
-/// nextest's exit codes for wrong arguments, an unmet version, a wrong filter and a wrong set-up.
-const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
 
 /// Asks cargo about the workspace, without resolving its dependencies.
 pub(crate) fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
@@ -147,65 +144,7 @@ impl Cargo<'_> {
         self.run_libtest(command)
     }
 
-    fn test_with_nextest(&self) -> Result<Tested> {
-        let args = self.args;
-        let ignored = self.list_with_nextest()?;
-
-        let mut command = self.nextest(Stage::Tests, "run");
-        // A shard may be empty, and a workspace may have only doctests.
-        command.args(["--no-fail-fast", "--no-tests=pass"]);
-        command.args(args.passed.words(Role::Running));
-        command.args(option("--test-threads", &args.jobs));
-        command.args(option("--partition", &args.partition));
-        self.filter(&mut command);
-        let relay = |bytes: &[u8]| self.console.relay(bytes);
-        let status = process::run(command, Streams::Stdout, self.console, relay)?;
-        let is_refusal = |code| NEXTEST_REFUSALS.contains(&code);
-        ensure!(
-            !status.code().is_some_and(is_refusal),
-            "cargo-nextest could not start the tests"
-        );
-        let mut tested = Tested {
-            status: status_of(status.success()),
-            ignored: 0,
-        };
-        if args.partition.is_some_and(|shard| shard.number > 1) {
-            return Ok(tested);
-        }
-
-        tested.ignored = ignored;
-        if self.wants_doctests() {
-            let mut command = self.cargo_test(Stage::Tests);
-            command.arg("--doc");
-            let doctests = self.run_libtest(command)?;
-            tested.status = tested.status.max(doctests.status);
-            tested.ignored += doctests.ignored;
-        }
-        Ok(tested)
-    }
-
-    /// Counts the ignored tests. It also makes every binary declare its spaces, even one that
-    /// nextest's default filter leaves out.
-    fn list_with_nextest(&self) -> Result<u64> {
-        let mut command = self.nextest(Stage::Build, "list");
-        command.args(["--message-format=json", "--ignore-default-filter"]);
-        command.env(RECORDS_VARIABLE, self.records);
-        self.filter(&mut command);
-        let (success, stdout) = self.capture(command)?;
-        ensure!(success, "cargo-nextest could not list the tests");
-        ignored::in_nextest_list(&stdout).context("cannot read cargo-nextest's list of tests")
-    }
-
-    /// A choice of targets leaves the doctests out, and so does one that only nextest can make.
-    fn wants_doctests(&self) -> bool {
-        let words = |role| self.args.passed.words(role);
-        let mut targets = self.packages().flat_map(|package| &package.targets);
-        words(Role::Selector).chain(words(Role::Filter)).count() == 0
-            && self.args.run_ignored.as_deref() != Some("only")
-            && targets.any(|target| target.doctest)
-    }
-
-    fn run_libtest(&self, mut command: Command) -> Result<Tested> {
+    pub(super) fn run_libtest(&self, mut command: Command) -> Result<Tested> {
         command.arg("--no-fail-fast");
         // Where the user sees both streams as one, cargo's lines must not overtake the tests'.
         let streams = match self.console.relays_to_stderr() {
@@ -239,12 +178,12 @@ impl Cargo<'_> {
             && !self.packages().any(has_custom_harness)
     }
 
-    fn packages(&self) -> impl Iterator<Item = &Package> {
+    pub(super) fn packages(&self) -> impl Iterator<Item = &Package> {
         let members = self.workspace.members().iter();
         members.filter(|package| self.scope.packages.contains(package.name.as_str()))
     }
 
-    fn cargo_test(&self, stage: Stage) -> Command {
+    pub(super) fn cargo_test(&self, stage: Stage) -> Command {
         let args = self.args;
         let mut command = self.cargo(stage, &["test"]);
         command.args(self.build_words());
@@ -262,32 +201,7 @@ impl Cargo<'_> {
         command
     }
 
-    fn nextest(&self, stage: Stage, verb: &str) -> Command {
-        let args = self.args;
-        let mut command = self.cargo(stage, &["nextest", verb]);
-        command.args(option("--profile", &args.profile));
-        command.args(args.passed.words(Role::Setup));
-        if let Some(archive) = &args.archive_file {
-            command.arg("--archive-file").arg(archive);
-            if !(args.passed.words(Role::Setup)).any(|w| w.starts_with("--workspace-remap=")) {
-                command.arg("--workspace-remap").arg(self.workspace.root());
-            }
-        } else {
-            command.args(self.build_words()).arg("--cargo-quiet");
-            command.args(args.passed.words(Role::NextestBuild));
-            command.args(args.passed.words(Role::Selector));
-        }
-        command
-    }
-
-    fn filter(&self, nextest: &mut Command) {
-        let args = self.args;
-        nextest.args(args.passed.words(Role::Filter));
-        nextest.args(option("--run-ignored", &args.run_ignored));
-        nextest.args(&args.names).arg("--").args(&args.harness);
-    }
-
-    fn build_words(&self) -> Vec<String> {
+    pub(super) fn build_words(&self) -> Vec<String> {
         let manifest = self.workspace.root().join("Cargo.toml");
         let mut words = vec![format!("--manifest-path={}", manifest.display())];
         if self.scope.whole_workspace {
@@ -304,7 +218,7 @@ impl Cargo<'_> {
         words
     }
 
-    fn cargo(&self, stage: Stage, subcommand: &[&str]) -> Command {
+    pub(super) fn cargo(&self, stage: Stage, subcommand: &[&str]) -> Command {
         let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
         command.args(subcommand);
         command.args(colour_flag());
@@ -319,7 +233,7 @@ impl Cargo<'_> {
         command
     }
 
-    fn capture(&self, mut command: Command) -> Result<(bool, Vec<u8>)> {
+    pub(super) fn capture(&self, mut command: Command) -> Result<(bool, Vec<u8>)> {
         let mut stdout = Vec::new();
         command.stdin(Stdio::null());
         let status = process::run(command, Streams::Stdout, self.console, |bytes| {
@@ -338,11 +252,11 @@ fn colour_flag() -> Option<&'static str> {
     }
 }
 
-fn option(flag: &str, value: &Option<impl std::fmt::Display>) -> Option<String> {
+pub(super) fn option(flag: &str, value: &Option<impl std::fmt::Display>) -> Option<String> {
     value.as_ref().map(|value| format!("{flag}={value}"))
 }
 
-fn status_of(success: bool) -> TestStatus {
+pub(super) fn status_of(success: bool) -> TestStatus {
     match success {
         true => TestStatus::Passed,
         false => TestStatus::Failed,

@@ -57,9 +57,10 @@ impl Contents {
         Ok(contents)
     }
 
-    pub(super) fn with_lock_file(mut self, workspace: &Workspace) -> Result<Fingerprint> {
-        self.add(LOCK_FILE, &workspace.root().join(LOCK_FILE))?;
-        Ok(Fingerprint(hex(self.0)))
+    pub(super) fn with_lock_file(&self, workspace: &Workspace) -> Result<Fingerprint> {
+        let mut all = self.clone();
+        all.add(LOCK_FILE, &workspace.root().join(LOCK_FILE))?;
+        Ok(Fingerprint(hex(all.0)))
     }
 
     fn add(&mut self, name: &str, path: &Path) -> Result<()> {

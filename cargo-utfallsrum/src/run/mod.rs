@@ -10,6 +10,7 @@ mod harness;
 mod ignored;
 mod job;
 mod last;
+mod nextest;
 mod process;
 mod scope;
 mod store;
@@ -68,6 +69,11 @@ pub fn execute(
     let started = Timestamp::now();
     let commit = commit(workspace);
     let contents = Contents::read(workspace)?;
+    // Only the shard that runs the doctests would write a lock file that the checkout lacks.
+    let unbuilt = args
+        .archive_file
+        .as_ref()
+        .map(|_| contents.with_lock_file(workspace));
     let job = Job {
         workspace,
         args,
@@ -85,7 +91,7 @@ pub fn execute(
         runner: args.runner(),
         filters: args.filters(),
         shard: args.partition,
-        fingerprint: contents.with_lock_file(workspace)?,
+        fingerprint: unbuilt.unwrap_or_else(|| contents.with_lock_file(workspace))?,
         commit,
         status: tested.status,
         ignored_tests: tested.ignored,

@@ -88,6 +88,12 @@ impl Sources {
         (self.index.resolver(&self.tree)).called(package, declaration, type_name)
     }
 
+    /// The file and line of a declaration in a doctest, which rustdoc may make up.
+    pub fn doctest_place(&mut self, declaration: &Declaration) -> Option<(String, u32)> {
+        let package = self.load_around(&declaration.place).ok()?;
+        (self.index.resolver(&self.tree)).doctest_place(package, declaration)
+    }
+
     /// Lists the surfaces. A file of the selection that cannot be read or parsed is an error.
     pub fn surfaces(&mut self, selection: &Selection) -> Result<Inventory> {
         let names = selection.packages.iter();

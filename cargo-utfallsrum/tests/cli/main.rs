@@ -9,8 +9,8 @@ mod html;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod merging;
-mod reach;
 mod nextest;
+mod reach;
 mod recorded;
 mod scan;
 pub mod support;

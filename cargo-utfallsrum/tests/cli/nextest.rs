@@ -31,8 +31,10 @@ fn report(project: &Project, shards: &[u32]) -> Output {
 fn shards_from_other_folders_give_the_unsharded_report() {
     let project = Project::fixture("whole-run");
     let copies = [1, 2, 3].map(|number| (number, project.copy()));
-    let whole = test(&project, &[]).exits(0).stdout;
-    assert_eq!(test(&project, &["--nextest"]).exits(0).stdout, whole);
+    let whole = test(&project, &["--nextest"]).exits(0).stdout;
+    // One thread makes the first hit of a process the one that the merge chooses among many.
+    let with_cargo = test(&project, &["--", "--test-threads=1"]);
+    assert_eq!(with_cargo.exits(0).stdout, whole);
 
     for (number, copy) in &copies {
         let shard = run_shard(&project, copy, *number, &[]).exits(0).json();
@@ -64,7 +66,7 @@ fn shards_from_other_folders_give_the_unsharded_report() {
 fn shards_of_an_archive_give_the_unsharded_report() {
     let project = Project::fixture("whole-run");
     let copies = [1, 2, 3].map(|number| (number, project.copy()));
-    let whole = test(&project, &[]).exits(0).stdout;
+    let whole = test(&project, &["--nextest"]).exits(0).stdout;
     let archive = project.path("tests.tar.zst");
     let from_archive = ["--archive-file", archive.to_str().unwrap()];
     Output::of(project.cargo(&["nextest", "archive"]).args(from_archive)).exits(0);

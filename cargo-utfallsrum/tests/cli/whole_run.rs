@@ -61,7 +61,35 @@ fn one_function_in_the_library_a_test_file_and_a_doctest_is_one_row() {
         hits(&last["spaces"][0]),
         json!({ "neg": 2, "unit": 1, "big": 2 })
     );
-    assert_eq!(last["spaces"][0]["places"].as_array().unwrap().len(), 3);
+    let places = json!(["src/lib.rs:4", "src/lib.rs:15", "tests/big.rs:3"]);
+    assert_eq!(last["spaces"][0]["places"], places);
+
+    project.write("Cargo.toml", &MANIFEST.replace("2024", "2021"));
+    let unmerged_doctests = test(&project, &[]).exits(0).json();
+    assert_eq!(functions(&unmerged_doctests), ["demo::clamp01"]);
+}
+
+#[test]
+fn a_space_in_the_library_itself_is_one_row_however_many_binaries_link_it() {
+    let library = r#"
+        /// ```
+        /// demo::checks::negative();
+        /// ```
+        pub fn sign(x: i32) -> i32 { x.signum() }
+
+        #[utfallsrum::outcome_space(fn = sign, classes(neg = "x<0 ⇒ -1"))]
+        pub mod checks {
+            use super::sign;
+            pub fn negative() { utfallsrum::hit!(neg, sign(-2) == -1); }
+        }"#;
+    let project = Project::new(&[
+        ("Cargo.toml", &MANIFEST.replace("dev-", "")),
+        ("src/lib.rs", library),
+        ("tests/a.rs", "#[test] fn a() { demo::checks::negative(); }"),
+    ]);
+    let report = test(&project, &[]).exits(0).json();
+    assert_eq!(functions(&report), ["demo::sign"]);
+    assert_eq!(hits(&report["spaces"][0]), json!({ "neg": 2 }));
 }
 
 #[test]

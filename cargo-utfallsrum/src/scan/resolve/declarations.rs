@@ -149,7 +149,8 @@ impl Resolver<'_> {
     fn starts(self, package: PackageId, declaration: &Declaration) -> Vec<ScopeId> {
         let (tree, place) = (self.tree, &declaration.place);
         if place.doctest {
-            return self.in_doctests(package, declaration);
+            let sites = self.in_doctests(package, declaration).into_iter();
+            return sites.map(|(_, scope)| scope).collect();
         }
         let is_home = |id: CrateId| {
             let krate = &tree[id];
@@ -182,8 +183,9 @@ impl Resolver<'_> {
     }
 
     /// rustdoc may make up the file and the line, so the text of the declaration has to find it.
-    fn in_doctests(self, package: PackageId, declaration: &Declaration) -> Vec<ScopeId> {
+    fn in_doctests(self, package: PackageId, declaration: &Declaration) -> Vec<(u32, ScopeId)> {
         let (tree, place) = (self.tree, &declaration.place);
+        let line = |site: &Site, scope| tree.crate_of(scope).first_line + site.lines.start();
         let mut sites: Vec<&(Site, ScopeId)> = tree.doctest_sites.iter().collect();
         let subject = format!("fn={}", squeezed(declaration.subject.as_str()));
         sites.retain(|(site, scope)| {
@@ -207,10 +209,25 @@ impl Resolver<'_> {
         let file = tree.file(FilePath::new(&place.file));
         narrow(&|site, scope| {
             // rustdoc moves the code down by the few lines that it puts before it.
-            let line = tree.crate_of(scope).first_line + site.lines.start();
-            tree.crate_of(scope).root_file == file && line.abs_diff(place.line) <= 2
+            tree.crate_of(scope).root_file == file && line(site, scope).abs_diff(place.line) <= 2
         });
-        sites.into_iter().map(|&(_, scope)| scope).collect()
+        let located = |(site, scope): &(Site, ScopeId)| (line(site, *scope), *scope);
+        sites.into_iter().map(located).collect()
+    }
+
+    /// The file and line of a declaration in a doctest, if only one has its text.
+    pub(in crate::scan) fn doctest_place(
+        self,
+        package: PackageId,
+        declaration: &Declaration,
+    ) -> Option<(String, u32)> {
+        let &[(line, scope)] = self.in_doctests(package, declaration).as_slice() else {
+            return None;
+        };
+        Some((
+            self.tree.crate_of(scope).root_file.display().to_string(),
+            line,
+        ))
     }
 
     /// What `text` names if it starts with the name of `krate`.

@@ -1,0 +1,99 @@
+//! nextest's commands in a run.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use utfallsrum_core::record::RECORDS_VARIABLE;
+
+use super::cargo::{Cargo, Stage, Tested, option, status_of};
+use super::flags::Role;
+use super::ignored;
+use super::process::{self, Streams};
+
+/// nextest's exit codes for wrong arguments, an unmet version, a wrong filter and a wrong set-up.
+const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
+
+impl Cargo<'_> {
+    pub(super) fn test_with_nextest(&self) -> Result<Tested> {
+        let args = self.args;
+        let ignored = self.list_with_nextest()?;
+
+        let mut command = self.nextest(Stage::Tests, "run");
+        // A shard may be empty, and a workspace may have only doctests.
+        command.args(["--no-fail-fast", "--no-tests=pass"]);
+        command.args(args.passed.words(Role::Running));
+        command.args(option("--test-threads", &args.jobs));
+        command.args(option("--partition", &args.partition));
+        self.filter(&mut command);
+        let relay = |bytes: &[u8]| self.console.relay(bytes);
+        let status = process::run(command, Streams::Stdout, self.console, relay)?;
+        let is_refusal = |code| NEXTEST_REFUSALS.contains(&code);
+        ensure!(
+            !status.code().is_some_and(is_refusal),
+            "cargo-nextest could not start the tests"
+        );
+        let mut tested = Tested {
+            status: status_of(status.success()),
+            ignored: 0,
+        };
+        if args.partition.is_some_and(|shard| shard.number > 1) {
+            return Ok(tested);
+        }
+
+        tested.ignored = ignored;
+        if self.wants_doctests() {
+            let mut command = self.cargo_test(Stage::Tests);
+            command.arg("--doc");
+            let doctests = self.run_libtest(command)?;
+            tested.status = tested.status.max(doctests.status);
+            tested.ignored += doctests.ignored;
+        }
+        Ok(tested)
+    }
+
+    /// Counts the ignored tests. It also makes every binary declare its spaces, even one that
+    /// nextest's default filter leaves out.
+    fn list_with_nextest(&self) -> Result<u64> {
+        let mut command = self.nextest(Stage::Build, "list");
+        command.args(["--message-format=json", "--ignore-default-filter"]);
+        command.env(RECORDS_VARIABLE, self.records);
+        self.filter(&mut command);
+        let (success, stdout) = self.capture(command)?;
+        ensure!(success, "cargo-nextest could not list the tests");
+        ignored::in_nextest_list(&stdout).context("cannot read cargo-nextest's list of tests")
+    }
+
+    /// A choice of targets leaves the doctests out, and so does one that only nextest can make.
+    fn wants_doctests(&self) -> bool {
+        let words = |role| self.args.passed.words(role);
+        let mut targets = self.packages().flat_map(|package| &package.targets);
+        words(Role::Selector).chain(words(Role::Filter)).count() == 0
+            && self.args.run_ignored.as_deref() != Some("only")
+            && targets.any(|target| target.doctest)
+    }
+
+    fn nextest(&self, stage: Stage, verb: &str) -> Command {
+        let args = self.args;
+        let mut command = self.cargo(stage, &["nextest", verb]);
+        command.args(option("--profile", &args.profile));
+        command.args(args.passed.words(Role::Setup));
+        if let Some(archive) = &args.archive_file {
+            command.arg("--archive-file").arg(archive);
+            if !(args.passed.words(Role::Setup)).any(|w| w.starts_with("--workspace-remap=")) {
+                command.arg("--workspace-remap").arg(self.workspace.root());
+            }
+        } else {
+            command.args(self.build_words()).arg("--cargo-quiet");
+            command.args(args.passed.words(Role::NextestBuild));
+            command.args(args.passed.words(Role::Selector));
+        }
+        command
+    }
+
+    fn filter(&self, nextest: &mut Command) {
+        let args = self.args;
+        nextest.args(args.passed.words(Role::Filter));
+        nextest.args(option("--run-ignored", &args.run_ignored));
+        nextest.args(&args.names).arg("--").args(&args.harness);
+    }
+}
