@@ -14,11 +14,8 @@ type Mark<'a> = (&'a str, bool);
 pub(super) fn number_line(space: &SpaceReport, line: &NumberLine) -> Markup {
     let ranges = &line.ranges;
     let width = |range: &Range| {
-        if range.first == range.last {
-            " minmax(4.5rem,1fr)"
-        } else {
-            " minmax(8rem,3fr)"
-        }
+        let share = if range.first == range.last { 1 } else { 3 };
+        format!(" minmax({}ch,{share}fr)", range.label.chars().count() + 1)
     };
     let widths: String = ranges.iter().map(width).collect();
     let lanes: Vec<_> = (space.classes.iter())
