@@ -12,8 +12,8 @@ use super::{
 };
 use crate::report::GateView;
 
-/// Groups with gaps start unfolded until they hold this many surfaces.
-const UNFOLDED_ROWS: usize = 400;
+/// Groups with gaps start unfolded until they show this many surfaces.
+const UNFOLDED_ROWS: usize = 2_000;
 
 const WORST_FIRST: [Verdict; 3] = [Verdict::Missing, Verdict::Allowlisted, Verdict::Covered];
 
@@ -90,21 +90,27 @@ fn groups(report: &GateReport) -> Markup {
         .filter_map(|gap| Some((gap.key.to_string(), gap.declaration.as_deref()?)))
         .collect();
     let mut shown = 0;
-    html! {
-        @for rows in &groups {
-            @let is_unfolded = rows[0].verdict == Verdict::Missing && shown + rows.len() <= UNFOLDED_ROWS;
-            @let () = shown += if is_unfolded { rows.len() } else { 0 };
-            (group(rows, is_unfolded, &to_paste))
-        }
-    }
+    let cards = groups.iter().map(|rows| {
+        shown += covered_from(rows);
+        let is_unfolded = rows[0].verdict == Verdict::Missing && shown <= UNFOLDED_ROWS;
+        group(rows, is_unfolded, &to_paste)
+    });
+    html! { @for card in cards { (card) } }
+}
+
+fn covered_from(worst_first: &[&CoverageRow]) -> usize {
+    worst_first.partition_point(|row| row.verdict != Verdict::Covered)
 }
 
 /// `rows` has the worst first, and is not empty.
 fn group(rows: &[&CoverageRow], is_unfolded: bool, to_paste: &HashMap<String, &str>) -> Markup {
     let count = |verdict| rows.iter().filter(|row| row.verdict == verdict).count();
     let worst = rows[0];
-    let surfaces = html! {
-        @for row in rows { (surface(row, to_paste.get(&row.surface_key).copied())) }
+    let (open, covered) = rows.split_at(covered_from(rows));
+    let list = |rows: &[&CoverageRow]| {
+        let rows =
+            html! { @for row in rows { (surface(row, to_paste.get(&row.surface_key).copied())) } };
+        table(&["Surface", "Ran", "Score", "Verdict", "Why"], rows)
     };
     html! {
         details.card.surfaces data-group open[is_unfolded] {
@@ -117,7 +123,12 @@ fn group(rows: &[&CoverageRow], is_unfolded: bool, to_paste: &HashMap<String, &s
                 span.score { (count(Verdict::Covered)) "/" (rows.len()) }
                 (badge(tone(worst.verdict), &format!("{} {}", count(worst.verdict), worst.verdict)))
             }
-            (table(&["Surface", "Ran", "Score", "Verdict", "Why"], surfaces))
+            @if open.is_empty() || covered.is_empty() {
+                (list(rows))
+            } @else {
+                div data-group { (list(open)) }
+                details.rest data-group { summary { (covered.len()) " covered" } (list(covered)) }
+            }
         }
     }
 }

@@ -48,6 +48,8 @@ pub(in crate::scan) struct Callee {
     pub(in crate::scan) owner: Option<Ty>,
     pub(in crate::scan) of_trait: Option<Ty>,
     pub(in crate::scan) name: String,
+    /// Whether it would name the trait if the function were a trait's, as the compiler does.
+    pub(in crate::scan) is_exact: bool,
 }
 
 impl Path {
@@ -232,7 +234,10 @@ impl Callee {
             .iter_mut()
             .for_each(|path| path.start = Start::Crates);
         (self.owner.iter_mut().chain(&mut self.of_trait)).for_each(Ty::start_from_crates);
-        self
+        Self {
+            is_exact: true,
+            ..self
+        }
     }
 
     /// Reads a path as `fn =` takes it, or as `std::any::type_name` writes it.
@@ -253,6 +258,7 @@ impl Callee {
             owner,
             of_trait,
             name,
+            is_exact: false,
         })
     }
 }

@@ -51,7 +51,7 @@ impl Resolver<'_> {
         };
         let resolve = |ty| self.resolve_type(scope, ty, view, 0);
         let (owner, of_trait) = (resolve(owner), callee.of_trait.as_ref().map(resolve));
-        match self.methods(&owner, of_trait.as_ref(), &callee.name, view) {
+        match self.methods(&owner, of_trait.as_ref(), callee, view) {
             none if none.is_empty() => free,
             methods => distinct(methods),
         }
@@ -62,9 +62,10 @@ impl Resolver<'_> {
         self,
         owner: &Resolved,
         of_trait: Option<&Resolved>,
-        name: &str,
+        callee: &Callee,
         view: View,
     ) -> Vec<Found> {
+        let name = &callee.name;
         let in_trait = self.in_trait(owner.without_dyn(), name, view);
         if of_trait.is_none() && !in_trait.is_empty() {
             return in_trait;
@@ -88,7 +89,7 @@ impl Resolver<'_> {
             }
         }
         match (owner.without_dyn(), of_trait) {
-            _ if !inherent.is_empty() => inherent,
+            _ if !inherent.is_empty() || (callee.is_exact && of_trait.is_none()) => inherent,
             // A call on a trait object, or on any type, names the trait's own function.
             (object, Some(of_trait)) if of_traits.is_empty() && object.fits(of_trait) => {
                 self.in_trait(of_trait, name, view)

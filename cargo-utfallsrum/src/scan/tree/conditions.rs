@@ -7,6 +7,9 @@ use crate::scan::{Presence, distinct};
 /// Macros that use each other settle in a pass for each level. This bounds those that never do.
 const MOST_PASSES: usize = 64;
 
+/// Through how many macros a message follows the `cfg` that left something out.
+const MOST_MACROS: usize = 4;
+
 /// The `cfg`s that a surface is under, each with its crate.
 #[derive(Clone, Default)]
 pub(in crate::scan) struct Requirements(Vec<(CrateId, Cfg)>);
@@ -29,7 +32,7 @@ impl Requirements {
     pub(in crate::scan) fn presence(&self, tree: &Tree) -> Option<Presence> {
         let states = self.0.iter().map(|(krate, cfg)| tree.evaluate(*krate, cfg));
         let state = states.fold(State::ALWAYS, State::and);
-        let unmet = || Cfg::All(distinct(self.unmet(tree, true))).to_string();
+        let unmet = || Cfg::All(distinct(self.unmet(tree, MOST_MACROS))).to_string();
         match state {
             _ if state.is_test() => None,
             _ if state.is_built() => Some(Presence::Built),
@@ -40,7 +43,7 @@ impl Requirements {
         }
     }
 
-    fn unmet(&self, tree: &Tree, follows_macros: bool) -> Vec<Cfg> {
+    fn unmet(&self, tree: &Tree, macros_left: usize) -> Vec<Cfg> {
         let unmet = self
             .0
             .iter()
@@ -54,8 +57,10 @@ impl Requirements {
                 }
                 _ => None,
             };
-            match behind.filter(|_| follows_macros) {
-                Some(&condition) => Self::default().within(tree, condition).unmet(tree, false),
+            match behind.filter(|_| macros_left > 0) {
+                Some(&condition) => Self::default()
+                    .within(tree, condition)
+                    .unmet(tree, macros_left - 1),
                 None => vec![cfg.clone()],
             }
         };

@@ -13,23 +13,32 @@ impl Tree {
         for krate in self.crate_ids() {
             if self[krate].package == package && self[krate].kind != CrateKind::Doctest {
                 for (file, line, docs) in mem::take(&mut self[krate].docs) {
-                    self.add_doctests(krate, &file, line, &docs);
+                    self.add_docs(krate, &file, line, &docs);
                 }
             }
         }
     }
 
-    fn add_doctests(&mut self, krate: CrateId, file: &File, first_line: u32, docs: &[Doc]) {
-        let (package, edition) = (self[krate].package, self[krate].edition);
-        let text = |doc: &Doc| match doc {
-            Doc::Text(text) => Some(text.clone()),
-            Doc::File(included) => {
-                fs::read_to_string(self.root.join(self.included_file(package, file, included)?))
-                    .ok()
+    fn add_docs(&mut self, krate: CrateId, file: &File, first_line: u32, docs: &[Doc]) {
+        let mut comment = Vec::new();
+        for doc in docs {
+            match doc {
+                Doc::Text(text) => comment.push(text.as_str()),
+                Doc::File(included) => {
+                    if let Some(file) = self.included_file(self[krate].package, file, included)
+                        && let Ok(markdown) = fs::read_to_string(self.root.join(&file))
+                    {
+                        self.add_doctests(krate, &file, 1, &markdown);
+                    }
+                }
             }
-        };
-        let markdown = docs.iter().filter_map(text).collect::<Vec<_>>().join("\n");
-        for (lines_before, code) in doctests(&markdown) {
+        }
+        self.add_doctests(krate, file, first_line, &comment.join("\n"));
+    }
+
+    fn add_doctests(&mut self, krate: CrateId, file: &File, first_line: u32, markdown: &str) {
+        let (package, edition) = (self[krate].package, self[krate].edition);
+        for (lines_before, code) in doctests(markdown) {
             // A block that does not parse is not one that ran.
             let Ok(items) = Source::new(file.clone(), &code, false).fragment(edition) else {
                 continue;

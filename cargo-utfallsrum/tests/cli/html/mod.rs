@@ -212,6 +212,7 @@ fn the_gate_groups_its_surfaces_and_draws_the_trend() {
     };
     let surfaces = [
         ("function:core::tested", "core", Reach::Ran),
+        ("function:ui::drawn", "ui", Reach::Ran),
         ("function:ui::orphan", "ui", Reach::NotRun),
         (
             "function:ui::registry",
@@ -245,10 +246,12 @@ fn the_gate_groups_its_surfaces_and_draws_the_trend() {
         browser.texts(".surfaces .name"),
         ["tab@thin in ui", "function in ui", "function in core"]
     );
+    let shown = ["tab:Log@thin", "function:ui::orphan@na"];
+    assert_eq!(browser.texts("tbody th code"), shown);
     let heights = "[...document.querySelectorAll('.run i.good')].map(e => Math.round(4 * e.offsetHeight / e.parentNode.offsetHeight))";
     assert_eq!(browser.evaluate(heights), json!([1, 4, 2]));
     browser.press("/");
-    browser.type_text("tested");
+    browser.type_text("drawn");
     assert_eq!(
         browser.texts("tbody td"),
         ["yes", "no space", "covered", ""]

@@ -220,6 +220,7 @@ fn a_unit_test_sees_its_own_crate(
     Some("demo::a::parse")
 )]
 #[case("core::cmp::max<i32>", None)]
+#[case::made_by_a_macro("demo::Id::name", None)]
 #[case("<demo::Id as core::clone::Clone>::clone", None)]
 fn a_type_name_resolves(#[case] type_name: &str, #[case] expected: Option<&str>) {
     let (mut scanned, declaration) = in_test("mod demo {}", "f", "");
