@@ -214,7 +214,7 @@ impl<'a> Gate<'a> {
     fn judge_and_store(&self, evidence: Evidence) -> Result<Gated> {
         let mut gated = self.judge(evidence.facts.clone())?;
         if let Some(warehouse) = &self.warehouse
-            && let Err(error) = warehouse.store(&evidence, &gated.view.report, self.console)
+            && let Err(error) = warehouse.store(&evidence, &gated.view.report)
         {
             gated.errors.push(format!("{error:#}"));
         }

@@ -10,7 +10,6 @@ use crate::run::{Fingerprint, Scope};
 use crate::{Console, Workspace};
 
 /// A type with no values.
-#[derive(Clone, Debug)]
 pub enum Warehouse {}
 
 impl Warehouse {
@@ -29,7 +28,7 @@ impl Warehouse {
     }
 
     /// Cannot be called.
-    pub fn store(&self, _: &Evidence, _: &GateReport, _: &Console) -> Result<()> {
+    pub fn store(&self, _: &Evidence, _: &GateReport) -> Result<()> {
         match *self {}
     }
 

@@ -3,6 +3,7 @@
 use std::env;
 
 use anyhow::{Context, Result, anyhow};
+use jiff::Timestamp;
 use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
 use utfallsrum_core::history::History;
 use utfallsrum_warehouse::{Location, Origin};
@@ -15,10 +16,10 @@ use crate::{Console, Workspace};
 const DEFAULT_FOLDER: &str = ".utfallsrum/warehouse";
 
 /// The stored runs of one workspace.
-#[derive(Clone, Debug)]
 pub struct Warehouse {
     tables: utfallsrum_warehouse::Warehouse,
     workspace: String,
+    console: Console,
 }
 
 impl Warehouse {
@@ -27,7 +28,7 @@ impl Warehouse {
         args: &WarehouseArgs,
         workspace: &Workspace,
         settings: &Settings,
-        _: &Console,
+        console: &Console,
     ) -> Result<Option<Self>> {
         let location = match &args.warehouse {
             Some(flag) => Location::parse(flag, &env::current_dir()?).context("--warehouse")?,
@@ -39,23 +40,31 @@ impl Warehouse {
         Ok(Some(Self {
             tables: utfallsrum_warehouse::Warehouse::at(location),
             workspace: settings.name.clone(),
+            console: console.clone(),
         }))
     }
 
     /// Stores a run with the verdict that it got.
-    pub fn store(&self, evidence: &Evidence, report: &GateReport, console: &Console) -> Result<()> {
+    pub fn store(&self, evidence: &Evidence, report: &GateReport) -> Result<()> {
         let origin = Origin {
             commit: evidence.commit.clone(),
             ..origin(&evidence.scope, &evidence.fingerprint)
         };
-        console.status("Storing", format!("the run in {}", self.tables.location()));
+        let message = format!("the run in {}", self.tables.location());
+        self.console.status("Storing", message);
         let stored = self.tables.store(&origin, &evidence.facts, report);
         stored.map_err(|error| anyhow!("{error}\n--no-store gates without storing"))
     }
 
     /// The facts of the newest run of this scope and these sources.
     pub fn newest(&self, scope: &Scope, fingerprint: &Fingerprint) -> Result<Option<Facts>> {
-        Ok((self.tables).newest(&self.workspace, &origin(scope, fingerprint))?)
+        let facts = (self.tables).newest(&self.workspace, &origin(scope, fingerprint))?;
+        if let Some(facts) = &facts {
+            let time = Timestamp::from_microsecond(facts.ts_micros)?;
+            let message = format!("the run of {time:.0} in {}", self.tables.location());
+            self.console.status("Found", message);
+        }
+        Ok(facts)
     }
 
     /// The last `count` runs, and how the surface `key` stood in each.

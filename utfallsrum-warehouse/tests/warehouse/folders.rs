@@ -9,7 +9,7 @@ use utfallsrum_warehouse::{BadLocation, Location};
 
 use crate::engine::Engine;
 use crate::sample::{facts, files, judged, origin, warehouse};
-use crate::{run_ids, store};
+use crate::{copy_folder, run_ids, store};
 
 #[test]
 fn reading_creates_nothing() {
@@ -60,11 +60,7 @@ fn a_copied_folder_keeps_its_own_history() {
     let (original, copy) = (folder.path().join("a"), folder.path().join("b"));
     store(&warehouse(&original), "a", &facts(1, 1, 7));
     let before = files(&original);
-    for (file, _) in &before {
-        let target = copy.join(Path::new(file).strip_prefix(&original).unwrap());
-        fs::create_dir_all(target.parent().unwrap()).unwrap();
-        fs::copy(file, target).unwrap();
-    }
+    copy_folder(&original, &copy);
 
     store(&warehouse(&copy), "b", &facts(2, 1, 7));
     assert_eq!(files(&original), before);

@@ -1,5 +1,6 @@
 //! Tables that an earlier or a later version wrote.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -9,10 +10,12 @@ use iceberg::arrow::schema_to_arrow_schema;
 use iceberg::spec::{NestedField, PrimitiveType, Schema};
 use iceberg::transaction::{AddColumn, ApplyTransactionAction, Transaction};
 use tempfile::tempdir;
+use utfallsrum_core::gate::{Facts, Flaw, Owner, Reach};
+use utfallsrum_core::report::{ClassStatus, Disagreement, NumberLine, Range};
 
 use crate::engine::Engine;
 use crate::sample::{facts, judged, origin, warehouse};
-use crate::{run_ids, store};
+use crate::{copy_folder, run_ids, store};
 
 const NINE_COLUMNS: [&str; 9] = [
     "run_id",
@@ -102,4 +105,62 @@ fn a_table_that_is_not_ours_is_refused() {
     let error = stored.unwrap_err().to_string();
     assert!(error.ends_with("has no column `workspace` of type string"));
     assert_eq!(engine.count("surface_coverage"), 0);
+}
+
+/// The facts in `tests/format-1`, which have every kind of value.
+fn released_facts() -> Facts {
+    let mut facts = facts(1, 21, 3);
+    let text = || "text".to_owned();
+    facts.packages = Some(["shop".to_owned()].into());
+    facts.flaws = [Flaw::Failed, Flaw::Partial, Flaw::Damaged]
+        .map(|flaw| flaw(text()))
+        .into();
+    facts.notes = vec![text()];
+    let reaches = [
+        Reach::NotBuilt(text()),
+        Reach::FeatureOff(text()),
+        Reach::Unmeasurable(text()),
+        Reach::NotRun,
+        Reach::NeedsHit,
+    ];
+    for (surface, reach) in facts.surfaces[1..].iter_mut().zip(reaches) {
+        (surface.reach, surface.public, surface.handler) = (reach, true, Some(text()));
+    }
+    facts.spaces[1].owner = Owner::Surface("cli_command:shop".into());
+    facts.spaces[2].owner = Owner::Unresolved;
+
+    let space = &mut facts.spaces[0].report;
+    (space.classes[6].status, space.classes[6].failed_at) = (ClassStatus::Failed, Some(text()));
+    (space.boundaries.seen, space.gaps) = (vec![text()], vec![text()]);
+    let range = Range {
+        label: text(),
+        first: text(),
+        last: text(),
+        classes: vec![text()],
+    };
+    space.number_line = Some(NumberLine {
+        subject: text(),
+        ranges: vec![range],
+    });
+    space.disagreements = vec![Disagreement {
+        class: text(),
+        contracts: [text(), text()],
+        places: [text(), text()],
+    }];
+    facts.without_values()
+}
+
+/// Users have such folders, so this one is never written anew.
+#[test]
+fn a_warehouse_of_the_first_release_is_read_and_continued() {
+    let folder = tempdir().unwrap();
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
+    copy_folder(&released, folder.path());
+    let warehouse = warehouse(folder.path());
+    let stored = || warehouse.newest("shop", &origin("a")).unwrap();
+
+    assert_eq!(stored(), Some(released_facts()));
+    store(&warehouse, "b", &facts(2, 1, 7));
+    assert_eq!(stored(), Some(released_facts()));
+    assert_eq!(run_ids(&warehouse), ["run-1", "run-2"]);
 }

@@ -7,6 +7,9 @@ mod formats;
 mod runs;
 mod sample;
 
+use std::fs;
+use std::path::Path;
+
 use utfallsrum_core::gate::Facts;
 use utfallsrum_warehouse::Warehouse;
 
@@ -18,4 +21,12 @@ fn store(warehouse: &Warehouse, fingerprint: &str, facts: &Facts) {
 fn run_ids(warehouse: &Warehouse) -> Vec<String> {
     let history = warehouse.history("shop", None, 100).unwrap();
     history.runs.into_iter().map(|run| run.run_id).collect()
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    for (file, _) in sample::files(from) {
+        let target = to.join(Path::new(&file).strip_prefix(from).unwrap());
+        fs::create_dir_all(target.parent().unwrap()).unwrap();
+        fs::copy(file, target).unwrap();
+    }
 }

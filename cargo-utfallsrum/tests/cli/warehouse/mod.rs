@@ -128,6 +128,17 @@ fn a_newer_failed_run_outranks_a_green_one() {
 }
 
 #[test]
+fn a_later_failure_that_was_not_stored_outranks_a_stored_green() {
+    let source = "pub fn f() {}
+        #[test] fn t() { f(); assert!(!std::path::Path::new(\"broken\").exists()); }";
+    let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]);
+    project.run(&["gate"]).exits(0);
+    project.write("broken", "");
+    project.run(&["gate", "--no-store"]).exits(3);
+    project.run(&["gate", "--no-run"]).exits(3);
+}
+
+#[test]
 fn no_store_leaves_nothing() {
     let shop = Shop::new();
     shop.run("gate green --no-store").exits(0);
