@@ -58,6 +58,9 @@ pub(super) fn read(
             .filter(|region| region.kind == RegionKind::Code && region.file_id == file_id);
         let samples = profiles.samples(&function.header);
         let name = map.prof_names.get(&function.header.name_hash);
+        if name.is_some_and(|name| is_doctest_code(name)) {
+            return None;
+        }
         Some(Trace {
             span: Span {
                 start: code.clone().map(|region| span(region).start).min()?,
@@ -93,6 +96,17 @@ fn span(region: &CounterMappingRegion) -> Span {
 /// Instrumented code has symbols in the `v0` scheme, unless the user asks for the legacy one.
 fn is_closure(symbol: &str) -> bool {
     symbol.starts_with("_RNC") || symbol.contains("closure$u7d$$u7d$17h")
+}
+
+/// Whether a symbol is of a function written in a doctest. Those claim the lines after the start of
+/// their comment, where a function of the library may stand.
+///
+/// The first crate in a symbol defines it, unless it is a trait's default method (`Y`).
+fn is_doctest_code(symbol: &str) -> bool {
+    symbol.split_once("Cs").is_some_and(|(kind, path)| {
+        let first_crate = path.split_once('_').map_or("", |(_hash, name)| name);
+        first_crate.starts_with("8rust_out") && !kind.contains('Y')
+    })
 }
 
 /// Finds the source files that maps name, each once.

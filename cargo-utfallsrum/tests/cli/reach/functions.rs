@@ -187,3 +187,15 @@ fn credit_goes_with_the_test_that_earned_it() {
     std::fs::remove_file(project.path("tests/t.rs")).unwrap();
     assert_eq!(gaps(&verdict(&mut gate(&project, &[]))), ["demo::f"]);
 }
+
+/// The compiler places a doctest's code at the lines after the start of its comment.
+#[test]
+fn a_doctests_own_code_is_not_taken_for_the_function_at_its_place() {
+    let calls: String = ('a'..='e')
+        .map(|f| format!("fn {f}() {{ let _a_long_body = 1; }} {f}();\\n"))
+        .collect();
+    let library =
+        format!("#![doc = \"```standalone_crate\\n{calls}```\"]\n\n\npub fn spared() {{}}");
+    let report = verdict(&mut gate(&project("", &[("src/lib.rs", &library)]), &[]));
+    assert_eq!(gaps(&report), ["demo::spared"]);
+}
