@@ -1,13 +1,14 @@
 //! Measures `report` on the records of 10,000 processes over 2,000 spaces, and on ten times that.
 //! It fails if the first takes 1 s or 100 MB, or if the second costs over twelve times as much.
 
+mod cost;
 #[path = "../tests/cli/recorded.rs"]
 mod recorded;
 
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
+use cost::Cost;
 use recorded::{Recorded, hit, lines, space};
 use utfallsrum_core::boundary::Border;
 use utfallsrum_core::notation::Operator;
@@ -19,14 +20,6 @@ const CLASSES: [(&str, &str); 3] = [
     ("unit", "0≤x≤1 ⇒ x"),
     ("big", "x>1 ⇒ 1"),
 ];
-const ROUNDS: usize = 7;
-
-#[derive(Clone, Copy)]
-struct Cost {
-    wall: f64,
-    cpu: f64,
-    megabytes: f64,
-}
 
 fn main() {
     // A child's peak memory starts at its parent's, so another process writes the folders.
@@ -41,18 +34,10 @@ fn main() {
         let writer = writer.arg("--write").arg(folder.path());
         assert!(writer.arg(scale.to_string()).status().unwrap().success());
 
-        let mut costs: Vec<Cost> = (0..ROUNDS).map(|_| report(folder.path())).collect();
-        costs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
-        let median = costs[ROUNDS / 2];
-        println!(
-            "{:>7} processes, {:>6} spaces: {:.3} s of CPU, {:.3} s on the clock, {:.1} MB",
-            10_000 * scale,
-            2_000 * scale,
-            median.cpu,
-            median.wall,
-            median.megabytes
-        );
-        median
+        let cost = Cost::of(|| report(folder.path()), 0);
+        let (processes, spaces) = (10_000 * scale, 2_000 * scale);
+        println!("{processes:>7} processes, {spaces:>6} spaces: {cost}");
+        cost
     });
     let (time, memory) = (large.cpu / small.cpu, large.megabytes / small.megabytes);
     println!("ten times the input: {time:.1} times the CPU, {memory:.1} times the memory");
@@ -91,25 +76,8 @@ fn write(folder: &Path, scale: u64) {
     Recorded::new(declarations).write(folder, processes);
 }
 
-#[expect(clippy::zombie_processes, reason = "wait4 waits, and tells the cost")]
-fn report(folder: &Path) -> Cost {
-    let started = Instant::now();
+fn report(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-utfallsrum"));
     command.args(["report", "--format", "json"]).arg(folder);
-    let child = command.stdout(Stdio::null()).spawn().unwrap();
-    let mut status = -1;
-    // SAFETY: `rusage` is plain numbers, and both pointers are valid for the call.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed();
-        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
-        usage
-    };
-    assert_eq!(status, 0, "the report is green");
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    Cost {
-        wall: started.elapsed().as_secs_f64(),
-        cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        megabytes: (usage.ru_maxrss * unit) as f64 / 1e6,
-    }
+    command
 }

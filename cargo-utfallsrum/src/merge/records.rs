@@ -45,7 +45,8 @@ impl Records {
 
         let mut problems = Vec::new();
         let mut spaces: HashMap<SpaceId, Gathered<'_>> = HashMap::new();
-        for name in console.progress("Merging", files.len()).wrap_iter(names()) {
+        let progress = console.progress("Reading", names().count());
+        for name in progress.wrap_iter(names()) {
             console.check_cancelled()?;
             let path = folder.join(name);
             let result = open(&path).and_then(|reader| {
@@ -59,7 +60,9 @@ impl Records {
                     first_file: name,
                 };
                 reader.read(|record| match record {
-                    Record::Space(declaration) => {
+                    Record::Space(mut declaration) => {
+                        // A doctest's binary marks the spaces of the libraries that it links too.
+                        declaration.place.doctest &= is_rustdocs(&declaration.place.module);
                         let space = spaces.entry(declaration.id).or_insert_with(new);
                         space.declarations.insert(declaration);
                     }
@@ -114,6 +117,12 @@ impl Retries {
     fn supersede(&self, attempt: &Attempt) -> bool {
         (self.0.get(&attempt.test)).is_some_and(|last| attempt.number < *last)
     }
+}
+
+/// Whether a module is in the crate that rustdoc makes of one doctest, or of several.
+fn is_rustdocs(module: &str) -> bool {
+    let krate = module.split("::").next().unwrap_or_default();
+    krate == "rust_out" || krate.starts_with("doctest_bundle_")
 }
 
 fn open(path: &Path) -> Result<RecordReader<BufReader<File>>> {

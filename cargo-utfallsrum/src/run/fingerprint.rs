@@ -12,6 +12,7 @@ use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::folder;
 use crate::Workspace;
 
 /// The file that marks a target directory, or another cache.
@@ -43,8 +44,7 @@ impl Contents {
     pub(super) fn read(workspace: &Workspace) -> Result<Self> {
         let root = workspace.root();
         let mut paths = rust_files(workspace);
-        let listing = git(root, &["ls-files", "-z", "--recurse-submodules"]).unwrap_or_default();
-        paths.extend(listing.split_terminator('\0').map(|path| root.join(path)));
+        paths.extend(tracked_files(workspace));
 
         let relative = |path: &PathBuf| (relative_name(root, path), path.clone());
         let left_out = [workspace.allowlist_path(), root.join(LOCK_FILE)].map(|p| relative(&p).0);
@@ -95,21 +95,46 @@ fn rust_files(workspace: &Workspace) -> BTreeSet<PathBuf> {
     for (folders, is_source) in [(package_folders, false), (source_folders, true)] {
         let is_outermost = |path: &&&Path| !path.ancestors().skip(1).any(|a| folders.contains(a));
         for folder in folders.iter().filter(is_outermost) {
-            let target = workspace.target_directory().to_owned();
-            let is_cache = move |path: &Path| path == target || path.join(CACHE_TAG).exists();
-            let walk = WalkBuilder::new(folder)
-                .standard_filters(false)
-                .hidden(true)
+            let mut walk = walk(workspace, folder);
+            walk.hidden(true)
                 .git_ignore(!is_source)
-                .require_git(false)
-                .follow_links(is_source)
-                .filter_entry(move |entry| !is_cache(entry.path()))
-                .build();
-            let paths = walk.flatten().map(DirEntry::into_path);
+                .follow_links(is_source);
+            let paths = walk.build().flatten().map(DirEntry::into_path);
             files.extend(paths.filter(|path| path.extension().is_some_and(|e| e == "rs")));
         }
     }
     files
+}
+
+/// What git tracks. Where git is missing or refuses the repository, all that it might track.
+fn tracked_files(workspace: &Workspace) -> Vec<PathBuf> {
+    let root = workspace.root();
+    if let Some(listing) = git(root, &["ls-files", "-z", "--recurse-submodules"]) {
+        let names = listing.split_terminator('\0');
+        names.map(|name| root.join(name)).collect()
+    } else if root.ancestors().any(|folder| folder.join(".git").exists()) {
+        let entries = walk(workspace, root).git_ignore(true).build().flatten();
+        entries.map(DirEntry::into_path).collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// Passes over git's own folder, and what cargo and runs write.
+fn walk(workspace: &Workspace, folder: &Path) -> WalkBuilder {
+    let target = workspace.target_directory().to_owned();
+    let is_output = move |path: &Path| {
+        let is_marked = || {
+            [CACHE_TAG, folder::MARKER]
+                .iter()
+                .any(|name| path.join(name).exists())
+        };
+        path == target || path.ends_with(".git") || (path.is_dir() && is_marked())
+    };
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).require_git(false);
+    walk.filter_entry(move |entry| !is_output(entry.path()));
+    walk
 }
 
 /// A path as seen from `root`, the same on every machine.

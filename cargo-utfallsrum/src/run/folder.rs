@@ -24,7 +24,7 @@ pub const NAMES: &str = "names.json";
 pub const SURFACES: &str = "surfaces.json";
 
 /// Marks a folder as a run's, and is locked while one writes there.
-const MARKER: &str = "utfallsrum.lock";
+pub(super) const MARKER: &str = "utfallsrum.lock";
 
 /// The largest JSON file that is read. That of 50,000 functions has about 10 MB.
 const LARGEST: u64 = 512 << 20;

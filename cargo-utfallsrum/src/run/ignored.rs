@@ -1,8 +1,4 @@
-//! Counts the ignored tests, from what the test runners print.
-
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
+//! Counts the ignored tests, from what libtest prints.
 
 /// No summary of libtest is longer, so the rest of a line need not be kept.
 const LONGEST_SUMMARY: usize = 256;
@@ -38,35 +34,4 @@ fn in_summary(line: &[u8]) -> Option<u64> {
         .split("; ")
         .find_map(|c| c.strip_suffix(" ignored"))?;
     count.parse().ok()
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct List {
-    rust_suites: BTreeMap<String, Suite>,
-}
-
-#[derive(Deserialize)]
-struct Suite {
-    testcases: BTreeMap<String, Case>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Case {
-    ignored: bool,
-    filter_match: FilterMatch,
-}
-
-#[derive(Deserialize)]
-struct FilterMatch {
-    reason: Option<String>,
-}
-
-/// The tests in `cargo nextest list --message-format json` that are skipped as ignored.
-pub(super) fn in_nextest_list(json: &[u8]) -> serde_json::Result<u64> {
-    let list: List = serde_json::from_slice(json)?;
-    let cases = list.rust_suites.values().flat_map(|s| s.testcases.values());
-    let is_skipped = |case: &&Case| case.filter_match.reason.as_deref() == Some("ignored");
-    Ok(cases.filter(|case| case.ignored).filter(is_skipped).count() as u64)
 }

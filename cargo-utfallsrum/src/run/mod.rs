@@ -14,6 +14,7 @@ mod nextest;
 mod process;
 mod scope;
 mod store;
+mod test_list;
 
 use std::env::consts::{ARCH, OS};
 use std::path::PathBuf;

@@ -7,8 +7,8 @@ use utfallsrum_core::record::RECORDS_VARIABLE;
 
 use super::cargo::{Cargo, Stage, Tested, option, status_of};
 use super::flags::Role;
-use super::ignored;
 use super::process::{self, Streams};
+use super::test_list::TestList;
 
 /// nextest's exit codes for wrong arguments, an unmet version, a wrong filter and a wrong set-up.
 const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
@@ -16,7 +16,10 @@ const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
 impl Cargo<'_> {
     pub(super) fn test_with_nextest(&self) -> Result<Tested> {
         let args = self.args;
-        let ignored = self.list_with_nextest()?;
+        let list = self.list_with_nextest()?;
+        if args.archive_file.is_some() {
+            self.check_archive(&list)?;
+        }
 
         let mut command = self.nextest(Stage::Tests, "run");
         // A shard may be empty, and a workspace may have only doctests.
@@ -40,7 +43,7 @@ impl Cargo<'_> {
             return Ok(tested);
         }
 
-        tested.ignored = ignored;
+        tested.ignored = list.ignored();
         if self.wants_doctests() {
             let mut command = self.cargo_test(Stage::Tests);
             command.arg("--doc");
@@ -51,16 +54,43 @@ impl Cargo<'_> {
         Ok(tested)
     }
 
-    /// Counts the ignored tests. It also makes every binary declare its spaces, even one that
+    /// Lists the tests of all shards. That also makes every binary declare its spaces, even one that
     /// nextest's default filter leaves out.
-    fn list_with_nextest(&self) -> Result<u64> {
+    fn list_with_nextest(&self) -> Result<TestList> {
         let mut command = self.nextest(Stage::Build, "list");
         command.args(["--message-format=json", "--ignore-default-filter"]);
         command.env(RECORDS_VARIABLE, self.records);
         self.filter(&mut command);
         let (success, stdout) = self.capture(command)?;
         ensure!(success, "cargo-nextest could not list the tests");
-        ignored::in_nextest_list(&stdout).context("cannot read cargo-nextest's list of tests")
+        serde_json::from_slice(&stdout).context("cannot read cargo-nextest's list of tests")
+    }
+
+    /// An archive that lacks a binary lacks its spaces too, and the rest could pass for the whole.
+    fn check_archive(&self, list: &TestList) -> Result<()> {
+        let binaries = list.binaries();
+        let hint = "give `cargo nextest archive` and this command the same packages and targets";
+        for (package, _) in &binaries {
+            ensure!(
+                self.scope.packages.contains(*package),
+                "the archive has tests of `{package}`, which this run leaves out; {hint}"
+            );
+        }
+        if self.args.passed.words(Role::Selector).count() > 0 {
+            return Ok(());
+        }
+        for package in self.packages() {
+            let tested = package.targets.iter().filter(|target| target.test);
+            for target in tested.filter(|target| target.required_features.is_empty()) {
+                ensure!(
+                    binaries.contains(&(package.name.as_str(), target.name.as_str())),
+                    "the archive lacks the tests of `{}` in package `{}`; {hint}, such as --workspace",
+                    target.name,
+                    package.name
+                );
+            }
+        }
+        Ok(())
     }
 
     /// A choice of targets leaves the doctests out, and so does one that only nextest can make.

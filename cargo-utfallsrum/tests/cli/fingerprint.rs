@@ -62,3 +62,15 @@ fn relative_paths_count_but_neither_the_folder_nor_a_target_directory() {
     fs::rename(copy.path("src/a.rs"), copy.path("src/b.rs")).unwrap();
     assert_ne!(of(&copy), of(&project));
 }
+
+#[test]
+fn a_repository_that_git_cannot_read_counts_all_that_is_not_ignored() {
+    let project = project();
+    project.write(".git", "damaged");
+    let before = of(&project);
+    project.write("scratch/notes.txt", "");
+    project.write("records/utfallsrum.lock", "");
+    assert_eq!(of(&project), before);
+    project.write("tests/data.txt", "changed");
+    assert_ne!(of(&project), before);
+}

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Output, Project, program};
+use crate::support::{MANIFEST, Output, Project, program};
 use crate::whole_run::{functions, hits, sign, test};
 
 /// Runs a shard in a copy of the project, and keeps its records in the project itself.
@@ -117,7 +117,7 @@ fn a_binary_that_nextest_never_runs_still_declares_its_spaces() {
 fn nextests_filters_make_a_run_partial_and_its_options_do_not() {
     let project = Project::fixture("whole-run");
     for filter in [
-        &["-E", "test(two)"][..],
+        &["-E", "kind(lib)"][..],
         &["two"],
         &["--run-ignored", "only"],
         &["--lib"],
@@ -169,4 +169,30 @@ fn records_grow_with_tests_plus_classes() {
         .sum();
     let tests_plus_classes = 2 * (spaces * classes.len()) as u64;
     assert!(bytes < 400 * tests_plus_classes, "{bytes} bytes");
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn an_archive_of_other_packages_or_targets_is_refused() {
+    let project = Project::fixture("whole-run");
+    project.write(
+        "Cargo.toml",
+        &format!("{MANIFEST}[workspace]\nmembers = ['b-c']"),
+    );
+    project.write("b-c/Cargo.toml", &MANIFEST.replace("demo", "b-c"));
+    project.write("b-c/src/lib.rs", "");
+    project.write("b-c/src/main.rs", "fn main() {}");
+    let archive = "--archive-file=tests.tar.zst";
+    let run = |built: &[&str], tested: &[&str]| {
+        Output::of(project.cargo(&["nextest", "archive", archive]).args(built)).exits(0);
+        test(&project, &[&["--nextest", archive], tested].concat())
+    };
+    run(&[], &[]).exits(2).complains("in package `b-c`");
+    run(&["--lib"], &["-p", "demo"])
+        .exits(2)
+        .complains("lacks the tests of `big`");
+    run(&["--workspace"], &["-p", "demo"])
+        .exits(2)
+        .complains("has tests of `b-c`");
+    run(&["--workspace"], &[]).exits(0);
 }

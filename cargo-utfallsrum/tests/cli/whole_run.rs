@@ -73,7 +73,8 @@ fn one_function_in_the_library_a_test_file_and_a_doctest_is_one_row() {
 fn a_space_in_the_library_itself_is_one_row_however_many_binaries_link_it() {
     let library = r#"
         /// ```
-        /// demo::checks::negative();
+        /// utfallsrum::outcome_spaces! { fn = demo::sign, classes(neg = "x<0 ⇒ -1") }
+        /// fn main() { demo::checks::negative(); }
         /// ```
         pub fn sign(x: i32) -> i32 { x.signum() }
 
