@@ -113,7 +113,10 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cargo-utfallsrum", &mut script);
-            io::stdout().write_all(&script)?;
+            // For bash, clap_complete spells the hyphen in two ways, so that no case would match.
+            let script = String::from_utf8(script)?;
+            let script = script.replace("cargo__subcmd__utfallsrum", "cargo__utfallsrum");
+            io::stdout().write_all(script.as_bytes())?;
             Ok(Exit::Green)
         }
     }

@@ -145,7 +145,7 @@ impl Finding {
         let mut functions = BTreeSet::new();
         for (type_name, function) in &self.called {
             functions.insert(function.as_deref().ok_or_else(|| {
-                format!("its hits call `{type_name}`, which is not in the workspace's sources")
+                format!("its hits call `{type_name}`, which the workspace's sources do not show")
             })?);
         }
         match (Vec::from_iter(functions).as_slice(), &self.written) {

@@ -1,5 +1,7 @@
 //! The command line itself.
 
+use std::process::Command;
+
 use rstest::rstest;
 
 use crate::support::{Output, Project, program};
@@ -25,9 +27,15 @@ fn wrong_use_is_an_error_on_stderr(#[case] args: &[&str], #[case] message: &str)
 }
 
 #[test]
-fn completions_know_the_flags() {
-    let output = run_in_empty_folder(&["completions", "bash"]).exits(0);
-    output.prints("--nextest").prints("--all-features");
+#[ignore = "needs bash"]
+fn bash_completes_the_flags_of_a_command() {
+    let script = run_in_empty_folder(&["completions", "bash"])
+        .exits(0)
+        .stdout;
+    let attempt = "COMP_WORDS=(cargo-utfallsrum test --nex) COMP_CWORD=2
+        _cargo__utfallsrum cargo-utfallsrum --nex test; echo ${COMPREPLY[@]}";
+    let output = Output::of(Command::new("bash").arg("-c").arg(script + attempt));
+    assert_eq!(output.exits(0).stdout, "--nextest\n");
 }
 
 #[test]
