@@ -31,6 +31,12 @@ pub enum NumberType {
 }
 
 impl NumberType {
+    /// Every type, at the position that is its discriminant.
+    pub const ALL: [Self; 12] = {
+        use NumberType::*;
+        [I8, I16, I32, I64, I128, U8, U16, U32, U64, U128, F32, F64]
+    };
+
     /// Whether it is `f32` or `f64`.
     #[must_use]
     pub fn is_float(self) -> bool {

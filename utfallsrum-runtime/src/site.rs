@@ -3,8 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::hit::Ledger;
-use crate::recording;
-use crate::tracked::Tracked;
+use crate::tracked::{Class, Tracked};
 
 /// The static of one hit. Nested modules cannot name their space's static, so it looks that up.
 pub struct Site {
@@ -17,11 +16,13 @@ pub struct Site {
     /// The names of the values that the hit shows, separated by commas.
     pub(crate) names: &'static str,
     /// Set once a hit here has passed.
-    pub(crate) warm: OnceLock<Warm>,
+    pub(crate) warm: OnceLock<Link>,
     pub(crate) ledger: OnceLock<Box<Ledger>>,
 }
 
-pub(crate) struct Warm(pub(crate) &'static Tracked);
+/// The space of a hit, and its class if it names one.
+#[derive(Clone, Copy)]
+pub(crate) struct Link(pub(crate) &'static Tracked, pub(crate) Option<&'static Class>);
 
 impl Site {
     #[must_use]
@@ -40,15 +41,6 @@ impl Site {
             names,
             warm: OnceLock::new(),
             ledger: OnceLock::new(),
-        }
-    }
-
-    /// The space, and whether no hit has passed here yet.
-    #[inline(always)]
-    pub(crate) fn space(&self) -> (&'static Tracked, bool) {
-        match self.warm.get() {
-            Some(warm) => (warm.0, false),
-            None => (recording::space_of(self), true),
         }
     }
 }

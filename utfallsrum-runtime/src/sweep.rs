@@ -12,6 +12,7 @@ use utfallsrum_core::spec::{GuardKind, ResultKind};
 
 use crate::hit::failure::{Cause, Notes, named};
 use crate::probe::{Overflow, Payload, SameFunction, Sweepable, Ty, Value, message, text};
+use crate::recording;
 use crate::site::Site;
 use crate::tracked::{Class, Numbers, Tracked};
 
@@ -58,7 +59,7 @@ impl Sweep {
     pub fn begin(site: &'static Site, template: &'static [&'static str]) -> Self {
         Self {
             site,
-            space: site.space().0,
+            space: recording::space_of(site),
             location: Location::caller(),
             template,
             holes: Vec::new(),
@@ -244,9 +245,9 @@ impl Sweep {
     }
 
     #[track_caller]
-    pub fn returned(&mut self, numbers: &Numbers, out: Option<Number>, values: &[Value<'_>]) {
+    pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
         for (class, held) in &mut self.input.candidates {
-            *held |= self.space.classes[*class].arithmetic_result_holds(numbers, &out);
+            *held |= self.space.classes[*class].arithmetic_result_holds(numbers, out);
         }
         self.judge(values, None);
     }

@@ -1,7 +1,7 @@
 //! Notes which boundary values the hits of a space have tried.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::atomic::Ordering::Relaxed;
 
 use utfallsrum_core::boundary::Border;
@@ -12,7 +12,7 @@ use utfallsrum_core::spec::{BorderSpec, Limit};
 use crate::recording;
 use crate::tracked::Numbers;
 
-const TYPES: usize = NumberType::F64 as usize + 1;
+const TYPES: usize = NumberType::ALL.len();
 
 pub(crate) struct Watch {
     space: SpaceId,
@@ -24,6 +24,14 @@ struct Slot {
     borders: Box<[(BorderSpec, OnceLock<String>)]>,
     /// The sorted boundary values for each type. A generic function may be hit with several.
     points: [OnceLock<Box<[Point]>>; TYPES],
+    /// For each type, the [`bit`]s of the values that no hit has tried, or more. It spares nearly
+    /// every hit the search.
+    untried: [AtomicU64; TYPES],
+}
+
+#[inline(always)]
+fn bit(number: &Number) -> u64 {
+    1 << ((number.rank as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58)
 }
 
 struct Point {
@@ -43,6 +51,7 @@ impl Watch {
         }
         let slot = |(subject, borders): (String, Vec<_>)| Slot {
             subject,
+            untried: [if borders.is_empty() { 0 } else { u64::MAX }; TYPES].map(AtomicU64::new),
             borders: borders.into(),
             points: Default::default(),
         };
@@ -77,30 +86,28 @@ impl Watch {
 
     /// Notes the numbers of an input that is passed to the function.
     #[inline(always)]
-    pub(crate) fn see(&self, mut numbers: &Numbers) {
-        let mut slots = &*self.slots;
-        while let ([slot, other_slots @ ..], [number, other_numbers @ ..]) = (slots, numbers) {
-            (slots, numbers) = (other_slots, other_numbers);
-            let (Some(number), [_, ..]) = (number, &*slot.borders) else {
-                continue;
-            };
-            // A search by hand, as that of slices is several times slower when unoptimised.
-            let points = self.points(slot, number.ty);
-            let (mut low, mut high) = (0, points.len());
-            while low < high {
-                let middle = (low + high) >> 1;
-                let point = &points[middle];
-                if point.value.rank < number.rank {
-                    low = middle + 1;
-                } else if point.value.rank > number.rank {
-                    high = middle;
-                } else {
-                    if !point.is_seen.load(Relaxed) {
-                        self.record_seen(slot, point);
-                    }
-                    break;
-                }
+    pub(crate) fn see(&self, numbers: &Numbers) {
+        let mut slot = numbers.len();
+        while slot > 0 {
+            slot -= 1;
+            if let Some(number) = &numbers[slot]
+                && self.slots[slot].untried[number.ty as usize].load(Relaxed) & bit(number) != 0
+            {
+                self.look_up(&self.slots[slot], number);
             }
+        }
+    }
+
+    #[cold]
+    fn look_up(&self, slot: &Slot, number: &Number) {
+        let points = self.points(slot, number.ty);
+        if let Ok(at) = points.binary_search_by_key(&number.rank, |point| point.value.rank)
+            && !points[at].is_seen.load(Relaxed)
+            && !points[at].is_seen.swap(true, Relaxed)
+        {
+            let (subject, value) = (slot.subject.clone(), number.to_string());
+            recording::record(self.space, Fact::Seen { subject, value });
+            slot.note_untried(number.ty, points);
         }
     }
 
@@ -120,16 +127,7 @@ impl Watch {
         values
     }
 
-    #[inline(always)]
     fn points<'a>(&self, slot: &'a Slot, ty: NumberType) -> &'a [Point] {
-        match slot.points[ty as usize].get() {
-            Some(points) => points,
-            None => self.derive_points(slot, ty),
-        }
-    }
-
-    #[cold]
-    fn derive_points<'a>(&self, slot: &'a Slot, ty: NumberType) -> &'a [Point] {
         slot.points[ty as usize].get_or_init(|| {
             let subject = slot.subject.clone();
             recording::record(self.space, Fact::Typed { subject, ty });
@@ -137,25 +135,21 @@ impl Watch {
             let mut values: Vec<Number> = borders.flat_map(|border| border.values(ty)).collect();
             values.sort_unstable();
             values.dedup();
-            let is_seen = || AtomicBool::new(false);
-            let point = |value| Point {
-                value,
-                is_seen: is_seen(),
-            };
-            values.into_iter().map(point).collect()
+            let point = |value| Point { value, is_seen: AtomicBool::new(false) };
+            let points: Box<[Point]> = values.into_iter().map(point).collect();
+            slot.note_untried(ty, &points);
+            points
         })
-    }
-
-    #[cold]
-    fn record_seen(&self, slot: &Slot, point: &Point) {
-        if !point.is_seen.swap(true, Relaxed) {
-            let (subject, value) = (slot.subject.clone(), point.value.to_string());
-            recording::record(self.space, Fact::Seen { subject, value });
-        }
     }
 }
 
 impl Slot {
+    fn note_untried(&self, ty: NumberType, points: &[Point]) {
+        let untried = points.iter().filter(|point| !point.is_seen.load(Relaxed));
+        let bits = untried.fold(0, |bits, point| bits | bit(&point.value));
+        self.untried[ty as usize].store(bits, Relaxed);
+    }
+
     fn known_borders(&self) -> impl Iterator<Item = Border> {
         let borders = self.borders.iter();
         borders.filter_map(|(border, constant)| Some(self.border(border, constant.get()?.clone())))

@@ -88,7 +88,6 @@ impl Literal {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn position(&self, ty: NumberType) -> &Position {
         match ty {
             NumberType::F32 => &self.f32,

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Arithmetic, Comparison, Condition, Expected, Literal, Name, Operand, Operator};
+use super::condition::{Comparison, Operand};
+use super::{Arithmetic, Condition, Expected, Literal, Name, Operator};
 
 const ARROWS: [&str; 4] = ["⇒", "=>", "→", "->"];
 
@@ -118,7 +119,7 @@ fn expected(text: &str, names: Names<'_>) -> Result<Option<Expected>, NotationEr
             other,
         };
         let checks = is_term.other != Operand::Name(Name::Output);
-        return Ok(checks.then(|| Expected::Number(Condition([[is_term].into()].into()))));
+        return Ok(checks.then(|| Expected::Number(Condition::new(vec![vec![is_term]]))));
     }
     match condition(&tokens, names) {
         // Comparisons of the inputs alone would pass whatever the function returned.
@@ -178,9 +179,9 @@ fn condition(tokens: &[Token<'_>], names: Names<'_>) -> Option<Condition> {
         for links in alternative.split(|token| *token == Token::And) {
             comparisons.extend(chain(links, names)?);
         }
-        alternatives.push(comparisons.into());
+        alternatives.push(comparisons);
     }
-    Some(Condition(alternatives.into()))
+    Some(Condition::new(alternatives))
 }
 
 /// `a < b < c` as `a < b` and `b < c`.

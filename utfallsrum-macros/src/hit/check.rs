@@ -187,7 +187,7 @@ impl<'a> Checker<'a> {
 
         let deposit = (context == Context::Repeated).then(|| code!(hit.deposit(ledger);));
         let after = match output {
-            Output::None => code!(hit.returned(&numbers, #p::None, &[#(&#kept),*]);),
+            Output::None => code!(hit.returned(&numbers, &#p::None, &[#(&#kept),*]);),
             // The user's code may catch a panic of the call, and assert on that.
             Output::Value(call) | Output::Awaited(call)
                 if deposit.is_some() && !self.has_result() =>
@@ -403,7 +403,7 @@ impl<'a> Checker<'a> {
             .extend(changed.iter().map(|input| format!("{} after", input.label)));
         let changed = changed.iter().map(|input| &input.variable);
         code! {
-            hit.returned(&numbers, #number, &[
+            hit.returned(&numbers, &#number, &[
                 #(&#kept,)* #p::Show(&#out).get(), #(#p::Show(&#changed).get()),*
             ]);
         }

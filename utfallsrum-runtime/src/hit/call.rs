@@ -35,8 +35,7 @@ impl Hit {
     #[inline]
     pub fn enter(&mut self, numbers: &Numbers) {
         self.stage = Stage::Guards;
-        if self.is_named {
-            let class = &self.space.classes[self.class];
+        if let Some(class) = self.named {
             match class.spec.guard {
                 GuardKind::Arithmetic => return self.decide(class.arithmetic_guard_holds(numbers)),
                 GuardKind::Any | GuardKind::Words => return self.decide(true),
@@ -72,7 +71,7 @@ impl Hit {
             let is_settled = match class.spec.guard {
                 GuardKind::Rust => return self.choice.at = at,
                 GuardKind::Arithmetic => class.arithmetic_guard_holds(numbers) && self.accept(at),
-                GuardKind::Any => !self.is_named && !class.has_result() && self.take(at),
+                GuardKind::Any => !self.is_named() && !class.has_result() && self.take(at),
                 GuardKind::Words | GuardKind::Else => false,
             };
             if is_settled {
@@ -83,7 +82,7 @@ impl Hit {
 
         let is_else = |class: &Class| matches!(class.spec.guard, GuardKind::Else);
         match classes.iter().position(is_else) {
-            _ if self.is_named => self.decide(true),
+            _ if self.is_named() => self.decide(true),
             Some(otherwise) if !self.choice.guard_held && self.take(otherwise) => {}
             _ => self.decide(!self.space.fit_by_result.is_empty()),
         }
@@ -92,11 +91,11 @@ impl Hit {
     /// The `bool` guard of a class held. Tells whether that ends the search.
     fn accept(&mut self, class: usize) -> bool {
         self.choice.guard_held = true;
-        if self.is_named {
+        if self.is_named() {
             // The named class is `else`.
             self.decide(false);
         }
-        self.is_named || self.take(class)
+        self.is_named() || self.take(class)
     }
 
     fn take(&mut self, class: usize) -> bool {
@@ -134,7 +133,7 @@ impl Hit {
             self.note_inputs(inputs);
         }
         if !self.choice.fits {
-            return self.fail(match self.is_named {
+            return self.fail(match self.is_named() {
                 true => Cause::OutsideClass,
                 false => Cause::NoClass,
             });
@@ -158,7 +157,7 @@ impl Hit {
     #[inline]
     pub fn result(&mut self, holds: bool) {
         self.choice.result_held = holds;
-        if holds && !self.is_named {
+        if holds && !self.is_named() {
             self.class = self.choice.at;
         }
     }
@@ -166,7 +165,7 @@ impl Hit {
     /// Takes the value of a result that is an expression to equal.
     #[inline]
     pub fn equals(&mut self, holds: bool, expected: Value<'_>) {
-        if !holds && (self.is_named || self.choice.at == self.class) {
+        if !holds && (self.is_named() || self.choice.at == self.class) {
             self.notes().expected = Some(text(expected));
         }
         self.result(holds);
@@ -176,23 +175,22 @@ impl Hit {
     /// whatever the call changed.
     #[inline]
     #[track_caller]
-    pub fn returned(&mut self, numbers: &Numbers, out: Option<Number>, values: &[Value<'_>]) {
-        if !self.is_named {
-            self.prefer_earlier(&|class| class.arithmetic_result_holds(numbers, &out));
-        }
-        let cause = if self.class == UNKNOWN {
-            Cause::NoClass
-        } else {
-            let class = &self.space.classes[self.class];
-            match class.spec.result {
+    pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
+        let class = match self.named {
+            Some(class) => Some(class),
+            None => self.prefer_earlier(&|class| class.arithmetic_result_holds(numbers, out)),
+        };
+        let cause = match class {
+            None => Cause::NoClass,
+            Some(class) => match class.spec.result {
                 ResultKind::Unchecked => return self.pass(values),
                 ResultKind::Rust if self.choice.result_held => return self.pass(values),
-                ResultKind::Arithmetic if class.arithmetic_result_holds(numbers, &out) => {
+                ResultKind::Arithmetic if class.arithmetic_result_holds(numbers, out) => {
                     return self.pass(values);
                 }
                 ResultKind::Rust | ResultKind::Arithmetic => Cause::WrongResult,
                 ResultKind::Panics => Cause::NoPanic,
-            }
+            },
         };
         self.note_inputs(values);
         self.fail(cause);
@@ -202,11 +200,9 @@ impl Hit {
     #[track_caller]
     pub fn panicked(&mut self, payload: Payload, inputs: &[Value<'_>]) {
         let message = message(&payload);
-        if !self.is_named {
-            self.prefer_earlier(&|class| class.expects_panic(message));
-        }
+        let class = self.named.or_else(|| self.prefer_earlier(&|class| class.expects_panic(message)));
         self.notes().panic = Some(text(&message.unwrap_or("<not text>")));
-        match self.space.classes.get(self.class) {
+        match class {
             Some(class) if class.expects_panic(message) => self.pass(inputs),
             class => {
                 self.note_inputs(inputs);
@@ -215,19 +211,26 @@ impl Hit {
         }
     }
 
-    /// Moves to an earlier class that is guarded by `_` and whose result holds.
-    fn prefer_earlier(&mut self, holds: &dyn Fn(&Class) -> bool) {
+    /// Moves to an earlier class that is guarded by `_` and whose result holds, if there is one,
+    /// and gives the class at stake.
+    fn prefer_earlier(&mut self, holds: &dyn Fn(&Class) -> bool) -> Option<&'static Class> {
         let earlier = self.space.fit_by_result.iter();
         let mut earlier = earlier.take_while(|&&class| class < self.class);
         if let Some(&class) = earlier.find(|&&class| holds(&self.space.classes[class])) {
             self.class = class;
         }
+        self.space.classes.get(self.class)
+    }
+
+    #[inline(always)]
+    fn is_named(&self) -> bool {
+        self.named.is_some()
     }
 
     #[inline(always)]
     fn pass(&mut self, values: &[Value<'_>]) {
         self.stage = Stage::Checked;
-        if self.wants_values || (!self.is_named && self.lacks_evidence()) {
+        if self.wants_values || (!self.is_named() && self.lacks_evidence()) {
             self.note_inputs(values);
         }
     }

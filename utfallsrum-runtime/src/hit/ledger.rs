@@ -110,7 +110,7 @@ impl Ledger {
     }
 
     fn proofs_for(&self, hit: &Hit) -> impl Iterator<Item = (usize, &Proof)> + use<'_> {
-        let classes = match hit.is_named {
+        let classes = match hit.named.is_some() {
             true => hit.class..hit.class + 1,
             false => 0..self.proofs.len(),
         };

@@ -12,6 +12,7 @@ use std::any::type_name;
 use std::fmt::Arguments;
 use std::mem;
 use std::panic::Location;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::panicking;
 
 use utfallsrum_core::number::NumberType;
@@ -19,8 +20,9 @@ use utfallsrum_core::record::Evidence;
 use utfallsrum_core::spec::GuardKind;
 
 use crate::probe::{SameFunction, Value, text};
-use crate::site::{Site, Warm};
-use crate::tracked::{Numbers, Tracked};
+use crate::recording;
+use crate::site::{Link, Site};
+use crate::tracked::{Class, Numbers, Tracked};
 use failure::{Cause, Notes};
 pub(crate) use ledger::Ledger;
 
@@ -33,7 +35,7 @@ pub struct Hit {
     location: &'static Location<'static>,
     /// The class at stake.
     class: usize,
-    is_named: bool,
+    named: Option<&'static Class>,
     has_assertion: bool,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
@@ -67,14 +69,19 @@ impl Hit {
     #[track_caller]
     #[must_use]
     pub fn begin(site: &'static Site, class: usize) -> Self {
-        let (space, is_first) = site.space();
-        let is_named = class < Self::ANY_CHECKED;
+        let (Link(space, named), is_first) = match site.warm.get() {
+            Some(link) => (*link, false),
+            None => {
+                let space = recording::space_of(site);
+                (Link(space, space.classes.get(class)), true)
+            }
+        };
         Self {
             site,
             space,
             location: Location::caller(),
-            class: if is_named { class } else { UNKNOWN },
-            is_named,
+            class: if class == Self::ANY_CHECKED { UNKNOWN } else { class },
+            named,
             has_assertion: class != Self::ANY_CHECKED,
             is_first,
             wants_values: is_first,
@@ -139,21 +146,24 @@ impl Hit {
     #[inline]
     #[track_caller]
     pub fn asserted(&mut self, failed: bool) {
-        self.awaits_message = false;
-        if failed {
-            self.fail(Cause::Assertion);
-        } else if let (Stage::Checked, false, None) = (self.stage, self.is_first, &self.notes) {
-            self.credit(self.class);
+        if let Some(class) = self.named
+            && !failed
+            && !self.is_first
+            && let None = self.notes
+            && (matches!(self.stage, Stage::Checked) || matches!(class.spec.guard, GuardKind::Words))
+        {
+            // Some hit at this site has passed, so the class has its evidence.
+            class.hits.fetch_add(1, Relaxed);
             self.stage = Stage::Over;
         } else {
-            self.settle();
+            self.settle(failed);
         }
     }
 
-    /// The end of a hit with words for a contract, with calls in closures, or with something to note.
     #[track_caller]
-    fn settle(&mut self) {
-        if self.needs_message(false) {
+    fn settle(&mut self, failed: bool) {
+        self.awaits_message = false;
+        if self.needs_message(failed) {
             return self.fail(Cause::Assertion);
         }
         if let Some(ledger) = self.ledger {
@@ -167,13 +177,12 @@ impl Hit {
         }
         self.stage = Stage::Over;
         if self.is_first {
-            let _ = self.site.warm.set(Warm(self.space));
+            let _ = self.site.warm.set(Link(self.space, self.named));
         }
     }
 
-    #[inline(always)]
     fn is_described(&self) -> bool {
-        self.is_named && matches!(self.space.classes[self.class].spec.guard, GuardKind::Words)
+        self.named.is_some_and(|class| class.spec.guard == GuardKind::Words)
     }
 
     #[inline(always)]
