@@ -105,7 +105,7 @@ fn subjects() -> [Subject; 12] {
         sweep (_) mid [(150), (250), (350), (450), (550)]
 
         fn altitude(metres: i16) [metres < 0, metres <= 2500]
-        classes(below = metres < 0 => 0, low = metres >= 0 && metres <= 2500 => 1, high = else => 2)
+        classes(below = metres < 0 => 0, low = (0..=2500).contains(&metres) => 1, high = else => 2)
         sweep (_) mid [(-200), (1250), (6000)]
 
         fn utf8_width(point: u32) [point < 0x80, point < 0x800, point <= 0xFFFF]

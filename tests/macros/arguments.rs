@@ -1,6 +1,7 @@
 //! Inference and coercion flow from the signature, as in a plain call.
 
 use std::fmt::Write;
+use std::net::Ipv4Addr;
 
 use utfallsrum::{hit, outcome_space};
 
@@ -91,4 +92,26 @@ fn generic_and_unsafe_functions_need_nothing_more() {
     assert_eq!(number, Some(7));
     assert_complete("decode");
     assert_complete("read");
+}
+
+fn distance(from: Ipv4Addr, to: u32) -> u32 {
+    to - from.to_bits()
+}
+
+trait Advance {
+    fn advance(&mut self) -> u32;
+}
+
+impl Advance for Ipv4Addr {
+    fn advance(&mut self) -> u32 {
+        *self = Self::from_bits(self.to_bits() + 1);
+        self.to_bits()
+    }
+}
+
+#[outcome_space(fn = distance(from, to), classes(next = from.to_bits() < to => 1))]
+#[test]
+fn arguments_are_evaluated_in_order() {
+    let mut address = Ipv4Addr::LOCALHOST;
+    hit!(next, distance(address, address.advance()));
 }

@@ -43,6 +43,10 @@ fn the_call_may_stand_anywhere() {
     hit!(any, trimmed(&name()).chars().count() == 1);
     hit!(any, matches!(trimmed(&name()), "x" | "y"));
     hit!(any, format!("<{}>", trimmed(" a")) == "<a>");
+    hit!(
+        any,
+        matches!(Some("a "), Some(text) if trimmed(text) == "a")
+    );
     hit!(any, trimmed(trimmed(" a ")) == "a");
     hit!(any, ["a ", " a"].iter().all(|text| trimmed(text) == "a"));
     hit!(

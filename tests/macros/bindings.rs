@@ -30,6 +30,7 @@ fn an_operator_binds_its_operands_without_moving_them() {
         with(self = release(3), other = &b, out = release(3) < b),
         "{a:?}"
     );
+    hit!(major, with(self = a, other = b, out = (a < b,).0));
     hit!(
         same,
         with(self = a, other = a),
@@ -52,6 +53,10 @@ fn the_output_may_change_a_bound_place_or_panic() {
     hit!(
         outside,
         with(self = list, index = 9, out = list.insert(9, 7))
+    );
+    hit!(
+        outside,
+        with(self = list, index = 9, out = [()][list.len()])
     );
     assert!(
         row("Vec::insert", "inside")

@@ -1,4 +1,5 @@
 use std::cell::Cell;
+use std::io::Read;
 use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::Mutex;
@@ -174,4 +175,48 @@ async fn a_receiver_that_is_not_sync_leaves_a_future_send() {
         hit!(adds, counter.add(2).await)
     });
     assert_eq!(task.await.unwrap(), 3);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Share(u8);
+
+impl Share {
+    fn max(&self, _: Self) -> Self {
+        *self
+    }
+}
+
+#[outcome_space(fn = Share::max(self, _), classes(keeps = _ => *self))]
+#[test]
+fn the_declared_method_runs_even_where_lookup_would_find_another() {
+    let share = Share(1);
+    assert_eq!(share.max(Share(2)), Share(2));
+    assert_eq!(hit!(keeps, share.max(Share(2))), Share(1));
+}
+
+struct Names(Vec<String>);
+
+impl Names {
+    const NONE: Self = Self(Vec::new());
+
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+#[outcome_space(fn = Names::count(self), classes(none = self.0.is_empty() => 0))]
+#[outcome_space(fn = Option::unwrap_or(self, default), classes(absent = self.is_none() => default))]
+#[outcome_space(fn = <&[u8] as Read>::read(self, _), classes(ended = self.is_empty() => matches Ok(0)))]
+#[test]
+fn a_receiver_may_be_a_constant_a_static_or_a_reference() {
+    const CONSTANT: Names = Names::NONE;
+    static STATIC: Names = Names::NONE;
+    hit!(none, Names::NONE.count());
+    hit!(none, CONSTANT.count());
+    hit!(none, STATIC.count());
+    hit!(absent, None.unwrap_or(3));
+    let (mut bytes, range) = (&b""[..], 0..1);
+    hit!(ended, bytes.read(&mut [0]));
+    hit!(none, [Names::NONE][range][0].count());
+    assert_complete("<&[u8] as Read>::read");
 }

@@ -19,9 +19,9 @@ fn byte(x: u8) -> u8 {
     note(x)
 }
 
-const LIMIT: u8 = 200;
+const LIMIT: u64 = 200;
 
-#[outcome_space(fn = byte, classes(small = "x < 10 ⇒ x", large = x > LIMIT => x, unchecked = x == 50))]
+#[outcome_space(fn = byte, classes(small = "x < 10 ⇒ x", large = u64::from(x) > LIMIT => x, unchecked = x == 50))]
 #[test]
 fn it_tries_boundaries_neighbours_and_limits_that_fit_a_checked_class() {
     sweep!(byte(_));

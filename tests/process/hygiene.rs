@@ -21,6 +21,26 @@ fn every_form_compiles_in_a_hostile_crate(#[values("2018", "2021", "2024")] edit
 }
 
 #[test]
+fn edition_2015_needs_only_its_extern_crate() {
+    let library = r#"
+#![cfg(test)]
+extern crate utfallsrum;
+
+#[utfallsrum::outcome_space(fn = i8::abs(self), classes(neg = "self < 0 ⇒ -self", rest = else => self))]
+#[test]
+fn works() {
+    utfallsrum::hit!(neg, i8::abs(-1) == 1);
+    utfallsrum::hit!(_, 1_i8.abs());
+}
+"#;
+    let project = Project::with_manifest("old", "2015", &dependency("utfallsrum", ""), library);
+    assert_eq!(
+        run(&mut project.cargo("test --lib")).expect_pass().scores(),
+        ["i8::abs 2/2"]
+    );
+}
+
+#[test]
 #[ignore = "needs clippy"]
 fn pedantic_and_nursery_clippy_find_nothing() {
     run(&mut project("2024").cargo("clippy --tests")).expect_pass();

@@ -47,6 +47,8 @@ pub struct ClassReport {
     pub evidence: Option<String>,
     /// The values of that hit at run time. They may be secrets.
     pub values: Option<String>,
+    /// Whether the evidence was written by hand at run time, and so may hold secrets too.
+    pub by_hand: bool,
     /// The file and line of a hit that failed.
     pub failed_at: Option<String>,
 }
@@ -177,7 +179,12 @@ pub(crate) fn outcome(
     let declared = classes.iter().map(|class| (&class.name, &class.contract));
     let mut outcome = Outcome::for_fn(function).classes(declared);
     for class in classes {
-        let source = class.evidence.as_deref().unwrap_or_default();
+        let is_shown = values == Values::Shown || !class.by_hand;
+        let source = class
+            .evidence
+            .as_deref()
+            .filter(|_| is_shown)
+            .unwrap_or_default();
         match (class.status, &class.values, values) {
             (ClassStatus::Swept, Some(shown), Values::Shown) => {
                 outcome.hit(&class.name, format!("{source} with {shown}"));

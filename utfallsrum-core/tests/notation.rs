@@ -97,7 +97,11 @@ fn words_are_words(
         "|x| < 1 ⇒ x",
         "x is 0",
         "⇒ 0",
-        "x.len() = 0"
+        "x.len() = 0",
+        "<empty>",
+        "list of len > 3",
+        "end - start > 0",
+        "len >"
     )]
     text: &str,
 ) {
@@ -106,18 +110,7 @@ fn words_are_words(
 
 #[rstest]
 fn a_result_outside_the_notation_is_not_checked(
-    #[values(
-        "an error",
-        "x + 1",
-        "x - 1",
-        "out = x - 1",
-        "None",
-        "len = 0",
-        "out",
-        "x < 1",
-        ""
-    )]
-    result: &str,
+    #[values("an error", "x + 1", "x - 1", "out = x - 1", "None", "len = 0", "")] result: &str,
 ) {
     assert_eq!(arithmetic(&format!("x < 0 ⇒ {result}")).result, None);
 }
@@ -130,6 +123,9 @@ fn a_result_outside_the_notation_is_not_checked(
 #[case("x < 0 and", NotationError::Malformed("x < 0 and".into()))]
 #[case("x < 0 ⇒ out <", NotationError::Malformed("out <".into()))]
 #[case("n < m or n = 0 ⇒ 0", NotationError::UnknownNames(vec!["n".into(), "m".into()]))]
+#[case("n =< 0 ⇒ 0", NotationError::Malformed("n =< 0".into()))]
+#[case("x < 0 ⇒ x == 0", NotationError::NoResult("x == 0".into()))]
+#[case("x < 0 ⇒ out", NotationError::NoResult("out".into()))]
 #[case("out < 0 ⇒ x", NotationError::OutputInGuard)]
 fn a_slip_is_an_error(#[case] text: &str, #[case] error: NotationError) {
     assert_eq!(parse(text, &[]), Err(error));

@@ -11,14 +11,14 @@ use syn::{Error, Result};
 use crate::borders::Watched;
 use crate::contract::{Contract, Syntax};
 use crate::declaration::Header;
-use crate::tokens::{is_word, rename_self};
+use crate::tokens::{is_word, isolate};
 
 /// A class as an arm carries it: its position, and its contract.
 pub(crate) struct ArmClass(TokenStream);
 
 impl ArmClass {
     pub(crate) fn new(position: usize, contract: &TokenStream) -> Self {
-        let contract = rename_self(contract.clone());
+        let contract = isolate(contract.clone());
         Self(quote!(#position { #contract }))
     }
 }
@@ -36,7 +36,7 @@ pub(crate) fn shared(
         constants,
     } = watched;
     let constants = constants.iter().map(|(slot, expr)| quote!(#slot { #expr }));
-    let named = rename_self(quote!({ #header } { #({ #expressions })* }));
+    let named = isolate(quote!({ #header } { #({ #expressions })* }));
     quote!(#key #spec #named { #(#parameters)* } { #(#constants)* })
 }
 

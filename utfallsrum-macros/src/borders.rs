@@ -7,6 +7,7 @@ use utfallsrum_core::spec::{BorderSpec, Limit};
 
 use crate::contract::Guard;
 use crate::declaration::Header;
+use crate::hit::is_literal;
 use crate::tokens::source_text;
 
 /// The numbers that the guards of a space compare.
@@ -58,7 +59,15 @@ impl<'a> Borders<'a> {
     }
 
     fn add_comparison(&mut self, subject: &Expr, operator: Operator, other: &Expr) {
-        let position = |expr| self.header.position_of(bare(expr));
+        // Arithmetic on literals takes the type of the conversion, which the parameter may not hold.
+        let is_typed = !is_literal(other) || !matches!(bare(other), Expr::Binary(_));
+        let position = |expr| {
+            self.header.position_of(if is_typed {
+                unconverted(expr)
+            } else {
+                bare(expr)
+            })
+        };
         if let (Some(left), Some(right)) = (position(subject), position(other)) {
             self.push_pair(left, operator, right);
         } else if is_constant(other) {
@@ -174,6 +183,19 @@ pub(crate) fn is_constant(expr: &Expr) -> bool {
             is_constant(&call.receiver) && call.args.iter().all(is_constant)
         }
         _ => false,
+    }
+}
+
+/// `x`, for `x as u64`, `u64::from(x)` and `*x`.
+fn unconverted(expr: &Expr) -> &Expr {
+    let is_from = |function: &Expr| matches!(function, Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "from"));
+    match bare(expr) {
+        Expr::Cast(cast) => unconverted(&cast.expr),
+        Expr::Unary(deref) if matches!(deref.op, UnOp::Deref(_)) => unconverted(&deref.expr),
+        Expr::Call(call) if is_from(&call.func) && call.args.len() == 1 => {
+            unconverted(&call.args[0])
+        }
+        other => other,
     }
 }
 

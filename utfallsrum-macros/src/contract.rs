@@ -9,6 +9,7 @@ use utfallsrum_core::spec::{GuardKind, ResultKind};
 
 use crate::declaration::Header;
 use crate::hit::is_literal;
+use crate::pattern;
 use crate::tokens::written;
 
 /// The most bytes of a quoted contract.
@@ -42,7 +43,7 @@ pub(crate) enum Check {
     Nothing,
     Arithmetic(Condition),
     Equals(TokenStream),
-    Matches(TokenStream, Option<TokenStream>),
+    Matches(Box<Pat>, Option<TokenStream>),
     Predicate(Box<ExprClosure>),
     Panics(String),
 }
@@ -82,14 +83,18 @@ impl Parse for Check {
             Ok(Self::Panics(text.map(|t| t.value()).unwrap_or_default()))
         } else if input.peek(keyword::matches) && !input.peek2(Token![!]) {
             input.parse::<keyword::matches>()?;
-            let (Pattern(pattern), tokens) = written(input)?;
-            if input.parse::<Option<Token![if]>>()?.is_some() {
-                return Ok(Self::Matches(tokens, Some(written::<Expr>(input)?.1)));
-            }
-            if let Pat::Wild(_) = pattern {
+            let pattern = Pat::parse_multi_with_leading_vert(input)?;
+            let condition = input
+                .parse::<Option<Token![if]>>()?
+                .map(|_| input.parse::<Expr>());
+            let condition = condition.transpose()?;
+            if pattern::takes_all(&pattern) && condition.as_ref().is_none_or(is_literal) {
                 return Err(Error::new_spanned(pattern, ALWAYS_HOLDS));
             }
-            Ok(Self::Matches(tokens, None))
+            Ok(Self::Matches(
+                Box::new(pattern),
+                condition.map(Expr::into_token_stream),
+            ))
         } else if input.peek(Token![|]) {
             let closure: ExprClosure = input.parse()?;
             if closure.inputs.len() != 1 {
@@ -99,6 +104,8 @@ impl Parse for Check {
                 return Err(Error::new_spanned(closure.body, ALWAYS_HOLDS));
             }
             Ok(Self::Predicate(Box::new(closure)))
+        } else if input.peek(keyword::panics) && input.peek2(syn::token::Paren) {
+            Err(input.error("write `panics \"text\"`, without parentheses"))
         } else {
             Ok(Self::Equals(written::<Expr>(input)?.1))
         }
@@ -108,14 +115,6 @@ impl Parse for Check {
 const ALWAYS_HOLDS: &str =
     "this result does not depend on the output; say what the output must be, or leave out the `=>`";
 
-struct Pattern(Pat);
-
-impl Parse for Pattern {
-    fn parse(input: ParseStream) -> Result<Self> {
-        Pat::parse_multi_with_leading_vert(input).map(Self)
-    }
-}
-
 fn ends_after_one(input: ParseStream) -> bool {
     input.peek2(Token![,]) || input.peek2(syn::parse::End)
 }
@@ -123,7 +122,12 @@ fn ends_after_one(input: ParseStream) -> bool {
 impl Syntax {
     pub(crate) fn lower(self, header: &Header) -> Result<Contract> {
         let literal = match self {
-            Self::Rust(contract) => return Ok(*contract),
+            Self::Rust(mut contract) => {
+                if let Check::Matches(pattern, condition) = &mut contract.result {
+                    pattern::pin_names(pattern, condition.as_ref(), header)?;
+                }
+                return Ok(*contract);
+            }
             Self::Quoted(literal) => literal,
         };
         let text = literal.value();

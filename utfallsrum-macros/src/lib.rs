@@ -17,6 +17,7 @@ mod borders;
 mod contract;
 mod declaration;
 mod hit;
+mod pattern;
 mod route;
 mod tokens;
 mod unique_name;

@@ -185,16 +185,21 @@ pub(crate) fn stands_alone(tokens: &[TokenTree], at: usize) -> bool {
     !is_member && !is_in_path
 }
 
-pub(crate) fn rename_self(tokens: TokenStream) -> TokenStream {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let renamed = (0..tokens.len()).map(|at| match &tokens[at] {
+/// Renames `self`, and hides the variables of the test from a contract: it speaks of the call alone.
+pub(crate) fn isolate(tokens: TokenStream) -> TokenStream {
+    let (tokens, hygiene) = (Vec::from_iter(tokens), Span::mixed_site());
+    let isolated = (0..tokens.len()).map(|at| match tokens[at].clone() {
+        TokenTree::Group(group) => regrouped(&group, isolate(group.stream())),
         TokenTree::Ident(word) if word == "self" && stands_alone(&tokens, at) => {
-            Ident::new(SELF, word.span()).into()
+            Ident::new(SELF, word.span().resolved_at(hygiene)).into()
         }
-        TokenTree::Group(group) => regrouped(group, rename_self(group.stream())),
-        other => other.clone(),
+        token if matches!(token, TokenTree::Punct(_)) || is_word(&token, "$crate") => token,
+        mut token => {
+            token.set_span(token.span().resolved_at(hygiene));
+            token
+        }
     });
-    renamed.collect()
+    isolated.collect()
 }
 
 /// The identifier that is spelt `spelling`, which may start with `r#`.

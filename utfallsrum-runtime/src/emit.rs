@@ -37,11 +37,11 @@ impl Emit for Outcome {
                     at_least: 1,
                 });
             }
-            facts.extend(class.evidence.map(|source| Fact::Hit {
+            facts.extend(class.evidence.map(|values| Fact::Hit {
                 class: class.name,
                 evidence: Evidence {
-                    source,
-                    values: String::new(),
+                    source: String::new(),
+                    values,
                 },
             }));
         }

@@ -22,7 +22,10 @@ pub struct Site {
 
 /// The space of a hit, and its class if it names one.
 #[derive(Clone, Copy)]
-pub(crate) struct Link(pub(crate) &'static Tracked, pub(crate) Option<&'static Class>);
+pub(crate) struct Link(
+    pub(crate) &'static Tracked,
+    pub(crate) Option<&'static Class>,
+);
 
 impl Site {
     #[must_use]

@@ -2,6 +2,7 @@
 //! checked against every class that it fits, and one that fits none is skipped.
 
 use std::any::type_name;
+use std::cell::Cell;
 use std::panic::Location;
 use std::thread::panicking;
 
@@ -10,7 +11,7 @@ use utfallsrum_core::number::{Number, NumberType};
 use utfallsrum_core::record::Evidence;
 use utfallsrum_core::spec::{GuardKind, ResultKind};
 
-use crate::hit::failure::{Cause, Notes, named};
+use crate::hit::failure::{Cause, Notes, named, print_while_panicking};
 use crate::probe::{Overflow, Payload, SameFunction, Sweepable, Ty, Value, message, text};
 use crate::recording;
 use crate::site::Site;
@@ -31,6 +32,7 @@ pub struct Sweep {
     pub wants_values: bool,
     is_started: bool,
     checked_any: bool,
+    has_failed: Cell<bool>,
     input: Input,
 }
 
@@ -67,6 +69,7 @@ impl Sweep {
             wants_values: true,
             is_started: false,
             checked_any: false,
+            has_failed: Cell::new(false),
             input: Input::default(),
         }
     }
@@ -186,7 +189,7 @@ impl Sweep {
         for (at, class) in classes.iter().enumerate().skip(from) {
             match class.spec.guard {
                 GuardKind::Rust => return self.input.at = Some(at),
-                GuardKind::Arithmetic => self.consider(at, class.arithmetic_guard_holds(numbers)),
+                GuardKind::Arithmetic => self.consider(at, class.guard.holds(numbers, &None)),
                 GuardKind::Any | GuardKind::Else | GuardKind::Words => {}
             }
         }
@@ -247,7 +250,7 @@ impl Sweep {
     #[track_caller]
     pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
         for (class, held) in &mut self.input.candidates {
-            *held |= self.space.classes[*class].arithmetic_result_holds(numbers, out);
+            *held |= self.space.classes[*class].result.holds(numbers, out);
         }
         self.judge(values, None);
     }
@@ -310,7 +313,13 @@ impl Sweep {
     }
 
     #[track_caller]
-    fn fail(&self, class: Option<usize>, cause: Cause, mut notes: Notes) -> ! {
+    fn fail(&self, class: Option<usize>, cause: Cause, notes: Notes) -> ! {
+        panic!("{}", self.report(class, cause, notes));
+    }
+
+    /// Fails the class, and says why.
+    fn report(&self, class: Option<usize>, cause: Cause, mut notes: Notes) -> String {
+        self.has_failed.set(true);
         if let Some(class) = class {
             self.space.mark_failed(class, self.location);
         }
@@ -318,7 +327,7 @@ impl Sweep {
         let name = class.map_or("_", Class::name);
         notes.to_paste = Some(format!("hit!({name}, {});", self.call()));
         notes.cause = Some(cause);
-        panic!("{}", notes.report(self.space, class, self.site.source));
+        notes.report(self.space, class, self.site.source)
     }
 }
 
@@ -328,9 +337,10 @@ impl Drop for Sweep {
         if let Some(class) = self.input.at
             && panicking()
             && self.input.candidates.contains(&(class, false))
-            && !self.space.classes[class].fits_by_result()
+            && !self.has_failed.get()
         {
-            self.space.mark_failed(class, self.location);
+            let notes = Notes::default();
+            print_while_panicking(&self.report(Some(class), Cause::Interrupted, notes));
         }
     }
 }

@@ -30,8 +30,9 @@ pub(crate) struct Tracked {
 
 pub(crate) struct Class {
     pub(crate) spec: ClassSpec,
-    guard: Option<Condition>,
-    result: Option<Condition>,
+    /// The sides that are arithmetic. Another never holds.
+    pub(crate) guard: Condition,
+    pub(crate) result: Condition,
     pub(crate) hits: AtomicU64,
     has_failed: AtomicBool,
 }
@@ -142,10 +143,10 @@ impl Class {
         let (guard, result) = sides.map_or((None, None), |sides| (sides.guard, sides.result));
         Self {
             spec,
-            guard,
+            guard: guard.unwrap_or_default(),
             result: match result {
-                Some(Expected::Number(result)) => Some(result),
-                Some(Expected::Bool(_)) | None => None,
+                Some(Expected::Number(result)) => result,
+                Some(Expected::Bool(_)) | None => Condition::default(),
             },
             hits: AtomicU64::new(0),
             has_failed: AtomicBool::new(false),
@@ -165,16 +166,6 @@ impl Class {
     #[inline(always)]
     pub(crate) fn fits_by_result(&self) -> bool {
         matches!(self.spec.guard, GuardKind::Any) && self.has_result()
-    }
-
-    #[inline(always)]
-    pub(crate) fn arithmetic_guard_holds(&self, numbers: &Numbers) -> bool {
-        matches!(&self.guard, Some(guard) if guard.holds(numbers, &None))
-    }
-
-    #[inline(always)]
-    pub(crate) fn arithmetic_result_holds(&self, numbers: &Numbers, out: &Option<Number>) -> bool {
-        matches!(&self.result, Some(result) if result.holds(numbers, out))
     }
 
     /// `message` is `None` for a panic with a payload that is not text.

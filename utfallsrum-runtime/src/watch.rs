@@ -1,7 +1,7 @@
 //! Notes which boundary values the hits of a space have tried.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use utfallsrum_core::boundary::Border;
@@ -14,6 +14,9 @@ use crate::tracked::Numbers;
 
 const TYPES: usize = NumberType::ALL.len();
 
+/// A prime, as the low bits of round floats are all zero.
+const BUCKETS: usize = 127;
+
 pub(crate) struct Watch {
     space: SpaceId,
     slots: Box<[Slot]>,
@@ -24,14 +27,9 @@ struct Slot {
     borders: Box<[(BorderSpec, OnceLock<String>)]>,
     /// The sorted boundary values for each type. A generic function may be hit with several.
     points: [OnceLock<Box<[Point]>>; TYPES],
-    /// For each type, the [`bit`]s of the values that no hit has tried, or more. It spares nearly
-    /// every hit the search.
-    untried: [AtomicU64; TYPES],
-}
-
-#[inline(always)]
-fn bit(number: &Number) -> u64 {
-    1 << ((number.rank as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58)
+    /// For each type, and each rank modulo [`BUCKETS`], whether a boundary value may be untried. It
+    /// spares nearly every hit the search.
+    untried: [[AtomicBool; BUCKETS]; TYPES],
 }
 
 struct Point {
@@ -51,7 +49,7 @@ impl Watch {
         }
         let slot = |(subject, borders): (String, Vec<_>)| Slot {
             subject,
-            untried: [if borders.is_empty() { 0 } else { u64::MAX }; TYPES].map(AtomicU64::new),
+            untried: const { [const { [const { AtomicBool::new(true) }; BUCKETS] }; TYPES] },
             borders: borders.into(),
             points: Default::default(),
         };
@@ -87,14 +85,17 @@ impl Watch {
     /// Notes the numbers of an input that is passed to the function.
     #[inline(always)]
     pub(crate) fn see(&self, numbers: &Numbers) {
-        let mut slot = numbers.len();
-        while slot > 0 {
-            slot -= 1;
-            if let Some(number) = &numbers[slot]
-                && self.slots[slot].untried[number.ty as usize].load(Relaxed) & bit(number) != 0
+        let (mut numbers, mut slots) = (numbers, &*self.slots);
+        while let [number, other_numbers @ ..] = numbers
+            && let [slot, other_slots @ ..] = slots
+        {
+            if let Some(number) = number
+                && slot.untried[number.ty as usize][number.rank as usize % BUCKETS].load(Relaxed)
             {
-                self.look_up(&self.slots[slot], number);
+                self.look_up(slot, number);
             }
+            numbers = other_numbers;
+            slots = other_slots;
         }
     }
 
@@ -130,12 +131,17 @@ impl Watch {
     fn points<'a>(&self, slot: &'a Slot, ty: NumberType) -> &'a [Point] {
         slot.points[ty as usize].get_or_init(|| {
             let subject = slot.subject.clone();
-            recording::record(self.space, Fact::Typed { subject, ty });
+            if !slot.borders.is_empty() {
+                recording::record(self.space, Fact::Typed { subject, ty });
+            }
             let borders = slot.known_borders();
             let mut values: Vec<Number> = borders.flat_map(|border| border.values(ty)).collect();
             values.sort_unstable();
             values.dedup();
-            let point = |value| Point { value, is_seen: AtomicBool::new(false) };
+            let point = |value| Point {
+                value,
+                is_seen: AtomicBool::new(false),
+            };
             let points: Box<[Point]> = values.into_iter().map(point).collect();
             slot.note_untried(ty, &points);
             points
@@ -145,9 +151,13 @@ impl Watch {
 
 impl Slot {
     fn note_untried(&self, ty: NumberType, points: &[Point]) {
-        let untried = points.iter().filter(|point| !point.is_seen.load(Relaxed));
-        let bits = untried.fold(0, |bits, point| bits | bit(&point.value));
-        self.untried[ty as usize].store(bits, Relaxed);
+        let mut buckets = [false; BUCKETS];
+        for point in points.iter().filter(|point| !point.is_seen.load(Relaxed)) {
+            buckets[point.value.rank as usize % BUCKETS] = true;
+        }
+        for (bucket, is_untried) in self.untried[ty as usize].iter().zip(buckets) {
+            bucket.store(is_untried, Relaxed);
+        }
     }
 
     fn known_borders(&self) -> impl Iterator<Item = Border> {

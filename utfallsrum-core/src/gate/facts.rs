@@ -47,6 +47,7 @@ impl Facts {
 pub(super) fn withhold_values(space: &mut SpaceReport) {
     for class in &mut space.classes {
         class.values = None;
+        class.evidence.take_if(|_| class.by_hand);
     }
 }
 

@@ -8,8 +8,8 @@ use std::cmp::Ordering;
 use super::{Literal, Name, Operator};
 use crate::number::{Number, NumberType};
 
-/// Comparisons joined by "and" and "or". "And" binds tighter.
-#[derive(Clone, Debug, PartialEq)]
+/// Comparisons joined by "and" and "or". "And" binds tighter. The default never holds.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Condition {
     written: Vec<Comparison>,
     tests: Box<[Test]>,
@@ -33,19 +33,51 @@ pub(super) enum Operand {
 struct Test {
     name: Name,
     kind: Kind,
-    /// The position of the first test after this one's "and"s.
-    next_alternative: usize,
+    /// How many tests after this one are joined to it by "and".
+    joined: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 enum Kind {
     Within(Box<Ranks>),
     Outside(Box<Ranks>),
-    Against {
-        operator: Operator,
-        other: Name,
-        negate: bool,
-    },
+    Against(Pair),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Pair {
+    operator: Operator,
+    other: Name,
+    negate: bool,
+    /// Whether it holds for two values that are the same, even if they are NaN.
+    takes_same: bool,
+    /// `⇒ x` promises to give the input back, and NaN for NaN keeps that promise.
+    takes_two_nans: bool,
+}
+
+impl Pair {
+    fn holds(&self, value: &Number, other: &Number) -> bool {
+        (self.takes_two_nans && value.is_nan() && other.is_nan())
+            || self.operator.accepts(value.compare(other, self.negate))
+    }
+}
+
+// Macros, as even an inlined function copies its arguments when unoptimised.
+macro_rules! within {
+    ($value:ident, $ranks:ident) => {{
+        let ranks = &$ranks[$value.ty as usize];
+        ranks.0 <= $value.rank && $value.rank <= ranks.1
+    }};
+}
+
+macro_rules! value {
+    ($name:expr, $arguments:ident, $output:ident) => {
+        match $name {
+            Name::Output => $output,
+            Name::Parameter(position) if position < $arguments.len() => &$arguments[position],
+            Name::Parameter(_) => &None,
+        }
+    };
 }
 
 /// The lowest and the highest rank, for each type. NaN is outside all of them.
@@ -59,23 +91,34 @@ impl Condition {
             for comparison in alternative {
                 let (name, kind) = (comparison.name, comparison.kind());
                 match (tests[first..].last_mut(), &kind) {
-                    (Some(Test { name: same, kind: Kind::Within(both), .. }), Kind::Within(ranks))
-                        if *same == name =>
-                    {
+                    (
+                        Some(Test {
+                            name: same,
+                            kind: Kind::Within(both),
+                            ..
+                        }),
+                        Kind::Within(ranks),
+                    ) if *same == name => {
                         for (both, (low, high)) in both.iter_mut().zip(**ranks) {
                             *both = (low.max(both.0), high.min(both.1));
                         }
                     }
-                    _ => tests.push(Test { name, kind, next_alternative: 0 }),
+                    _ => tests.push(Test {
+                        name,
+                        kind,
+                        joined: 0,
+                    }),
                 }
                 written.push(comparison);
             }
-            let next = tests.len();
-            for test in &mut tests[first..] {
-                test.next_alternative = next;
+            for (joined, test) in tests[first..].iter_mut().rev().enumerate() {
+                test.joined = joined;
             }
         }
-        Self { written, tests: tests.into() }
+        Self {
+            written,
+            tests: tests.into(),
+        }
     }
 
     /// Whether it holds for these arguments, by position, and this output. A comparison of a
@@ -83,43 +126,44 @@ impl Condition {
     #[must_use]
     #[inline(always)]
     pub fn holds(&self, arguments: &[Option<Number>], output: &Option<Number>) -> bool {
-        macro_rules! value {
-            ($name:expr) => {
-                match $name {
-                    Name::Parameter(position) if position < arguments.len() => &arguments[position],
-                    Name::Parameter(_) => &None,
-                    Name::Output => output,
-                }
-            };
-        }
-
-        let (tests, mut at) = (&*self.tests, 0);
-        while at < tests.len() {
-            let test = &tests[at];
-            let holds = match (value!(test.name), &test.kind) {
-                (None, _) => false,
-                (Some(value), Kind::Within(ranks)) => {
-                    let ranks = &ranks[value.ty as usize];
-                    ranks.0 <= value.rank && value.rank <= ranks.1
-                }
-                (Some(value), Kind::Outside(ranks)) => {
-                    let ranks = &ranks[value.ty as usize];
-                    value.rank < ranks.0 || ranks.1 < value.rank
-                }
-                (Some(value), &Kind::Against { operator, other, negate }) => match value!(other) {
-                    None => false,
-                    // `⇒ x` promises to give the input back, and NaN for NaN keeps that promise.
-                    Some(other) if matches!((test.name, operator), (Name::Output, Operator::Equal)) => {
-                        (value.rank == other.rank && value.ty as u8 == other.ty as u8 && !negate)
-                            || (value.is_nan() && other.is_nan())
-                            || operator.accepts(value.compare(other, negate))
+        // Most conditions are one range, or `⇒ x`.
+        if let [test] = &*self.tests
+            && let Some(value) = value!(test.name, arguments, output)
+        {
+            match &test.kind {
+                Kind::Within(ranks) => return within!(value, ranks),
+                Kind::Against(pair) if pair.takes_same => {
+                    if let Some(other) = value!(pair.other, arguments, output)
+                        && value.rank == other.rank
+                        && value.ty as u8 == other.ty as u8
+                    {
+                        return true;
                     }
-                    Some(other) => operator.accepts(value.compare(other, negate)),
+                }
+                Kind::Outside(_) | Kind::Against(_) => {}
+            }
+        }
+        self.run_tests(arguments, output)
+    }
+
+    fn run_tests(&self, arguments: &[Option<Number>], output: &Option<Number>) -> bool {
+        let mut tests = &*self.tests;
+        while let [test, rest @ ..] = tests {
+            let holds = match value!(test.name, arguments, output) {
+                None => false,
+                Some(value) => match &test.kind {
+                    Kind::Within(ranks) => within!(value, ranks),
+                    Kind::Outside(ranks) => !within!(value, ranks),
+                    Kind::Against(pair) => match value!(pair.other, arguments, output) {
+                        None => false,
+                        Some(other) => pair.holds(value, other),
+                    },
                 },
             };
-            at = if holds { at + 1 } else { test.next_alternative };
-            if holds && at == test.next_alternative {
-                return true;
+            match test.joined {
+                0 if holds => return true,
+                _ if holds => tests = rest,
+                joined => tests = &rest[joined..],
             }
         }
         false
@@ -134,6 +178,11 @@ impl Condition {
             };
             [comparison.name].into_iter().chain(other)
         })
+    }
+
+    pub(super) fn constrains_output(&self) -> bool {
+        let mut comparisons = self.written.iter();
+        comparisons.any(|c| c.name == Name::Output && c.other != Operand::Name(Name::Output))
     }
 
     /// Each comparison of two parameters, by position.
@@ -162,14 +211,24 @@ impl Condition {
 impl Comparison {
     fn kind(&self) -> Kind {
         let operator = self.operator;
-        let within = |operator, literal| Box::new(NumberType::ALL.map(|ty| ranks(ty, operator, literal)));
+        let within =
+            |operator, literal| Box::new(NumberType::ALL.map(|ty| ranks(ty, operator, literal)));
         match self.other {
             Operand::Literal(ref literal) if operator == Operator::Unequal => {
                 Kind::Outside(within(Operator::Equal, literal))
             }
             Operand::Literal(ref literal) => Kind::Within(within(operator, literal)),
-            Operand::Name(other) => Kind::Against { operator, other, negate: false },
-            Operand::Negated(other) => Kind::Against { operator, other, negate: true },
+            Operand::Name(other) | Operand::Negated(other) => {
+                let negate = matches!(self.other, Operand::Negated(_));
+                let takes_two_nans = self.name == Name::Output && operator == Operator::Equal;
+                Kind::Against(Pair {
+                    operator,
+                    other,
+                    negate,
+                    takes_same: takes_two_nans && !negate,
+                    takes_two_nans,
+                })
+            }
         }
     }
 }

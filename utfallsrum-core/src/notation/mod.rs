@@ -12,7 +12,6 @@ pub use literal::Literal;
 pub(crate) use parse::sides;
 pub use parse::{NotationError, parse};
 
-
 /// What a quoted contract checks, when it is not just words.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arithmetic {
@@ -102,4 +101,3 @@ impl fmt::Display for Operator {
         })
     }
 }
-

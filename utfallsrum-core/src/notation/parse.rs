@@ -34,6 +34,8 @@ pub enum NotationError {
     UnknownNames(Vec<String>),
     /// The guard names the result, which does not exist before the call.
     OutputInGuard,
+    /// This right side would hold, or not, whatever the function gave.
+    NoResult(String),
 }
 
 impl fmt::Display for NotationError {
@@ -47,6 +49,10 @@ impl fmt::Display for NotationError {
                 [name] => write!(f, "`{name}` is not a parameter"),
                 _ => write!(f, "`{}` are not parameters", names.join("`, `")),
             },
+            Self::NoResult(side) => write!(
+                f,
+                "`{side}` says nothing of the result; compare `out` with a number or a parameter"
+            ),
             Self::OutputInGuard => f.write_str(
                 "the left side is checked before the call; compare the result right of the arrow",
             ),
@@ -84,6 +90,9 @@ pub fn parse(text: &str, parameters: &[String]) -> Result<Option<Arithmetic>, No
         (Some(guard), true) => guard,
         (Some(_), false) => return Err(NotationError::UnknownNames(unknown)),
         (None, true) => return Err(NotationError::Malformed(left.trim().to_owned())),
+        (None, false) if is_broken_comparison(&tokens) && !is_prose(&tokens) => {
+            return Err(NotationError::Malformed(left.trim().to_owned()));
+        }
         (None, false) => return Ok(None),
     };
     let names_output = guard.names().any(|name| name == Name::Output);
@@ -112,24 +121,29 @@ fn expected(text: &str, names: Names<'_>) -> Result<Option<Expected>, NotationEr
     let Some(tokens) = tokenize(text).filter(|tokens| names.unknown(tokens).is_empty()) else {
         return Ok(None);
     };
-    if let Some(other) = term(&tokens, names) {
-        let is_term = Comparison {
-            name: Name::Output,
-            operator: Operator::Equal,
+    let is_term = term(&tokens, names).map(|other| {
+        let (name, operator) = (Name::Output, Operator::Equal);
+        Condition::new(vec![vec![Comparison {
+            name,
+            operator,
             other,
-        };
-        let checks = is_term.other != Operand::Name(Name::Output);
-        return Ok(checks.then(|| Expected::Number(Condition::new(vec![vec![is_term]]))));
-    }
-    match condition(&tokens, names) {
-        // Comparisons of the inputs alone would pass whatever the function returned.
-        Some(result) if !result.names().any(|name| name == Name::Output) => Ok(None),
-        Some(result) => Ok(Some(Expected::Number(result))),
-        None if is_broken_comparison(&tokens) => {
-            Err(NotationError::Malformed(text.trim().to_owned()))
-        }
+        }]])
+    });
+    let side = || text.trim().to_owned();
+    match is_term.or_else(|| condition(&tokens, names)) {
+        Some(result) if result.constrains_output() => Ok(Some(Expected::Number(result))),
+        Some(_) => Err(NotationError::NoResult(side())),
+        None if is_broken_comparison(&tokens) => Err(NotationError::Malformed(side())),
         None => Ok(None),
     }
+}
+
+/// Words follow each other, or stand in brackets as in `<empty>`.
+fn is_prose(tokens: &[Token<'_>]) -> bool {
+    let is_term = |token: &Token<'_>| matches!(token, Token::Number(_) | Token::Word(_));
+    tokens.windows(2).any(|pair| pair.iter().all(is_term))
+        || !tokens.last().is_some_and(is_term)
+        || matches!(tokens, [Token::Operator(_), ..])
 }
 
 /// A subtraction, as in `out = x - 1`, is outside the notation and so is words, not a slip.

@@ -187,7 +187,7 @@ pub enum Fact {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 pub struct Evidence {
-    /// The source text of the hit.
+    /// The source text of the hit. Empty for an emitted outcome, whose evidence is all values.
     pub source: String,
     /// The values at run time, such as `x = -0.5, out = 0.0`. They may be secrets.
     pub values: String,

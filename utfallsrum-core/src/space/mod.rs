@@ -172,7 +172,11 @@ impl Space {
 
     fn class_report(&self, class: &ClassDeclaration) -> ClassReport {
         let tally = self.tallies.get(&class.name).cloned().unwrap_or_default();
-        let (evidence, values) = tally.evidence.map(|e| (e.source, e.values)).unzip();
+        let by_hand = tally.evidence.as_ref().is_some_and(|e| e.source.is_empty());
+        let (evidence, values) = match tally.evidence {
+            Some(evidence) if by_hand => (Some(evidence.values), None),
+            evidence => evidence.map(|e| (e.source, e.values)).unzip(),
+        };
         ClassReport {
             name: class.name.clone(),
             contract: class.contract.clone(),
@@ -182,6 +186,7 @@ impl Space {
             at_least: class.at_least,
             evidence,
             values: values.filter(|values| !values.is_empty()),
+            by_hand,
             failed_at: tally.failed_at,
         }
     }

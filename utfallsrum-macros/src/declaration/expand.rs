@@ -68,7 +68,9 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
         let spec = spec.encode();
         let key = Literal::u64_suffixed(key(&spec, space.header.span, form));
         let spec = Literal::string(&spec);
-        let line = quote_spanned!(space.header.span=> ::core::line!());
+        // `line!` gives the line of the outermost macro call, and this makes that the declaration.
+        let line = quote_spanned!(space.header.span=> utfallsrum_line!());
+        let line = quote!({ use #krate::__private::line as utfallsrum_line; #line });
         registrations.push(quote!(#krate::__private::register! { #key #spec #line }));
 
         // An arm for a name that several spaces use waits for `route!` to supply the number.

@@ -2,14 +2,15 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use syn::{Error, Expr, Result, Type};
+use syn::visit_mut::VisitMut;
+use syn::{Error, Expr, ExprAsync, ExprAwait, Result, Type};
 
 use super::check::{Checker, Context, Input, Output};
 use super::parse::Bindings;
 use super::place::{self, Hoisted};
 use super::{constant, located_at};
 use crate::borders::bare;
-use crate::tokens::{mention, plain_name, SELF};
+use crate::tokens::{plain_name, SELF};
 
 pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenStream> {
     let (mut hoisted, mut inputs, mut out) = (Hoisted::default(), Vec::<Input>::new(), None);
@@ -53,40 +54,35 @@ pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenS
     }
 
     let output = match out {
-        Some(place) if place::is_place(place) && !checker.catches() => {
-            Output::Place(place::stabilize(place, &mut hoisted))
+        Some(place) if place::is_plain(place) && !checker.catches() => {
+            Output::Place(place.to_token_stream())
+        }
+        Some(place) if place::is_place(place) && !awaits(place) => {
+            Output::Borrowed(code!(&(#place)))
         }
         Some(value) if awaits(value) => Output::Awaited(code!((#value))),
         Some(value) => Output::Value(code!((#value))),
         None => Output::None,
     };
-    // Another class's guard may name what this hit has not bound.
-    let names = checker.arm.header.parameter_names();
-    let can_name = |(index, expr): (usize, &Expr)| {
-        let names_it = |name: &str| mention(expr.to_token_stream(), variable_name(name)).is_some();
-        checker.compares(index)
-            || (!names.is_empty() && names.iter().all(|name| is_bound(name) || !names_it(name)))
-    };
-    let nameable = Vec::from_iter(
-        checker
-            .arm
-            .watched
-            .expressions
-            .iter()
-            .enumerate()
-            .map(can_name),
-    );
-    let body = checker.expand(&inputs, &output, Context::Once, &nameable);
+    let body = checker.expand(&inputs, &output, Context::Once);
     let body = hoisted.around(&code!(let _ = { #body };));
     Ok(code!(#body;))
 }
 
 fn awaits(value: &Expr) -> bool {
-    value
-        .to_token_stream()
-        .to_string()
-        .replace(' ', "")
-        .contains(".await")
+    struct Finder(bool);
+
+    impl VisitMut for Finder {
+        fn visit_expr_await_mut(&mut self, _: &mut ExprAwait) {
+            self.0 = true;
+        }
+
+        fn visit_expr_async_mut(&mut self, _: &mut ExprAsync) {}
+    }
+
+    let mut finder = Finder(false);
+    finder.visit_expr_mut(&mut value.clone());
+    finder.0
 }
 
 fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -> Result<Input> {
@@ -125,7 +121,7 @@ fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -
         Some(ty) => code!(#p::Ty::<#ty>::NEW.pass(#value)),
         None => value,
     };
-    // A place is only viewed, so that `out` can still use it, and change it.
+    // A value is only viewed, so that `out` can still use it, and change it.
     let (kept, view) = match bare(value) {
         Expr::Reference(borrow) if place::is_place(&borrow.expr) => {
             let place = place::stabilize(&borrow.expr, hoisted);
@@ -141,8 +137,8 @@ fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -
             (code!(&#place), Some(view))
         }
         _ => {
-            hoisted.push(variable.to_token_stream(), typed(value.to_token_stream()));
-            (code!(&#variable), None)
+            let held = hoisted.part(typed(value.to_token_stream()));
+            (code!(&#held), Some(code!(#p::Bind::new(&#held).get())))
         }
     };
     Ok(Input {

@@ -2,15 +2,14 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote_spanned, ToTokens};
-use syn::{Error, Expr, ExprMethodCall, ExprPath, PathArguments, Result};
+use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
 
 use super::check::{Checker, Context, Input, Output};
-use super::located_at;
-use super::place::{self, Hoisted};
+use super::place::Hoisted;
+use super::{inputs, located_at, receiver};
 use crate::arm::Selection;
 use crate::borders::bare;
-use crate::declaration::Parameter;
-use crate::tokens::{local, mention, plain_name, SELF};
+use crate::tokens::{local, mention};
 
 /// The check of `call`, which takes its place. It is a block whose last expression is a `match` on
 /// the arguments, so that their temporaries live as long as they would have.
@@ -22,7 +21,8 @@ pub(super) fn expand(
 ) -> Result<TokenStream> {
     let p = &checker.arm.private;
     if context == Context::Repeated && checker.catches() {
-        let message = "a class that `panics` cannot be checked in a closure or a loop; \
+        let message =
+            "a class that `panics` cannot be checked in a closure, a loop or an async block; \
                        move the hit in there, around the call";
         return Err(Error::new_spanned(call, message));
     }
@@ -38,7 +38,7 @@ pub(super) fn expand(
         Expr::Call(call) => (None, call.args.iter().collect()),
         _ => return Err(Error::new_spanned(call, "expected a call")),
     };
-    let (mut inputs, parameters) = inputs(checker, &values, method.is_some(), written)?;
+    let (mut inputs, parameters) = inputs::of_call(checker, &values, method.is_some(), written)?;
 
     let types = Vec::from_iter((0..values.len()).map(|index| local("ty", index)));
     let mut setup = TokenStream::new();
@@ -58,7 +58,9 @@ pub(super) fn expand(
     let span = located_at(written);
     let dead_call = quote_spanned!(span=> function(#(#types.make()),*));
     setup.extend(match method {
-        Some(_) => code!(let output = #p::Ty::NEW; if false { let _ = output.pass(#dead_call); }),
+        Some(_) => code! {
+            let mode; let output = #p::Ty::NEW; if false { let _ = output.pass(#dead_call); }
+        },
         None => code!(if false { let _ = #dead_call; }),
     });
     if values.iter().any(|value| is_closure(value)) {
@@ -68,32 +70,23 @@ pub(super) fn expand(
 
     let mut hoisted = Hoisted::default();
     let skipped = usize::from(method.is_some());
-    let receiver =
-        method.map(|call| receiver(checker, call, &mut inputs[0], &mut setup, &mut hoisted));
-    hoist_arguments(checker, &values, &inputs, skipped, &mut hoisted);
-
-    let arguments = inputs[skipped..].iter().map(|input| &input.variable);
+    let arguments = Vec::from_iter(inputs[skipped..].iter().map(|input| input.variable.clone()));
     let call = match method {
-        Some(ExprMethodCall {
-            method, turbofish, ..
-        }) => {
-            quote_spanned!(span=> output.pass(#receiver.#method #turbofish(#(#arguments),*)))
-        }
+        Some(call) => receiver::call(checker, call, &mut inputs[0], &arguments, &mut hoisted),
         None => quote_spanned!(span=> function(#(#arguments),*)),
     };
+    setup.extend(hoist_arguments(
+        checker,
+        &values,
+        &inputs,
+        skipped,
+        &mut hoisted,
+    ));
     let output = match is_awaited {
         true => Output::Awaited(code!(#call.await)),
         false => Output::Value(call),
     };
-    let binds = |name: &str| inputs.iter().any(|input| input.variable == name);
-    let can_name = |expr: &Expr| {
-        checker.arm.header.parameters.is_some()
-            || ["x", "input", SELF]
-                .iter()
-                .any(|n| binds(n) && mention(expr.to_token_stream(), n).is_some())
-    };
-    let nameable = Vec::from_iter(checker.arm.watched.expressions.iter().map(can_name));
-    let body = checker.expand(&inputs, &output, context, &nameable);
+    let body = checker.expand(&inputs, &output, context);
     let body = hoisted.around(&body);
     Ok(code!({ #setup #body }))
 }
@@ -135,135 +128,16 @@ fn identify(p: &TokenStream, declared: &ExprPath, call: &Expr) -> TokenStream {
     quote_spanned!(span=> let function = hit.function(#declared, #called, #scope);)
 }
 
-/// The receiver and the arguments as inputs, each with its declared parameter.
-fn inputs<'a>(
-    checker: &Checker<'a>,
-    values: &[&Expr],
-    is_method: bool,
-    call: &Expr,
-) -> Result<(Vec<Input>, Vec<Option<&'a Parameter>>)> {
-    let header = &checker.arm.header;
-    let written = header.target.as_written();
-    let only_argument = match values.len() {
-        1 => Some(0),
-        2 if is_method => Some(1),
-        _ => None,
-    };
-    match &header.parameters {
-        Some(declared) if declared.len() != values.len() => {
-            let message = format!(
-                "`{written}` lists {} of this call's {} parameters; list them all, \
-                 with `self` for a receiver and `_` for one that needs no name",
-                declared.len(),
-                values.len(),
-            );
-            return Err(Error::new_spanned(call, message));
-        }
-        None if only_argument.is_none() && checker.needs_number(0) => {
-            let message = format!(
-                "`x` is the only argument, but this call has {}; name the parameters, as in \
-                 `{written}(x, _)`",
-                values.len(),
-            );
-            return Err(Error::new_spanned(call, message));
-        }
-        _ => {}
-    }
-
-    let implicit = |names: &[&str]| {
-        let watched = || {
-            checker
-                .arm
-                .watched
-                .expressions
-                .iter()
-                .map(ToTokens::to_token_stream)
-        };
-        let in_watched = |name| watched().find_map(|expr| mention(expr, name));
-        names
-            .iter()
-            .find_map(|name| checker.mention(name).or_else(|| in_watched(name)))
-    };
-    let input = |(index, value): (usize, &&Expr)| {
-        let parameter = header.parameters.as_ref().map(|declared| &declared[index]);
-        let is_only = only_argument == Some(index);
-        let name = match parameter {
-            Some(parameter) => parameter.name.clone(),
-            None => (index == 0)
-                .then(|| implicit(&[SELF]))
-                .flatten()
-                .or_else(|| is_only.then(|| implicit(&["input", "x"])).flatten()),
-        };
-        let label = match &name {
-            Some(name) => plain_name(name),
-            None if is_method && index == 0 => "self".to_owned(),
-            None if is_only && parameter.is_none() => "x".to_owned(),
-            None => format!("argument {}", index + usize::from(!is_method)),
-        };
-        let variable = name.unwrap_or_else(|| local("argument", index));
-        let input = Input {
-            label,
-            kept: code!(&#variable),
-            variable,
-            slot: if parameter.is_some() {
-                Some(index)
-            } else {
-                is_only.then_some(0)
-            },
-            span: located_at(value),
-            view: None,
-            may_change: matches!(bare(value), Expr::Reference(r) if r.mutability.is_some()),
-        };
-        (input, parameter)
-    };
-    Ok(values.iter().enumerate().map(input).unzip())
-}
-
-/// Makes `input` a view of the receiver, and gives the expression to call the method on.
-fn receiver(
-    checker: &Checker,
-    call: &ExprMethodCall,
-    input: &mut Input,
-    setup: &mut TokenStream,
-    hoisted: &mut Hoisted,
-) -> TokenStream {
-    let p = &checker.arm.private;
-    let receiver = bare(&call.receiver);
-    let behind = |receiver| code!(#p::Behind::new(#receiver).pointee().pointee().pointee().get());
-    let (viewed, called);
-    let mut tell_temporary = None;
-    if place::is_place(receiver) {
-        called = place::stabilize(receiver, hoisted);
-        viewed = behind(code!(&#called));
-        input.kept = code!(&mode.keep(#viewed));
-    } else {
-        let temporary = hoisted.part(code!(&mut #p::Temporary::new(#receiver)));
-        called = match checker.reads_again(&input.variable) {
-            true => code!(#temporary.lend().get()),
-            false => code!(#temporary.give().get()),
-        };
-        viewed = behind(code!(#temporary.value()));
-        tell_temporary = Some(code!(#temporary.is_taken_as(&mode);));
-        input.kept = code!(&#p::Fleeting(#viewed));
-    }
-    // Before the arguments, which can take their types from those of the receiver.
-    let ty = local("ty", 0);
-    let mode = quote_spanned!(located_at(&call.method)=> #p::Receiver::new(#viewed, #ty).mode());
-    setup.extend(code!(let mode;));
-    hoisted.push(code!(()), code!({ mode = #mode; #tell_temporary }));
-    input.view = Some(code!(mode.view(#viewed).get()));
-    input.may_change = true;
-    called
-}
-
+/// Gives the variables to declare beforehand.
 fn hoist_arguments(
     checker: &Checker,
     values: &[&Expr],
     inputs: &[Input],
     skipped: usize,
     hoisted: &mut Hoisted,
-) {
-    let (mut holes, mut last) = (0_usize.., Vec::new());
+) -> TokenStream {
+    let p = &checker.arm.private;
+    let (mut holes, mut last, mut declared) = (0_usize.., Vec::new(), TokenStream::new());
     for (index, (value, input)) in values.iter().zip(inputs).enumerate().skip(skipped) {
         let (ty, span) = (local("ty", index), input.span);
         let passed = match bare(value) {
@@ -279,27 +153,34 @@ fn hoist_arguments(
             _ => code!(#ty.pass(#value)),
         };
         let variable = input.variable.to_token_stream();
-        match is_read_later(value, &values[index + 1..]) {
-            true => last.push((variable, passed)),
-            false => hoisted.push(variable, passed),
+        if is_read_later(value, &values[index + 1..]) {
+            // In `fill(buffer, buffer.len())`, a `&mut` is reborrowed only once the length has been
+            // read. A value that is `Copy` is taken in its turn.
+            let copy = local("copy", index);
+            declared.extend(code!(let #copy;));
+            hoisted.push(code!(()), code!({ #copy = #p::Bind::new(&#value).copy(); }));
+            last.push((
+                variable,
+                code!(match #copy { #p::Some(copy) => #ty.pass(copy), #p::None => #passed }),
+            ));
+        } else {
+            hoisted.push(variable, passed);
         }
     }
     for (variable, passed) in last {
         hoisted.push(variable, passed);
     }
+    declared
 }
 
-/// In `fill(buffer, buffer.len())`, a `&mut` is reborrowed only once the length has been read.
 fn is_read_later(value: &Expr, later: &[&Expr]) -> bool {
     let Expr::Path(path) = value else {
         return false;
     };
-    let Some(name) = path.path.get_ident().map(Ident::to_string) else {
-        return false;
-    };
-    let later: TokenStream = later.iter().map(ToTokens::to_token_stream).collect();
-    let may_write = |text: String| text.contains("mut") || text.contains('=');
-    mention(later.clone(), &name).is_some() && !may_write(later.to_string())
+    let name = path.path.get_ident().map(Ident::to_string);
+    let later = later.iter().map(ToTokens::to_token_stream).collect();
+    name.filter(|name| !name.starts_with(char::is_uppercase))
+        .is_some_and(|name| mention(later, &name).is_some())
 }
 
 fn is_closure(value: &Expr) -> bool {
@@ -307,6 +188,9 @@ fn is_closure(value: &Expr) -> bool {
         Expr::Closure(_) => true,
         Expr::Reference(reference) => is_closure(&reference.expr),
         Expr::Call(call) => call.args.iter().any(is_closure),
+        Expr::Block(block) => {
+            matches!(block.block.stmts.last(), Some(Stmt::Expr(last, None)) if is_closure(last))
+        }
         _ => false,
     }
 }

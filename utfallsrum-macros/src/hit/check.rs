@@ -1,16 +1,13 @@
 //! The code that checks contracts around one call, wherever its names come from.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
-use quote::{quote_spanned, ToTokens};
-use syn::parse_quote;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use utfallsrum_core::notation::Name;
 use utfallsrum_core::spec::{GuardKind, ResultKind};
 
-use super::{is_literal, sweep};
 use crate::arm::{Arm, Class, Selection};
-use crate::borders::comparisons;
 use crate::contract::{Check, Guard};
-use crate::tokens::{is_word, local, mention, regrouped, stands_alone};
+use crate::tokens::{local, mention};
 
 /// How often a call may run in one hit.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +37,10 @@ pub(super) struct Input {
 pub(super) enum Output {
     Value(TokenStream),
     Awaited(TokenStream),
+    /// A variable or a field of one, which is only looked at.
     Place(TokenStream),
+    /// A reference to a place that takes code to reach.
+    Borrowed(TokenStream),
     None,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
         matches!(self.arm.selection, Selection::Sweep) || self.any_result(ResultKind::Panics)
     }
 
-    fn any_result(&self, kind: ResultKind) -> bool {
+    pub(super) fn any_result(&self, kind: ResultKind) -> bool {
         self.candidates()
             .any(|class| class.contract.kinds().1 == kind)
     }
@@ -135,31 +135,16 @@ impl<'a> Checker<'a> {
             });
         let results = self
             .candidates()
-            .filter_map(|class| result_mention(class, name));
+            .filter_map(|class| mention(class.contract.result.rust()?, name));
         guards.chain(results).next()
     }
 
-    /// Whether a guard of this hit compares the watched expression at `index`.
-    pub(super) fn compares(&self, index: usize) -> bool {
-        let mut found = false;
-        for class in &self.arm.classes {
-            if let Guard::Rust(guard) = &class.contract.guard {
-                comparisons(&mut guard.clone(), &mut |subject, _, _| {
-                    found |= self.arm.watched.position_of(subject) == Some(index);
-                });
-            }
-        }
-        found
-    }
-
-    /// Checks the contracts. It gives the output, or `()` if it catches a panic. `nameable` tells,
-    /// for each watched expression, whether its variables are bound.
+    /// Checks the contracts. It gives the output, or `()` if it catches a panic.
     pub(super) fn expand(
         &mut self,
         inputs: &[Input],
         output: &Output,
         context: Context,
-        nameable: &[bool],
     ) -> TokenStream {
         let p = &self.arm.private;
         let kept = Vec::from_iter((0..inputs.len()).map(|index| local("kept", index)));
@@ -170,9 +155,9 @@ impl<'a> Checker<'a> {
         let results = self.results(output, &mut olds);
         let (old_names, old_values): (Vec<_>, Vec<_>) = olds.into_iter().unzip();
         let views = TokenStream::from_iter(inputs.iter().filter_map(Input::bind_view));
-        let (guards, slots) = self.guards();
-        let numbers = self.numbers(inputs, slots);
-        let describe = self.describe(inputs, nameable);
+        let (guards, compared) = self.guards();
+        let numbers = self.numbers(inputs, compared.iter().max().map_or(0, |slot| slot + 1));
+        let describe = self.describe(inputs, &compared);
         let borrows = inputs.iter().map(|input| &input.kept);
         let before = code! {
             #views
@@ -225,10 +210,10 @@ impl<'a> Checker<'a> {
     fn run(&self, output: &Output, checks: &TokenStream, kept: &[Ident]) -> TokenStream {
         let p = &self.arm.private;
         let caught = match (output, self.catches()) {
-            (Output::Value(call) | Output::Awaited(call), false) => {
+            (Output::Value(call) | Output::Awaited(call) | Output::Borrowed(call), false) => {
                 return code!(match #call { out => { #checks out } });
             }
-            (Output::Value(call), true) => code!(#p::catch(|| #call)),
+            (Output::Value(call) | Output::Borrowed(call), true) => code!(#p::catch(|| #call)),
             (Output::Awaited(call), true) => code!(#p::catch_async(async { #call }).await),
             (Output::Place(_) | Output::None, _) => return checks.clone(),
         };
@@ -241,187 +226,6 @@ impl<'a> Checker<'a> {
             #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #leave }
         })
     }
-
-    fn numbers(&self, inputs: &[Input], slots: usize) -> TokenStream {
-        let p = &self.arm.private;
-        let mut numbers = vec![None; slots];
-        for input in inputs {
-            let (Some(slot), variable) = (input.slot, &input.variable) else {
-                continue;
-            };
-            let number = if self.needs_number(slot) {
-                let mut variable = variable.clone();
-                variable.set_span(variable.span().located_at(input.span));
-                quote_spanned!(input.span=> #p::number(&#variable))
-            } else if self.arm.watched.parameters.contains(&slot) {
-                code!(#p::MaybeNumber(&#variable).get())
-            } else {
-                continue;
-            };
-            numbers.resize(numbers.len().max(slot + 1), None);
-            numbers[slot] = Some(number);
-        }
-        let numbers = numbers
-            .into_iter()
-            .map(|n| n.unwrap_or_else(|| code!(#p::None)));
-        code!([#(#numbers),*])
-    }
-
-    /// On the first hit, hands over the named constants and the types of the compared expressions.
-    fn describe(&self, inputs: &[Input], nameable: &[bool]) -> Option<TokenStream> {
-        let (p, watched) = (&self.arm.private, &self.arm.watched);
-        if watched.constants.is_empty() && watched.expressions.is_empty() {
-            return None;
-        }
-        let first = self.arm.header.parameter_slots();
-        let subject = |slot: usize| match slot.checked_sub(first) {
-            Some(index) => nameable[index]
-                .then(|| watched.expressions[index].to_token_stream())
-                .map(|e| code!((#e))),
-            None => {
-                (inputs.iter().find(|i| i.slot == Some(slot))).map(|i| i.variable.to_token_stream())
-            }
-        };
-        let constants = watched
-            .constants
-            .iter()
-            .map(|(slot, constant)| match subject(*slot) {
-                // Arithmetic on bare literals takes its type from what it is compared with.
-                Some(subject) if is_literal(constant) => code!({
-                    let constant = #constant;
-                    if false { let _ = #subject == constant; }
-                    #p::MaybeNumber(&constant).get()
-                }),
-                Some(_) => code!(#p::MaybeNumber(&(#constant)).get()),
-                None => code!(#p::None),
-            });
-        let types = (first..first + watched.expressions.len()).filter_map(|slot| {
-            let subject = subject(slot)?;
-            Some(code!((#slot, {
-                let ty = #p::Ty::NEW;
-                if false { ty.is(&#subject); }
-                ty.number_type()
-            })))
-        });
-        Some(code!(if hit.is_first { hit.describe(&[#(#constants),*], &[#(#types),*]); }))
-    }
-
-    /// The guards in Rust, and the number of slots that they fill.
-    fn guards(&self) -> (TokenStream, usize) {
-        let p = &self.arm.private;
-        let (mut guards, mut slots) = (TokenStream::new(), 0);
-        for class in &self.arm.classes {
-            let Guard::Rust(guard) = &class.contract.guard else {
-                continue;
-            };
-            let (mut guard, position) = (guard.clone(), class.position);
-            comparisons(&mut guard, &mut |subject, _, _| {
-                if let Some(index) = self.arm.watched.position_of(subject) {
-                    let slot = self.arm.header.parameter_slots() + index;
-                    slots = slots.max(slot + 1);
-                    let noted = code!(*match &(#subject) {
-                        subject => { numbers[#slot] = #p::MaybeNumber(subject).get(); subject }
-                    });
-                    *subject = parse_quote!(#noted);
-                }
-            });
-            guards.extend(match self.arm.selection {
-                Selection::Sweep => {
-                    sweep::refuse_overflow(p, &mut guard);
-                    code!(if hit.asks(#position) { hit.guard(#p::catch(|| #guard), &numbers); })
-                }
-                _ if self.arm.classes.len() == 1 => code!(hit.guard(#guard, &numbers);),
-                _ => code!(if hit.asks(#position) { hit.guard(#guard, &numbers); }),
-            });
-        }
-        (guards, slots)
-    }
-
-    /// The results in Rust, with those guarded by `_` first. Adds each `old(..)` to `olds`.
-    fn results(&self, output: &Output, olds: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
-        let (p, out) = (&self.arm.private, output.place());
-        let mut classes = Vec::from_iter(self.candidates());
-        classes.sort_by_key(|class| !matches!(class.contract.guard, Guard::Any));
-        let mut results = TokenStream::new();
-        for class in classes {
-            let first_old = olds.len();
-            let mut hoist = |tokens: &dyn ToTokens| hoist_olds(tokens.to_token_stream(), olds);
-            let check = match &class.contract.result {
-                Check::Nothing | Check::Arithmetic(_) | Check::Panics(_) => continue,
-                Check::Equals(expected) => {
-                    let expected = hoist(expected);
-                    let span = super::located_at(&expected);
-                    let equals = quote_spanned!(span=> #out == *expected);
-                    code!(match &(#expected) {
-                        expected => hit.equals(#equals, #p::Show(expected).get()),
-                    };)
-                }
-                // The guard of the arm is false, so that its bindings never move out of the output.
-                Check::Matches(pattern, condition) => {
-                    let condition = condition.as_ref().map_or(code!(true), |c| hoist(c));
-                    code!({
-                        let mut holds = false;
-                        match #out {
-                            #pattern if { holds |= #condition; false } => #p::unreachable!(),
-                            _ => hit.result(holds),
-                        };
-                    })
-                }
-                Check::Predicate(closure) => {
-                    let (parameter, body) = (&closure.inputs[0], hoist(&closure.body));
-                    match mention(body.clone(), "return") {
-                        Some(_) => code!(hit.result(#p::satisfies(&#out, |#parameter| #body));),
-                        None => code!({ let #parameter = &#out; hit.result(#body); }),
-                    }
-                }
-            };
-            if let Selection::Named { .. } = self.arm.selection {
-                results.extend(check);
-                continue;
-            }
-            let (position, olds) = (class.position, &mut olds[first_old..]);
-            for (_, value) in olds.iter_mut() {
-                *value = code!(if hit.may_check(#position) { #p::Some(#value) } else { #p::None });
-            }
-            let olds = Vec::from_iter(olds.iter().map(|(name, _)| name));
-            results.extend(code! {
-                if let (true, #(#p::Some(#olds),)*) = (hit.checks(#position), #(#olds,)*) { #check }
-            });
-        }
-        results
-    }
-
-    /// Hands the output, and the inputs that a result reads again, to the runtime.
-    fn returned(&mut self, inputs: &[Input], output: &Output, kept: &[Ident]) -> TokenStream {
-        let (p, out) = (&self.arm.private, output.place());
-        let number = match self.any_result(ResultKind::Arithmetic) {
-            true => code!(#p::number(&#out)),
-            false => code!(#p::None),
-        };
-        let changed = self.changed(inputs);
-        self.names
-            .extend(changed.iter().map(|input| format!("{} after", input.label)));
-        let changed = changed.iter().map(|input| &input.variable);
-        code! {
-            hit.returned(&numbers, &#number, &[
-                #(&#kept,)* #p::Show(&#out).get(), #(#p::Show(&#changed).get()),*
-            ]);
-        }
-    }
-
-    /// Whether a result names the variable outside `old(..)`.
-    pub(super) fn reads_again(&self, variable: &Ident) -> bool {
-        let mut results = self
-            .candidates()
-            .filter_map(|class| class.contract.result.rust());
-        let name = variable.to_string();
-        results.any(|result| mention(hoist_olds(result, &mut Vec::new()), &name).is_some())
-    }
-
-    fn changed<'i>(&self, inputs: &'i [Input]) -> Vec<&'i Input> {
-        let is_changed = |input: &&Input| input.may_change && self.reads_again(&input.variable);
-        inputs.iter().filter(is_changed).collect()
-    }
 }
 
 impl Input {
@@ -432,39 +236,11 @@ impl Input {
 }
 
 impl Output {
-    fn place(&self) -> TokenStream {
+    pub(super) fn place(&self) -> TokenStream {
         match self {
             Self::Place(place) => code!((#place)),
+            Self::Borrowed(_) => code!((*out)),
             _ => code!(out),
         }
     }
-}
-
-fn result_mention(class: &Class, name: &str) -> Option<Ident> {
-    mention(class.contract.result.rust()?, name)
-}
-
-/// Replaces each `old(expr)` with a variable, and adds that and the expression to `olds`.
-fn hoist_olds(tokens: TokenStream, olds: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
-    let tokens = Vec::from_iter(tokens);
-    let mut hoisted: Vec<TokenTree> = Vec::new();
-    for (at, token) in tokens.iter().enumerate() {
-        let follows_old =
-            at > 0 && is_word(&tokens[at - 1], "old") && stands_alone(&tokens, at - 1);
-        match token {
-            TokenTree::Group(group)
-                if follows_old && group.delimiter() == Delimiter::Parenthesis =>
-            {
-                let variable = local("old", olds.len());
-                olds.push((variable.clone(), group.stream()));
-                hoisted.pop();
-                hoisted.push(variable.into());
-            }
-            TokenTree::Group(group) => {
-                hoisted.push(regrouped(group, hoist_olds(group.stream(), olds)));
-            }
-            other => hoisted.push(other.clone()),
-        }
-    }
-    hoisted.into_iter().collect()
 }

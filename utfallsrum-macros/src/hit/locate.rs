@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprPath, Item, Macro, Token, Type};
+use syn::{Expr, ExprPath, Item, Macro, Pat, Token, Type};
 
 use crate::borders::bare;
 use crate::declaration::Header;
@@ -181,17 +181,21 @@ impl VisitMut for Walk<'_> {
         }
         let outer = self.repeats;
         self.repeats |= !PLAIN_MACROS.contains(&name.as_str());
-        // The leading arguments that are expressions. After the first of `matches!` comes a pattern.
+        // The leading arguments that are expressions. In `matches!`, a pattern stands between two.
         let arguments = |input: ParseStream| {
             let mut tokens = TokenStream::new();
             while input.fork().parse::<Expr>().is_ok() {
                 let mut argument = input.parse()?;
                 self.visit_expr_mut(&mut argument);
                 argument.to_tokens(&mut tokens);
-                if self.has_replaced || name.ends_with("matches") || !input.peek(Token![,]) {
+                if self.has_replaced || !input.peek(Token![,]) {
                     break;
                 }
                 input.parse::<Token![,]>()?.to_tokens(&mut tokens);
+                if name.ends_with("matches") && !input.is_empty() {
+                    Pat::parse_multi_with_leading_vert(input)?.to_tokens(&mut tokens);
+                    input.parse::<Token![if]>()?.to_tokens(&mut tokens);
+                }
             }
             tokens.extend(input.parse::<TokenStream>()?);
             Ok(tokens)

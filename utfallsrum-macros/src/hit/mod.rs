@@ -4,9 +4,13 @@ mod bindings;
 mod call;
 mod check;
 mod constant;
+mod guards;
+mod inputs;
 mod locate;
 mod parse;
 mod place;
+mod receiver;
+mod results;
 mod sweep;
 
 use proc_macro2::TokenStream;
@@ -33,7 +37,7 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     let mut hit: Hit = parse_all(tokens)?;
     let mut checker = Checker::new(&arm);
     if let Some(assertion) = &hit.assertion {
-        constant::reject_assertion(assertion, checker.is_checked())?;
+        constant::reject_assertion(assertion, &checker)?;
     }
 
     let p = &arm.private;

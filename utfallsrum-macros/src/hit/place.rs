@@ -2,8 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Expr, UnOp};
+use syn::{Expr, ExprPath, UnOp};
 
+use super::constant::is_capitalised;
 use crate::borders::bare;
 use crate::tokens::local;
 
@@ -47,15 +48,43 @@ impl Hoisted {
 
 pub(super) fn is_place(expr: &Expr) -> bool {
     match bare(expr) {
-        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
+        Expr::Path(path) => !is_value(path),
+        Expr::Field(_) | Expr::Index(_) => true,
         Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
         _ => false,
+    }
+}
+
+/// A variant, a unit struct or an associated constant, by the conventions for names.
+fn is_value(path: &ExprPath) -> bool {
+    let mut names = path
+        .path
+        .segments
+        .iter()
+        .map(|segment| segment.ident.to_string());
+    path.qself.is_some()
+        || names.any(|name| {
+            name.starts_with(char::is_uppercase)
+                && (name.len() == 1 || name.contains(char::is_lowercase))
+        })
+}
+
+/// Whether it is a variable or a field of one, which takes no code to reach.
+pub(super) fn is_plain(place: &Expr) -> bool {
+    match bare(place) {
+        Expr::Field(field) => is_plain(&field.base),
+        other => matches!(other, Expr::Path(_)),
     }
 }
 
 /// The same place, with whatever it has to compute moved to `hoisted`.
 pub(super) fn stabilize(place: &Expr, hoisted: &mut Hoisted) -> TokenStream {
     match bare(place) {
+        // A constant would be a new temporary each time that it is named, and a static cannot move.
+        Expr::Path(path) if is_capitalised(path) => {
+            let borrowed = hoisted.part(code!(&#path));
+            code!((*#borrowed))
+        }
         Expr::Path(path) => path.to_token_stream(),
         Expr::Field(field) => {
             let (base, member) = (stabilize(&field.base, hoisted), &field.member);
@@ -64,12 +93,11 @@ pub(super) fn stabilize(place: &Expr, hoisted: &mut Hoisted) -> TokenStream {
         Expr::Index(indexed) => {
             let (base, index) = (stabilize(&indexed.expr, hoisted), &indexed.index);
             let index = match bare(index) {
-                Expr::Lit(_) | Expr::Path(_) => index.to_token_stream(),
-                Expr::Range(_) => {
-                    let range = hoisted.part(index.to_token_stream());
-                    code!(::core::clone::Clone::clone(&#range))
+                Expr::Lit(_) => index.to_token_stream(),
+                _ => {
+                    let index = hoisted.part(index.to_token_stream());
+                    code!(::core::clone::Clone::clone(&#index))
                 }
-                _ => hoisted.part(index.to_token_stream()),
             };
             code!(#base[#index])
         }

@@ -25,7 +25,7 @@ impl Choice {
     pub(super) const NONE: Self = Self {
         at: UNKNOWN,
         guard_held: false,
-        fits: false,
+        fits: true,
         result_held: false,
     };
 }
@@ -35,15 +35,16 @@ impl Hit {
     #[inline]
     pub fn enter(&mut self, numbers: &Numbers) {
         self.stage = Stage::Guards;
-        if let Some(class) = self.named {
-            match class.spec.guard {
-                GuardKind::Arithmetic => return self.decide(class.arithmetic_guard_holds(numbers)),
-                GuardKind::Any | GuardKind::Words => return self.decide(true),
-                GuardKind::Rust => return self.choice.at = self.class,
-                GuardKind::Else => {}
-            }
+        match self.named {
+            Some(class) => match class.spec.guard {
+                GuardKind::Arithmetic if class.guard.holds(numbers, &None) => {}
+                GuardKind::Arithmetic => self.decide(false),
+                GuardKind::Any | GuardKind::Words => {}
+                GuardKind::Rust => self.choice.at = self.class,
+                GuardKind::Else => self.search(0, numbers),
+            },
+            None => self.search(0, numbers),
         }
-        self.search(0, numbers);
     }
 
     /// Whether the guard of this class is the next to try.
@@ -70,7 +71,7 @@ impl Hit {
             let class = &classes[at];
             let is_settled = match class.spec.guard {
                 GuardKind::Rust => return self.choice.at = at,
-                GuardKind::Arithmetic => class.arithmetic_guard_holds(numbers) && self.accept(at),
+                GuardKind::Arithmetic => class.guard.holds(numbers, &None) && self.accept(at),
                 GuardKind::Any => !self.is_named() && !class.has_result() && self.take(at),
                 GuardKind::Words | GuardKind::Else => false,
             };
@@ -102,7 +103,13 @@ impl Hit {
         let can_prove = self.has_assertion || self.space.classes[class].has_result();
         if can_prove {
             self.class = class;
-            self.wants_values |= self.lacks_evidence();
+            // An earlier class may yet take the hit, each time, and this one would always lack it.
+            let is_final = self
+                .space
+                .fit_by_result
+                .first()
+                .is_none_or(|first| class < *first);
+            self.wants_values |= is_final && self.lacks_evidence();
             self.decide(true);
         }
         can_prove
@@ -111,8 +118,10 @@ impl Hit {
     #[inline(always)]
     fn decide(&mut self, fits: bool) {
         self.choice.at = UNKNOWN;
-        self.choice.fits = fits;
-        self.wants_values |= !fits;
+        if !fits {
+            self.choice.fits = false;
+            self.wants_values = true;
+        }
     }
 
     fn lacks_evidence(&self) -> bool {
@@ -131,12 +140,12 @@ impl Hit {
         self.stage = Stage::Admitted;
         if self.wants_values {
             self.note_inputs(inputs);
-        }
-        if !self.choice.fits {
-            return self.fail(match self.is_named() {
-                true => Cause::OutsideClass,
-                false => Cause::NoClass,
-            });
+            if !self.choice.fits {
+                return self.fail(match self.is_named() {
+                    true => Cause::OutsideClass,
+                    false => Cause::NoClass,
+                });
+            }
         }
         self.space.watch.see(numbers);
     }
@@ -154,10 +163,10 @@ impl Hit {
     }
 
     /// Takes the value of a result in Rust.
-    #[inline]
+    #[inline(always)]
     pub fn result(&mut self, holds: bool) {
         self.choice.result_held = holds;
-        if holds && !self.is_named() {
+        if holds && self.choice.at != UNKNOWN {
             self.class = self.choice.at;
         }
     }
@@ -177,21 +186,27 @@ impl Hit {
     #[track_caller]
     pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
         let class = match self.named {
-            Some(class) => Some(class),
-            None => self.prefer_earlier(&|class| class.arithmetic_result_holds(numbers, out)),
-        };
-        let cause = match class {
-            None => Cause::NoClass,
-            Some(class) => match class.spec.result {
-                ResultKind::Unchecked => return self.pass(values),
-                ResultKind::Rust if self.choice.result_held => return self.pass(values),
-                ResultKind::Arithmetic if class.arithmetic_result_holds(numbers, out) => {
-                    return self.pass(values);
-                }
-                ResultKind::Rust | ResultKind::Arithmetic => Cause::WrongResult,
-                ResultKind::Panics => Cause::NoPanic,
+            Some(class) => class,
+            None => match self.prefer_earlier(&|class| class.result.holds(numbers, out)) {
+                Some(class) => class,
+                None => return self.refuse(Cause::NoClass, values),
             },
         };
+        match class.spec.result {
+            ResultKind::Unchecked => {}
+            ResultKind::Rust if self.choice.result_held => {}
+            ResultKind::Arithmetic if class.result.holds(numbers, out) => {}
+            ResultKind::Rust | ResultKind::Arithmetic => {
+                return self.refuse(Cause::WrongResult, values);
+            }
+            ResultKind::Panics => return self.refuse(Cause::NoPanic, values),
+        }
+        self.pass(values);
+    }
+
+    #[cold]
+    #[track_caller]
+    fn refuse(&mut self, cause: Cause, values: &[Value<'_>]) {
         self.note_inputs(values);
         self.fail(cause);
     }
@@ -200,14 +215,13 @@ impl Hit {
     #[track_caller]
     pub fn panicked(&mut self, payload: Payload, inputs: &[Value<'_>]) {
         let message = message(&payload);
-        let class = self.named.or_else(|| self.prefer_earlier(&|class| class.expects_panic(message)));
+        let class = self
+            .named
+            .or_else(|| self.prefer_earlier(&|class| class.expects_panic(message)));
         self.notes().panic = Some(text(&message.unwrap_or("<not text>")));
         match class {
             Some(class) if class.expects_panic(message) => self.pass(inputs),
-            class => {
-                self.note_inputs(inputs);
-                self.fail(Cause::of_panic(class));
-            }
+            class => self.refuse(Cause::of_panic(class), inputs),
         }
     }
 
@@ -219,10 +233,10 @@ impl Hit {
         if let Some(&class) = earlier.find(|&&class| holds(&self.space.classes[class])) {
             self.class = class;
         }
+        self.wants_values |= self.class != UNKNOWN && self.lacks_evidence();
         self.space.classes.get(self.class)
     }
 
-    #[inline(always)]
     fn is_named(&self) -> bool {
         self.named.is_some()
     }
@@ -230,7 +244,7 @@ impl Hit {
     #[inline(always)]
     fn pass(&mut self, values: &[Value<'_>]) {
         self.stage = Stage::Checked;
-        if self.wants_values || (!self.is_named() && self.lacks_evidence()) {
+        if self.wants_values {
             self.note_inputs(values);
         }
     }

@@ -140,6 +140,6 @@ impl Notes {
 
 /// Goes through the harness's capture, to stand beside the panic. `eprintln!` itself panics when
 /// stderr is closed, and a second panic would abort.
-pub(super) fn print_while_panicking(report: &str) {
+pub(crate) fn print_while_panicking(report: &str) {
     let _ = catch(|| eprintln!("{report}"));
 }

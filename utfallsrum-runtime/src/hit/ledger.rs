@@ -83,7 +83,7 @@ impl Ledger {
         for (class, proof) in self.proofs_for(hit) {
             if proof.exists.load(Acquire) {
                 if proof.has_notes.swap(false, AcqRel) {
-                    hit.notes = proof
+                    *hit.notes = proof
                         .notes
                         .lock()
                         .unwrap_or_else(PoisonError::into_inner)

@@ -10,7 +10,7 @@ mod ledger;
 
 use std::any::type_name;
 use std::fmt::Arguments;
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::panicking;
@@ -47,7 +47,8 @@ pub struct Hit {
     /// Holds a failure back until the user's message can be added.
     awaits_message: bool,
     ledger: Option<&'static Ledger>,
-    notes: Option<Box<Notes>>,
+    /// Dropped by hand, so that a hit with none runs no drop glue.
+    notes: ManuallyDrop<Option<Box<Notes>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +58,8 @@ enum Stage {
     Admitted,
     Checked,
     Over,
+    /// Over, with nothing to clean up.
+    Spotless,
 }
 
 impl Hit {
@@ -69,19 +72,29 @@ impl Hit {
     #[track_caller]
     #[must_use]
     pub fn begin(site: &'static Site, class: usize) -> Self {
-        let (Link(space, named), is_first) = match site.warm.get() {
-            Some(link) => (*link, false),
+        let (first, is_first);
+        let link = match site.warm.get() {
+            Some(link) => {
+                is_first = false;
+                link
+            }
             None => {
                 let space = recording::space_of(site);
-                (Link(space, space.classes.get(class)), true)
+                first = Link(space, space.classes.get(class));
+                is_first = true;
+                &first
             }
         };
         Self {
             site,
-            space,
+            space: link.0,
             location: Location::caller(),
-            class: if class == Self::ANY_CHECKED { UNKNOWN } else { class },
-            named,
+            class: if class == Self::ANY_CHECKED {
+                UNKNOWN
+            } else {
+                class
+            },
+            named: link.1,
             has_assertion: class != Self::ANY_CHECKED,
             is_first,
             wants_values: is_first,
@@ -90,7 +103,7 @@ impl Hit {
             choice: call::Choice::NONE,
             awaits_message: false,
             ledger: None,
-            notes: None,
+            notes: ManuallyDrop::new(None),
         }
     }
 
@@ -99,6 +112,7 @@ impl Hit {
     }
 
     /// Gives back the called function, which the types prove to be the declared one.
+    #[inline]
     #[track_caller]
     pub fn function<D, C: SameFunction<D>>(&mut self, _: D, called: C, scope: &str) -> C {
         if self.is_first {
@@ -107,6 +121,7 @@ impl Hit {
         called
     }
 
+    #[cold]
     #[track_caller]
     fn identify(&mut self, function: &str, scope: &str) {
         if let Err(namesake) = self.space.identify(function, scope, self.site.module) {
@@ -131,11 +146,13 @@ impl Hit {
     #[inline]
     #[track_caller]
     pub fn compared(&mut self, holds: bool, left: Value<'_>, right: Value<'_>) {
-        // A call's values already hold the output, which is one of the two sides.
-        if !holds || (self.is_first && matches!(self.stage, Stage::BeforeCall)) {
-            self.note_sides(left, right);
+        if !(holds && self.count_repeat()) {
+            // A call's values already hold the output, which is one of the two sides.
+            if !holds || (self.is_first && matches!(self.stage, Stage::BeforeCall)) {
+                self.note_sides(left, right);
+            }
+            self.settle(!holds);
         }
-        self.asserted(!holds);
     }
 
     #[cold]
@@ -146,18 +163,27 @@ impl Hit {
     #[inline]
     #[track_caller]
     pub fn asserted(&mut self, failed: bool) {
-        if let Some(class) = self.named
-            && !failed
-            && !self.is_first
-            && let None = self.notes
-            && (matches!(self.stage, Stage::Checked) || matches!(class.spec.guard, GuardKind::Words))
-        {
-            // Some hit at this site has passed, so the class has its evidence.
-            class.hits.fetch_add(1, Relaxed);
-            self.stage = Stage::Over;
-        } else {
+        if failed || !self.count_repeat() {
             self.settle(failed);
         }
+    }
+
+    /// Counts the hit and ends it, if it is like one that has passed here before.
+    #[inline(always)]
+    fn count_repeat(&mut self) -> bool {
+        if let Some(class) = self.named
+            && !self.wants_values
+        {
+            match self.stage {
+                Stage::Checked => {}
+                _ if matches!(class.spec.guard, GuardKind::Words) => {}
+                _ => return false,
+            }
+            class.hits.fetch_add(1, Relaxed);
+            self.stage = Stage::Spotless;
+            return true;
+        }
+        false
     }
 
     #[track_caller]
@@ -182,7 +208,8 @@ impl Hit {
     }
 
     fn is_described(&self) -> bool {
-        self.named.is_some_and(|class| class.spec.guard == GuardKind::Words)
+        self.named
+            .is_some_and(|class| class.spec.guard == GuardKind::Words)
     }
 
     #[inline(always)]
@@ -195,6 +222,7 @@ impl Hit {
     }
 
     fn notes(&mut self) -> &mut Notes {
+        self.wants_values = true;
         self.notes.get_or_insert_default()
     }
 
@@ -229,6 +257,16 @@ impl Hit {
         )
     }
 
+    fn clean_up(&mut self) {
+        if !matches!(self.stage, Stage::Over) {
+            self.abandon();
+        }
+        if let Some(ledger) = self.ledger {
+            ledger.release();
+        }
+        *self.notes = None;
+    }
+
     /// The hit was left early: by a panic, by `?`, or as part of a future that was dropped.
     #[cold]
     fn abandon(&mut self) {
@@ -239,7 +277,10 @@ impl Hit {
             };
             self.notes().cause.get_or_insert(cause);
             self.mark_failed();
-            failure::print_while_panicking(&self.report());
+            // A call in a closure reports for itself.
+            if self.ledger.is_none() {
+                failure::print_while_panicking(&self.report());
+            }
         } else if self.needs_message(false) && !panicking() {
             panic!("{}", self.report());
         }
@@ -249,11 +290,8 @@ impl Hit {
 impl Drop for Hit {
     #[inline]
     fn drop(&mut self) {
-        if !matches!(self.stage, Stage::Over) {
-            self.abandon();
-        }
-        if let Some(ledger) = self.ledger {
-            ledger.release();
+        if !matches!(self.stage, Stage::Spotless) {
+            self.clean_up();
         }
     }
 }

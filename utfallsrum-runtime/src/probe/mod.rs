@@ -4,6 +4,7 @@
 //! Most work by method lookup: an inherent method applies only where its `impl` does, and otherwise
 //! lookup goes on through `Deref` to a fallback of the same name. No trait has to be in scope.
 
+mod direct;
 mod number;
 mod receiver;
 mod signature;
@@ -12,6 +13,7 @@ mod unwind;
 mod value;
 mod yielded;
 
+pub use direct::Direct;
 pub use number::{MaybeNumber, Operands, number};
 pub use receiver::{Behind, Receiver};
 pub use signature::{Exact, Ty, exact_parameters};

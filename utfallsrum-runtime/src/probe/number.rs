@@ -76,7 +76,7 @@ impl<T: Numeric + From<Number>> Sweepable for T {
 }
 
 /// A value that quoted arithmetic names.
-#[inline]
+#[inline(always)]
 pub fn number<T: Numeric>(value: &T) -> Option<Number> {
     Some(value.number())
 }

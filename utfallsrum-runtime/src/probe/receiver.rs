@@ -146,6 +146,8 @@ receives! {
     [T, const N: usize] &mut [T]: [T; N] => Unique;
     [] &str: String => Shared;
     [] &Path: PathBuf => Shared;
+    [T: ?Sized] &&T: T => Owned;
+    [T: ?Sized] &mut &T: T => Owned;
     [T: ?Sized] Box<T>: T => Owned;
     [T: ?Sized] Rc<T>: T => Owned;
     [T: ?Sized] Arc<T>: T => Owned;
@@ -156,7 +158,7 @@ receives! {
 pub struct Shared;
 /// The method takes `&mut self`.
 pub struct Unique;
-/// The method takes `self`, perhaps in a pointer.
+/// The method takes `self`, or a pointer that the written call makes.
 pub struct Owned;
 
 /// A value that is ready, where another mode still has a choice to make in `get`.

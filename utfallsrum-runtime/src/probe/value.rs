@@ -140,6 +140,10 @@ impl<T: Copy> Bind<'_, T> {
     pub fn get(&self) -> T {
         *self.0.0
     }
+
+    pub fn copy(&self) -> Option<T> {
+        Some(self.get())
+    }
 }
 
 impl<'a, T: ?Sized> Deref for Bind<'a, T> {
@@ -147,6 +151,12 @@ impl<'a, T: ?Sized> Deref for Bind<'a, T> {
 
     fn deref(&self) -> &Self::Target {
         &self.0
+    }
+}
+
+impl<T> Borrowed<'_, T> {
+    pub fn copy(&self) -> Option<T> {
+        None
     }
 }
 

@@ -65,6 +65,7 @@ fn space(function: String, swept: usize) -> SpaceFacts {
         at_least: 1,
         evidence: (index < swept).then(|| format!("{function}(password)")),
         values: (index < swept).then(|| format!("password = {SECRET}")),
+        by_hand: false,
         failed_at: None,
     };
     let mut report = SpaceReport {

@@ -1,0 +1,114 @@
+//! The code that runs before a call: the guards in Rust, and the numbers that the runtime watches.
+
+use proc_macro2::TokenStream;
+use quote::{quote_spanned, ToTokens};
+use syn::{parse_quote, Expr};
+
+use super::check::{Checker, Input};
+use super::{is_literal, sweep};
+use crate::arm::Selection;
+use crate::borders::{bare, comparisons};
+use crate::contract::Guard;
+
+impl Checker<'_> {
+    pub(super) fn numbers(&self, inputs: &[Input], slots: usize) -> TokenStream {
+        let p = &self.arm.private;
+        let mut numbers = vec![None; slots];
+        for input in inputs {
+            let (Some(slot), variable) = (input.slot, &input.variable) else {
+                continue;
+            };
+            let number = if self.needs_number(slot) {
+                let mut variable = variable.clone();
+                variable.set_span(variable.span().located_at(input.span));
+                quote_spanned!(input.span=> #p::number(&#variable))
+            } else if self.arm.watched.parameters.contains(&slot) {
+                code!(#p::MaybeNumber(&#variable).get())
+            } else {
+                continue;
+            };
+            numbers.resize(numbers.len().max(slot + 1), None);
+            numbers[slot] = Some(number);
+        }
+        let numbers = numbers
+            .into_iter()
+            .map(|n| n.unwrap_or_else(|| code!(#p::None)));
+        code!([#(#numbers),*])
+    }
+
+    /// On the first hit, hands over the named constants and the types of the compared expressions.
+    /// Of another class's guard that takes only lengths: with a generic function, or `with(..)`, the
+    /// rest may not compile here.
+    pub(super) fn describe(&self, inputs: &[Input], compared: &[usize]) -> Option<TokenStream> {
+        let (p, watched) = (&self.arm.private, &self.arm.watched);
+        if watched.constants.is_empty() && watched.expressions.is_empty() {
+            return None;
+        }
+        let first = self.arm.header.parameter_slots();
+        let subject = |slot: usize| match slot
+            .checked_sub(first)
+            .map(|at| bare(&watched.expressions[at]))
+        {
+            Some(subject) if compared.contains(&slot) => Some(code!((#subject))),
+            Some(Expr::MethodCall(call)) if call.method == "len" => Some(code!(0_usize)),
+            Some(_) => None,
+            None => {
+                let input = inputs.iter().find(|input| input.slot == Some(slot))?;
+                Some(input.variable.to_token_stream())
+            }
+        };
+        let constants = watched
+            .constants
+            .iter()
+            .map(|(slot, constant)| match subject(*slot) {
+                // Arithmetic on bare literals takes its type from what it is compared with.
+                Some(subject) if is_literal(constant) => code!({
+                    let constant = #constant;
+                    if false { let _ = #subject == constant; }
+                    #p::MaybeNumber(&constant).get()
+                }),
+                Some(_) => code!(#p::MaybeNumber(&(#constant)).get()),
+                None => code!(#p::None),
+            });
+        let types = (first..first + watched.expressions.len()).filter_map(|slot| {
+            let subject = subject(slot)?;
+            Some(code!((#slot, {
+                let ty = #p::Ty::NEW;
+                if false { ty.is(&#subject); }
+                ty.number_type()
+            })))
+        });
+        Some(code!(if hit.is_first { hit.describe(&[#(#constants),*], &[#(#types),*]); }))
+    }
+
+    /// The guards in Rust, and the slots that they fill.
+    pub(super) fn guards(&self) -> (TokenStream, Vec<usize>) {
+        let p = &self.arm.private;
+        let (mut guards, mut slots) = (TokenStream::new(), Vec::new());
+        for class in &self.arm.classes {
+            let Guard::Rust(guard) = &class.contract.guard else {
+                continue;
+            };
+            let (mut guard, position) = (guard.clone(), class.position);
+            comparisons(&mut guard, &mut |subject, _, _| {
+                if let Some(index) = self.arm.watched.position_of(subject) {
+                    let slot = self.arm.header.parameter_slots() + index;
+                    slots.push(slot);
+                    let noted = code!(*match &(#subject) {
+                        subject => { numbers[#slot] = #p::MaybeNumber(subject).get(); subject }
+                    });
+                    *subject = parse_quote!(#noted);
+                }
+            });
+            guards.extend(match self.arm.selection {
+                Selection::Sweep => {
+                    sweep::refuse_overflow(p, &mut guard);
+                    code!(if hit.asks(#position) { hit.guard(#p::catch(|| #guard), &numbers); })
+                }
+                _ if self.arm.classes.len() == 1 => code!(hit.guard(#guard, &numbers);),
+                _ => code!(if hit.asks(#position) { hit.guard(#guard, &numbers); }),
+            });
+        }
+        (guards, slots)
+    }
+}

@@ -1,0 +1,59 @@
+//! The receiver of a method call, which the guards must see without taking it.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote_spanned;
+use syn::ExprMethodCall;
+
+use super::check::{Checker, Input};
+use super::located_at;
+use super::place::{self, Hoisted};
+use crate::borders::bare;
+use crate::tokens::local;
+
+/// Makes `input` a view of the receiver, and gives the call of the method with `arguments`.
+pub(super) fn call(
+    checker: &Checker,
+    call: &ExprMethodCall,
+    input: &mut Input,
+    arguments: &[Ident],
+    hoisted: &mut Hoisted,
+) -> TokenStream {
+    let (p, ty) = (&checker.arm.private, local("ty", 0));
+    let receiver = bare(&call.receiver);
+    let is_place = place::is_place(receiver);
+    let (borrowed, called, tell_temporary) = if is_place {
+        let place = place::stabilize(receiver, hoisted);
+        (code!(&#place), place, None)
+    } else {
+        let temporary = hoisted.part(code!(&mut #p::Temporary::new(#receiver)));
+        let called = match checker.reads_again(&input.variable) {
+            true => code!(#temporary.lend().get()),
+            false => code!(#temporary.give().get()),
+        };
+        (
+            code!(#temporary.value()),
+            called,
+            Some(code!(#temporary.is_taken_as(&mode);)),
+        )
+    };
+    let viewed = code!(#p::Behind::new(#borrowed).pointee().pointee().pointee().get());
+    input.kept = match is_place {
+        true => code!(&mode.keep(#viewed)),
+        false => code!(&#p::Fleeting(#viewed)),
+    };
+    input.view = Some(code!(mode.view(#viewed).get()));
+    input.may_change = true;
+
+    // Before the arguments, which can take their types from those of the receiver.
+    let span = located_at(&call.method);
+    let mode = quote_spanned!(span=> #p::Receiver::new(#viewed, #ty).mode());
+    hoisted.push(code!(()), code!({ mode = #mode; #tell_temporary }));
+
+    let (method, turbofish) = (&call.method, &call.turbofish);
+    quote_spanned! {span=>
+        match { let direct = #p::Direct::new(#borrowed, #viewed, #ty).get(); direct } {
+            #p::Some(receiver) => function(receiver, #(#arguments),*),
+            #p::None => output.pass(#called.#method #turbofish(#(#arguments),*)),
+        }
+    }
+}
