@@ -48,6 +48,7 @@ pub struct ClassReport {
     /// The values of that hit at run time. They may be secrets.
     pub values: Option<String>,
     /// Whether the evidence was written by hand at run time, and so may hold secrets too.
+    #[cfg_attr(feature = "serde", serde(default))]
     pub by_hand: bool,
     /// The file and line of a hit that failed.
     pub failed_at: Option<String>,
