@@ -2,18 +2,20 @@
 //! the surfaces, and resolves a declaration for every tenth function. It fails if the larger
 //! workspace costs over fifteen times as much.
 
+mod cost;
+
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
-use std::time::Instant;
+use std::process::Command;
 
 use cargo_utfallsrum::Workspace;
 use cargo_utfallsrum::scan::{Configuration, Selection, Sources};
+use cost::Cost;
 use utfallsrum_core::record::{Declaration, Place, SpaceId, Subject};
 
 const PACKAGES: usize = 5;
 const METHODS: usize = 10;
-const ROUNDS: usize = 5;
 
 const BODY: &str = "
         let mut total = self.0;
@@ -26,40 +28,77 @@ const BODY: &str = "
         total";
 
 fn main() {
+    if let [_, flag, folder, functions] = Vec::from_iter(std::env::args()).as_slice()
+        && flag == "--scan"
+    {
+        return scan(Path::new(folder), functions.parse().unwrap());
+    }
     let [small, large] = [5_000, 50_000].map(|functions| {
         let folder = tempfile::tempdir().unwrap();
-        let declarations = write(folder.path(), functions / METHODS / PACKAGES);
-        let workspace = Workspace::load(Some(&folder.path().join("Cargo.toml"))).unwrap();
-        let rounds = (0..ROUNDS).map(|_| scan(&workspace, &declarations, functions));
-        let (cpu, wall) = rounds.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
-        let megabytes = usage().1;
-        println!("{functions:>6} functions: {cpu:.3} s of CPU, {wall:.3} s on the clock, {megabytes:.0} MB");
-        cpu
+        write(folder.path(), functions);
+        let command = || {
+            let mut command = Command::new(std::env::current_exe().unwrap());
+            command
+                .arg("--scan")
+                .arg(folder.path())
+                .arg(functions.to_string());
+            command
+        };
+        let cost = Cost::of(command, 0);
+        println!("{functions:>6} functions: {cost}");
+        cost.cpu
     });
     println!("ten times the input: {:.1} times the CPU", large / small);
     assert!(large / small <= 15.0);
 }
 
-/// The seconds of CPU, and those on the clock.
-fn scan(workspace: &Workspace, declarations: &[Declaration], functions: usize) -> (f64, f64) {
-    let (cpu, started) = (usage().0, Instant::now());
+fn scan(folder: &Path, functions: usize) {
+    let workspace = Workspace::load(Some(&folder.join("Cargo.toml"))).unwrap();
     let mut sources = Sources::new(&workspace.metadata, Configuration::default());
     let selection = Selection {
-        packages: (0..PACKAGES).map(|package| format!("p{package}")).collect(),
+        packages: packages().collect(),
         ..Selection::default()
     };
     assert_eq!(
         sources.surfaces(&selection).unwrap().surfaces.len(),
         functions
     );
-    for declaration in declarations {
-        sources.resolve(declaration).unwrap();
+    for package in packages() {
+        for name in modules(functions) {
+            let place = Place {
+                file: format!("{package}/src/{name}.rs"),
+                line: 1,
+                package: package.clone(),
+                module: format!("{package}::{name}::tests"),
+                doctest: false,
+            };
+            let declaration = Declaration {
+                id: SpaceId(0),
+                subject: Subject::Function("Item::m0".to_owned()),
+                place,
+                parameters: Vec::new(),
+                classes: Vec::new(),
+                borders: Vec::new(),
+            };
+            assert_eq!(
+                sources.resolve(&declaration),
+                Ok(format!("{package}::{name}::Item::m0"))
+            );
+        }
     }
-    (usage().0 - cpu, started.elapsed().as_secs_f64())
+}
+
+fn packages() -> impl Iterator<Item = String> {
+    (0..PACKAGES).map(|index| format!("p{index}"))
+}
+
+/// Those of one package.
+fn modules(functions: usize) -> impl Iterator<Item = String> {
+    (0..functions / METHODS / PACKAGES).map(|index| format!("m{index}"))
 }
 
 /// Every module has a type of the same name, and imports all others through a glob.
-fn write(folder: &Path, modules: usize) -> Vec<Declaration> {
+fn write(folder: &Path, functions: usize) {
     fs::write(
         folder.join("Cargo.toml"),
         "[workspace]\nresolver = '3'\nmembers = ['p*']",
@@ -78,49 +117,16 @@ fn write(folder: &Path, modules: usize) -> Vec<Declaration> {
     }
     module.push('}');
 
-    let mut declarations = Vec::new();
-    for package in (0..PACKAGES).map(|package| format!("p{package}")) {
-        fs::create_dir_all(folder.join(&package).join("src")).unwrap();
+    for package in packages() {
+        let source = folder.join(&package).join("src");
+        fs::create_dir_all(&source).unwrap();
         let manifest = format!("[package]\nname = '{package}'\nedition = '2024'");
-        fs::write(folder.join(&package).join("Cargo.toml"), manifest).unwrap();
+        fs::write(source.with_file_name("Cargo.toml"), manifest).unwrap();
         let mut root = String::new();
-        for name in (0..modules).map(|index| format!("m{index}")) {
-            let file = format!("{package}/src/{name}.rs");
-            fs::write(folder.join(&file), &module).unwrap();
+        for name in modules(functions) {
+            fs::write(source.join(format!("{name}.rs")), &module).unwrap();
             writeln!(root, "pub mod {name}; pub use {name}::*;").unwrap();
-            let place = Place {
-                file,
-                line: 1,
-                package: package.clone(),
-                module: format!("{package}::{name}::tests"),
-                doctest: false,
-            };
-            declarations.push(Declaration {
-                id: SpaceId(0),
-                subject: Subject::Function("Item::m0".to_owned()),
-                place,
-                parameters: Vec::new(),
-                classes: Vec::new(),
-                borders: Vec::new(),
-            });
         }
-        fs::write(folder.join(&package).join("src/lib.rs"), root).unwrap();
+        fs::write(source.join("lib.rs"), root).unwrap();
     }
-    declarations
-}
-
-/// The seconds of CPU that this process has used, and its peak memory in megabytes.
-fn usage() -> (f64, f64) {
-    // SAFETY: `rusage` is plain numbers, and the pointer is valid for the call.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage
-    };
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    let unit = if cfg!(target_os = "macos") { 1e6 } else { 1e3 };
-    (
-        seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        usage.ru_maxrss as f64 / unit,
-    )
 }

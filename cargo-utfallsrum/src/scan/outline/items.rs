@@ -2,37 +2,15 @@
 
 use std::mem;
 
-use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Expr, Fields, Ident, Signature, Stmt, UseTree};
+use syn::{Attribute, Block, Expr, Fields, Ident, Stmt, UseTree};
 
-use super::attributes::{Attributes, setting, string_value, unraw};
+use super::attributes::{Attributes, unraw};
 use super::{
-    Function, Impl, Item, Kind, Module, Name, Path, Shape, Sign, Source, Start, Ty, Variant,
-    Visibility, arms, commands,
+    Impl, Item, Kind, Module, Name, Path, Shape, Source, Start, Ty, Variant, Visibility, commands,
 };
 use crate::scan::cfg::Cfg;
-use crate::scan::{FunctionSpans, Origin, Position, Span};
-
-/// The functions of clap's traits that read a command line.
-const CLAP_ENTRIES: [&str; 6] = [
-    "parse",
-    "try_parse",
-    "parse_from",
-    "try_parse_from",
-    "from_arg_matches",
-    "from_arg_matches_mut",
-];
-
-/// The methods of rmcp's routers that add a tool.
-const TOOL_ADDERS: [&str; 6] = [
-    "add_route",
-    "with_route",
-    "with_tool",
-    "with_tools",
-    "with_sync_tool",
-    "with_async_tool",
-];
+use crate::scan::{Origin, Position};
 
 pub(super) struct Outliner<'a> {
     pub(super) source: &'a Source<'a>,
@@ -118,59 +96,6 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    /// `start` is the first attribute, `signature` the first token after those.
-    pub(super) fn spans(
-        &self,
-        start: proc_macro2::Span,
-        signature: proc_macro2::Span,
-        body: proc_macro2::Span,
-        is_async: bool,
-    ) -> FunctionSpans {
-        let body = self.source.span(body, body);
-        let from = |first, end| Span {
-            start: self.source.start(first),
-            end,
-        };
-        FunctionSpans {
-            file: self.source.file.clone(),
-            item: from(start, body.end),
-            signature: from(signature, body.start),
-            body,
-            is_async,
-            origin: self.origin.clone(),
-        }
-    }
-
-    fn function(
-        &mut self,
-        all: &[Attribute],
-        vis: &syn::Visibility,
-        sig: &Signature,
-        body: &Block,
-    ) {
-        self.under(all, |outliner, attributes| {
-            let first = first_token(vis, sig);
-            let outer = all
-                .iter()
-                .find(|a| matches!(a.style, syn::AttrStyle::Outer));
-            let start = outer.map_or(first, |attribute| attribute.pound_token.span);
-            let is_async = sig.asyncness.is_some();
-            let name = outliner.name(&sig.ident, vis);
-            let function = Function {
-                spans: outliner.spans(start, first, body.brace_token.span.join(), is_async),
-                tool: tool_name(attributes, &name),
-                takes_one_argument: sig.receiver().is_some() && sig.inputs.len() == 2,
-            };
-            let outer = mem::replace(&mut outliner.direct_matches, arms::direct_matches(body));
-            let items = outliner.collect(|outliner| {
-                outliner.sites(attributes);
-                outliner.statements(&body.stmts);
-            });
-            outliner.direct_matches = outer;
-            outliner.push(Kind::Function(name, Box::new(function), items));
-        });
-    }
-
     /// A constant or static, whose value may hold functions.
     fn value(&mut self, all: &[Attribute], vis: &syn::Visibility, ident: &Ident, value: &Expr) {
         self.under(all, |outliner, _| {
@@ -216,12 +141,6 @@ impl<'a> Outliner<'a> {
             },
             path,
         ));
-    }
-
-    fn note_clap(&mut self, path: &Path) {
-        if path.segments.first().is_some_and(|first| first == "clap") {
-            self.push(Kind::Sign(Sign::UsesClap));
-        }
     }
 }
 
@@ -414,32 +333,11 @@ impl Visit<'_> for Outliner<'_> {
     }
 
     fn visit_expr_path(&mut self, expression: &syn::ExprPath) {
-        let segments = &expression.path.segments;
-        let [.., _, last] = segments.iter().collect::<Vec<_>>()[..] else {
-            return;
-        };
-        if segments[0].ident == "clap" {
-            self.push(Kind::Sign(Sign::UsesClap));
-        }
-        if CLAP_ENTRIES.iter().any(|name| last.ident == name) {
-            let owner = match &expression.qself {
-                Some(qself) => Ty::new(&qself.ty, &syn::Generics::default())
-                    .path()
-                    .cloned(),
-                None => Some(Path::prefix(&expression.path, segments.len() - 1)),
-            };
-            if let Some(owner) = owner {
-                self.push(Kind::Sign(Sign::ParsesArguments(owner)));
-            }
-        }
+        self.note_path(expression);
     }
 
     fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
-        if TOOL_ADDERS.iter().any(|name| call.method == name) {
-            self.push(Kind::Sign(Sign::AddsTool(
-                self.source.line(call.method.span()),
-            )));
-        }
+        self.note_method(call);
         visit::visit_expr_method_call(self, call);
     }
 
@@ -467,28 +365,6 @@ impl From<&syn::Visibility> for Visibility {
             _ => Self::Private,
         }
     }
-}
-
-fn first_token(visibility: &syn::Visibility, signature: &Signature) -> proc_macro2::Span {
-    match (visibility, &signature.constness, &signature.asyncness) {
-        (syn::Visibility::Public(token), ..) => token.span,
-        (syn::Visibility::Restricted(restricted), ..) => restricted.pub_token.span,
-        (_, Some(token), _) => token.span,
-        (_, _, Some(token)) => token.span,
-        _ if signature.abi.is_none() && matches!(signature.safety, syn::Safety::Default) => {
-            signature.fn_token.span
-        }
-        _ => signature.span(),
-    }
-}
-
-fn tool_name(attributes: &Attributes<'_>, function: &Name) -> Option<String> {
-    attributes.named("tool").next()?;
-    let mut settings = attributes.arguments("tool").filter_map(setting);
-    let given = settings.find(|(key, _)| key == "name");
-    Some(
-        (given.and_then(|(_, value)| string_value(value))).unwrap_or_else(|| function.text.clone()),
-    )
 }
 
 /// The attributes of the expressions that can be statements under a `cfg`.

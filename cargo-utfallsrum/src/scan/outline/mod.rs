@@ -5,10 +5,12 @@ mod attributes;
 mod commands;
 mod doctests;
 mod file;
+mod functions;
 mod items;
 mod legacy;
 mod loose;
 mod macros;
+mod signs;
 mod tokens;
 mod types;
 
