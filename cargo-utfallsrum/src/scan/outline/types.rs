@@ -242,8 +242,7 @@ impl Callee {
 
     /// Reads a path as `fn =` takes it, or as `std::any::type_name` writes it.
     pub(in crate::scan) fn parse(text: &str) -> Option<Self> {
-        let syntax: syn::TypePath =
-            syn::parse_str(&without_impl_segment(&text.replace(['{', '}'], ""))).ok()?;
+        let syntax: syn::TypePath = syn::parse_str(&as_source(text)).ok()?;
         let (path, generics) = (&syntax.path, Generics::default());
         let before_name = path.segments.len().checked_sub(1)?;
         let prefix = (before_name > 0).then(|| Ty::of_prefix(path, before_name, &generics));
@@ -261,6 +260,26 @@ impl Callee {
             is_exact: false,
         })
     }
+}
+
+/// `type_name` writes `{{closure}}`, and keywords without `r#`.
+fn as_source(text: &str) -> String {
+    let text = without_impl_segment(&text.replace(['{', '}'], ""));
+    let raw = |(index, part): (usize, &str)| {
+        let word = part
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+            .unwrap_or_default();
+        let is_keyword = index > 0
+            && !matches!(word, "" | "super")
+            && syn::parse_str::<syn::Ident>(word).is_err();
+        if is_keyword {
+            format!("r#{part}")
+        } else {
+            part.to_owned()
+        }
+    };
+    Vec::from_iter(text.split("::").enumerate().map(raw)).join("::")
 }
 
 /// `type_name` writes `m::<impl Trait for T>::f` for an `impl` outside the module of its type.

@@ -82,6 +82,7 @@ impl Mounter<'_> {
                 .modules
                 .push(Item { cfg, kind });
         }
+        let has_paths = !module.paths.is_empty();
         // The first `#[path]` that applies counts.
         let mut no_earlier = Cfg::Always;
         for (when, path) in module.paths {
@@ -93,15 +94,19 @@ impl Mounter<'_> {
             }
             no_earlier = no_earlier.and(when.negated());
         }
-        let inner = self.under(context, no_earlier);
-        self.module_at(&inner, name, None, module.items);
+        // Without a usual file, one of the paths applied, by a `cfg` that the scan may not know.
+        let usual = context.directory.child(&self.tree.root, &name.text).0;
+        if !has_paths || module.items.is_some() || self.tree.root.join(usual).is_file() {
+            let inner = self.under(context, no_earlier);
+            self.module_at(&inner, name, None, module.items);
+        }
     }
 
-    /// The `cfg` between the start of a macro's body and `context`.
+    /// The `cfg` of `context` in the body of a macro, wherever that is used.
     fn cfg_within_macro(&self, context: &Context) -> Cfg {
         let conditions = std::iter::successors(Some(context.condition), |&id| self.tree[id].outer);
         let cfgs = conditions.map(|id| self.tree[id].cfg.clone());
-        cfgs.take_while(|cfg| !matches!(cfg, Cfg::MacroUsed(_)))
+        cfgs.filter(|cfg| !matches!(cfg, Cfg::MacroUsed(_)))
             .fold(Cfg::Always, Cfg::and)
     }
 

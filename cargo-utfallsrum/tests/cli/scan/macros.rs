@@ -65,6 +65,11 @@ use super::{Scanned, assert_surfaces, manifest};
     "macro_rules! root { () => { #[cfg(windows)] mod m; } } root!();",
     &["demo::m::f (not built)"]
 )]
+#[case::modules_in_a_body_that_is_not_built(
+    "#[cfg(windows)] macro_rules! root { () => { mod m; } }
+     #[cfg(unix)] macro_rules! root { () => {} } root!();",
+    &["demo::m::f (not built)"]
+)]
 #[case::includes(
     "include!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/src/\", \"m.rs\"));
      include!(concat!(env!(\"OUT_DIR\"), \"/generated.rs\"));

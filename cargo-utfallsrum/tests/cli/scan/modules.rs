@@ -156,6 +156,15 @@ fn a_missing_file_is_an_error_where_it_is_named() {
 }
 
 #[test]
+fn a_module_with_only_conditional_paths_needs_no_usual_file() {
+    let root = "#[cfg_attr(from_a_wrapper, path = \"a.rs\")] mod backend;";
+    assert_surfaces(
+        &[("src/lib.rs", root), ("src/a.rs", F)],
+        &["demo::backend::f (not built)"],
+    );
+}
+
+#[test]
 fn a_file_that_is_not_utf8_is_an_error() {
     let project = Project::new(&[("src/lib.rs", "mod bad;")]);
     std::fs::write(project.path("src/bad.rs"), b"fn f() {} // \xff").unwrap();

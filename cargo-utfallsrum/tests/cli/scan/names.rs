@@ -13,6 +13,7 @@ mod ops { impl crate::Stack<u8> { pub fn sum() {} } impl super::Shape for u8 { f
 pub mod prelude { pub use crate::hidden::*; }
 pub use prelude::{Stack, deep as exported};
 pub type Bytes = Stack<u8>;
+pub mod r#type { pub fn r#match() {} }
 pub struct Id;
 impl Id { pub fn area() {} }
 impl From<u8> for Id { fn from(_: u8) -> Self { Id } }
@@ -219,6 +220,7 @@ fn a_unit_test_sees_its_own_crate(
     "demo::a::parse<t::case::{{closure}}, &'_ str, 3>",
     Some("demo::a::parse")
 )]
+#[case("demo::type::match<u8>", Some("demo::type::match"))]
 #[case("core::cmp::max<i32>", None)]
 #[case::made_by_a_macro("demo::Id::name", None)]
 #[case("<demo::Id as core::clone::Clone>::clone", None)]
