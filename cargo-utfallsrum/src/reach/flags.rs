@@ -24,10 +24,12 @@ pub(super) const INSTRUMENT: &[&str] = match LINUX {
     false => &["-Cinstrument-coverage"],
 };
 
+const LINE_TABLES: &str = "debuginfo=line-tables-only";
+
 const SHIM: &str = include_str!("shim.rs.in");
 
 /// What decides the compiler's output. When it changes, earlier builds must not be reused.
-pub(super) const RECIPE: (&[&str], &str) = (INSTRUMENT, SHIM);
+pub(super) const RECIPE: (&[&str], &str, &str) = (INSTRUMENT, LINE_TABLES, SHIM);
 
 /// The shim's functions, as a profile names them.
 pub(super) mod symbol {
@@ -42,6 +44,18 @@ const SIGNATURE: &str = "utfallsrum_binary_";
 /// The name of a program's profile in `folder`. All processes of one program share it.
 pub(super) fn pattern(folder: &Path) -> PathBuf {
     folder.join(if LINUX { "%m%c.profraw" } else { "%m.profraw" })
+}
+
+/// Drops from cargo's flags what makes a build dearer and a test no better: incremental state, and
+/// the debug information that backtraces do not need. The user's flags come later, and still win.
+pub(super) fn economize(arguments: &mut Vec<OsString>) {
+    let is_incremental = |word: &OsString| word.to_string_lossy().starts_with("incremental=");
+    if let Some(index @ 1..) = arguments.iter().position(is_incremental) {
+        arguments.drain(index - 1..=index);
+    }
+    if let Some(level) = arguments.iter_mut().find(|word| *word == "debuginfo=2") {
+        *level = LINE_TABLES.into();
+    }
 }
 
 /// Whether programs for a `--target` can be instrumented with these flags.

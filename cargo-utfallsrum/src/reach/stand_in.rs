@@ -51,11 +51,7 @@ fn rustc(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
     let mut words = words.to_vec();
     let mut _shim = None;
     if call.is_measured(setup) {
-        // Keeping incremental state makes the first build a third dearer.
-        let is_incremental = |word: &OsString| word.to_string_lossy().starts_with("incremental=");
-        if let Some(index @ 1..) = words.iter().position(is_incremental) {
-            words.drain(index - 1..=index);
-        }
+        flags::economize(&mut words);
         words.extend(INSTRUMENT.iter().map(OsString::from));
         if let Some(binary) = call.linked_file() {
             let shim = Shim {
