@@ -16,6 +16,7 @@ tokio = { version = "1", features = ["macros", "rt", "sync"] }
 #[rstest]
 fn examples_run_and_print_what_the_page_shows(
     #[values(
+        "README",
         "docs/boundaries",
         "docs/contracts",
         "docs/declaring",

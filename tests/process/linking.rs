@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rstest::rstest;
 
-use crate::project::{CHECKOUT, Project, dependency, run};
+use crate::project::{CHECKOUT, Project, dependency, executable, run};
 
 #[rstest]
 #[case::release("release", "[profile.release]\nlto = false")]
@@ -24,7 +24,7 @@ fn each_linker_keeps_a_space_that_nothing_hits(#[values("bfd", "gold")] linker: 
     let project = Project::new(linker, "");
     project.write("tests/alone.rs", library);
     let build = format!("rustc --test alone --message-format=json -- -Clink-arg=-fuse-ld={linker}");
-    let run = run(&mut project.executable(&build)).expect_pass();
+    let run = run(&mut executable(&mut project.cargo(&build))).expect_pass();
     assert_eq!(run.scores(), ["f 0/1"]);
 }
 

@@ -61,20 +61,21 @@ impl Project {
 
     /// The binary of the one test target that `arguments` select, to run without cargo.
     pub fn test_binary(&self, arguments: &str) -> Command {
-        self.executable(&format!("test --no-run --message-format=json {arguments}"))
+        let build = format!("test --no-run --message-format=json {arguments}");
+        executable(&mut self.cargo(&build))
     }
+}
 
-    /// The binary that a cargo command with JSON messages builds.
-    pub fn executable(&self, build: &str) -> Command {
-        let messages = run(&mut self.cargo(build)).expect_pass().stdout;
-        let executable = |line| {
-            let message: serde_json::Value = serde_json::from_str(line).unwrap();
-            message["executable"].as_str().map(isolated)
-        };
-        let mut binary = messages.lines().find_map(executable).unwrap();
-        binary.current_dir(&self.root);
-        binary
-    }
+/// The binary that a cargo command with JSON messages builds, to run where cargo ran.
+pub fn executable(build: &mut Command) -> Command {
+    let messages = run(build).expect_pass().stdout;
+    let executable = |line| {
+        let message: serde_json::Value = serde_json::from_str(line).unwrap();
+        message["executable"].as_str().map(isolated)
+    };
+    let mut binary = messages.lines().find_map(executable).unwrap();
+    binary.current_dir(build.get_current_dir().unwrap());
+    binary
 }
 
 pub fn scratch() -> PathBuf {
@@ -87,7 +88,7 @@ pub fn dependency(name: &str, more: &str) -> String {
 }
 
 /// Whatever runs these tests must not reach into the ones that they run.
-fn isolated(program: &str) -> Command {
+pub fn isolated(program: &str) -> Command {
     let mut command = Command::new(program);
     let inherited = [
         "NEXTEST",

@@ -1,10 +1,11 @@
 use snapbox::{assert_data_eq, str};
 
-use crate::project::{Project, Run, run};
+use crate::project::{CHECKOUT, Project, Run, executable, isolated, run};
 
 fn wrong_tests(arguments: &[&str]) -> Run {
-    let project = Project::new("wrong", include_str!("../fixtures/wrong.rs"));
-    run(project.test_binary("--lib").args(arguments)).expect_pass()
+    let mut build = isolated(env!("CARGO"));
+    build.args(["test", "--test=wrong", "--no-run", "--message-format=json"]);
+    run(executable(build.current_dir(CHECKOUT)).args(arguments)).expect_pass()
 }
 
 #[test]
@@ -26,7 +27,7 @@ fn a_hidden_failure_marks_its_class_as_failed() {
         run.stderr.contains("RED")
             && run
                 .stderr
-                .contains("failed   neg  x<0 ⇒ x  (at src/lib.rs:")
+                .contains("failed   neg  x<0 ⇒ x  (at tests/fixtures/wrong.rs:")
     );
 }
 
