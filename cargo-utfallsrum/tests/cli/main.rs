@@ -13,7 +13,9 @@ mod nextest;
 mod reach;
 mod recorded;
 mod scan;
+mod spaces;
 pub mod support;
+mod tutorial;
 mod usage;
 #[cfg(feature = "warehouse")]
 mod warehouse;

@@ -101,9 +101,14 @@ impl Project {
 
     /// Plain `cargo` in the project, not yet started.
     pub fn cargo(&self, args: &[&str]) -> Command {
-        let mut cargo = isolated(env!("CARGO"), &self.root);
-        cargo.args(args);
-        self.in_project(cargo)
+        self.other(env!("CARGO"), args)
+    }
+
+    /// Any program in the project, not yet started.
+    pub fn other(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = isolated(program, &self.root);
+        command.args(args);
+        self.in_project(command)
     }
 
     fn in_project(&self, mut command: Command) -> Command {

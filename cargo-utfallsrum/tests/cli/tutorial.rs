@@ -10,7 +10,9 @@ use crate::support::{Output, Project};
 fn the_tutorial_prints_what_it_shows() {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let page = std::fs::read_to_string(checkout.join("docs/tutorial.md")).unwrap();
-    let programs = Path::new(env!("CARGO_BIN_EXE_cargo-utfallsrum")).parent().unwrap();
+    let programs = Path::new(env!("CARGO_BIN_EXE_cargo-utfallsrum"))
+        .parent()
+        .unwrap();
     let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
     let project = Project::new(&[]);
     std::fs::remove_file(project.path("Cargo.toml")).unwrap();

@@ -58,7 +58,7 @@ fn surface(key: &str, line: u32, reach: Reach) -> Surface {
     }
 }
 
-fn function(name: &str, line: u32, reach: Reach) -> Surface {
+pub fn function(name: &str, line: u32, reach: Reach) -> Surface {
     surface(&format!("function:demo::{name}"), line, reach)
 }
 

@@ -53,7 +53,10 @@ fn from_no_run_to_a_green_gate() {
     hit!(gate::no_run, with(out = code("gate --no-run")));
     hit!(test::failing, with(out = code("test")));
 
-    for (swept, statements) in [(1, "utfallsrum::hit!(neg, sign(-1));"), (2, "utfallsrum::sweep!(sign(_));")] {
+    for (swept, statements) in [
+        (1, "utfallsrum::hit!(neg, sign(-1));"),
+        (2, "utfallsrum::sweep!(sign(_));"),
+    ] {
         write(&project, statements);
         hit!(test::_, with(swept = swept, out = code("test")));
         hit!(report::_, with(swept = swept, out = code("report")));
@@ -62,8 +65,17 @@ fn from_no_run_to_a_green_gate() {
 
     #[cfg(feature = "warehouse")]
     {
-        hit!(runs, with(gated = 2, out = project.run(&["history", "--format=json"]).json()));
-        hit!(unknown_key, with(out = code("history function:demo::other")));
+        hit!(
+            runs,
+            with(
+                gated = 2,
+                out = project.run(&["history", "--format=json"]).json()
+            )
+        );
+        hit!(
+            unknown_key,
+            with(out = code("history function:demo::other"))
+        );
     }
 }
 

@@ -45,7 +45,10 @@ fn the_threshold_of_two_declared_hits_and_an_undeclared_one() {
 #[test]
 fn the_notation() {
     hit!(checked, notation::parse("0 ≤ x ≤ 1 ⇒ x", &[]));
-    hit!(guard_only, notation::parse("n < 0 ⇒ an error", &["n".to_owned()]));
+    hit!(
+        guard_only,
+        notation::parse("n < 0 ⇒ an error", &["n".to_owned()])
+    );
     hit!(words, notation::parse("empty list ⇒ an error", &[]));
     hit!(slip, notation::parse("x << 0 ⇒ 0", &[]));
     hit!(unknown_name, notation::parse("n < 0 ⇒ 0", &[]));
@@ -65,6 +68,10 @@ fn boundary_values(
     #[values(NumberType::U8, NumberType::F32)] ty: NumberType,
 ) {
     let (subject, constant) = ("x".to_owned(), constant.to_owned());
-    let border = Border { subject, operator, constant };
+    let border = Border {
+        subject,
+        operator,
+        constant,
+    };
     hit!(_, border.values(ty));
 }
