@@ -33,6 +33,7 @@ impl Calls {
         });
 
         let mut progress = Progress::new(context);
+        progress.report(None).await;
         loop {
             let status = tokio::select! {
                 biased;

@@ -8,9 +8,30 @@ use std::time::{Duration, Instant};
 
 use rstest::rstest;
 use serde_json::{Value, json};
+use utfallsrum::{hit, outcome_spaces};
 
 use crate::clients::{Running, python};
 use crate::support::{Output, Project};
+
+// `command` is the JSON of the command that a tool stands for.
+outcome_spaces! {
+    surface = "mcp_tool:test_coverage", classes(
+        red = command["green"] == false => |out| answers(out, command) && out["isError"] == false,
+        green = else => |out| answers(out, command) && out["isError"] == false,
+    );
+    surface = "mcp_tool:release_gate_coverage", classes(
+        red = command["green"] == false => |out| answers(out, command) && out["isError"] == true,
+        green = else => |out| answers(out, command) && out["isError"] == false,
+    );
+    surface = "mcp_tool:outcome_spaces", classes(
+        known = _ => |out| answers(out, command),
+        unknown = _ => |out| out["isError"] == true,
+    );
+}
+
+fn answers(result: &Value, command: &Value) -> bool {
+    result["structuredContent"] == *command
+}
 
 /// `orphan` is a gap. The test prints and reads, as tests may, and waits while `hold` exists.
 const SOURCE: &str = r#"
@@ -129,12 +150,15 @@ fn each_tool_gives_the_verdict_of_its_command() {
         "{steps:?}"
     );
     let stored = command(&["gate", "--no-run"], 1);
-    assert_eq!(first["structuredContent"], stored);
+    hit!(test_coverage::red, with(command = stored, out = first));
     assert_eq!(stored["missing"], json!(["function:demo::orphan@na"]));
     assert_eq!(client.call("test_coverage", json!({})), first, "no new run");
 
     let red = client.call("release_gate_coverage", json!({}));
-    assert_eq!(red["isError"], true);
+    hit!(
+        release_gate_coverage::red,
+        with(command = command(&["gate", "--no-run"], 1), out = red)
+    );
     let text = red["content"][0]["text"].as_str().unwrap();
     assert!(text.contains("function:demo::orphan") && text.contains("src/lib.rs:3"));
     assert_ne!(red["structuredContent"]["run_id"], stored["run_id"]);
@@ -144,20 +168,27 @@ fn each_tool_gives_the_verdict_of_its_command() {
     let report = command(&["report"], 1);
     for function in [json!(null), json!("sign"), json!("function:demo::sign@na")] {
         let spaces = client.call("outcome_spaces", json!({ "function": function }));
-        assert_eq!(spaces["structuredContent"], report);
+        hit!(known, with(command = report, out = spaces));
     }
     let unknown = client.call("outcome_spaces", json!({ "function": "ign" }));
-    assert_eq!(unknown["isError"], true);
+    hit!(unknown, with(out = unknown));
 
     let swept = "utfallsrum::hit!(zero, sign(0) == 0); orphan(); utfallsrum::hit!(neg";
     project.write("src/lib.rs", &SOURCE.replace("utfallsrum::hit!(neg", swept));
     let spaces = client.call("outcome_spaces", json!({}));
     assert_eq!(spaces["structuredContent"], command(&["test"], 0));
     let green = client.call("release_gate_coverage", json!({}));
-    assert_eq!(green["isError"], false);
-    assert_eq!(
-        green["structuredContent"],
-        command(&["gate", "--no-run"], 0)
+    let stored = command(&["gate", "--no-run"], 0);
+    hit!(
+        release_gate_coverage::green,
+        with(command = stored, out = green)
+    );
+    hit!(
+        test_coverage::green,
+        with(
+            command = stored,
+            out = client.call("test_coverage", json!({}))
+        )
     );
 }
 
