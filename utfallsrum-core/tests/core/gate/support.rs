@@ -4,10 +4,9 @@ use utfallsrum_core::gate::{
     Allowlist, Date, Excuse, Facts, GateReport, Location, Owner, Policy, Reach, SpaceFacts,
     Surface, judge,
 };
-use utfallsrum_core::record::{
-    ClassDeclaration, Declaration, Evidence, Fact, Place, SpaceId, Subject,
-};
 use utfallsrum_core::space::Space;
+
+use crate::support::{class, declaration, failure, hit};
 
 pub const FUNCTION: &str = "function:demo::f@na";
 pub const COMMAND: &str = "cli_command:todo add@na";
@@ -48,48 +47,20 @@ pub fn unmeasurable() -> Reach {
     Reach::Unmeasurable("it is naked".to_owned())
 }
 
-pub fn declaration(line: u32, classes: &[(String, &str)]) -> Declaration {
-    let class = |(name, contract): &(String, &str)| ClassDeclaration {
-        name: name.clone(),
-        contract: (*contract).to_owned(),
-        checked: false,
-        at_least: 1,
-    };
-    Declaration {
-        id: SpaceId(line.into()),
-        subject: Subject::Function("f".to_owned()),
-        place: Place {
-            file: "tests/all.rs".to_owned(),
-            line,
-            package: "demo".to_owned(),
-            module: "all".to_owned(),
-            doctest: false,
-        },
-        parameters: Vec::new(),
-        classes: classes.iter().map(class).collect(),
-        borders: Vec::new(),
-    }
-}
-
 /// A space with a class for each letter: `s` is swept, `u` unswept, `f` failed, and `x` is hit
 /// but not declared.
 pub fn classes(letters: &str, contract: &str) -> Space {
     let named = || (letters.chars().enumerate()).map(|(n, letter)| (format!("c{n}"), letter));
     let declared = named().filter(|(_, letter)| *letter != 'x');
-    let declared: Vec<_> = declared.map(|(name, _)| (name, contract)).collect();
     let mut space = Space::default();
-    space.declare(declaration(3, &declared));
-    for (class, letter) in named() {
-        let evidence = Evidence {
-            source: "f(key)".to_owned(),
-            values: "key = hunter2".to_owned(),
-        };
+    space.declare(declaration(
+        3,
+        declared.map(|(name, _)| class(&name, contract)),
+    ));
+    for (name, letter) in named() {
         match letter {
-            's' | 'x' => space.apply(Fact::Hit { class, evidence }),
-            'f' => space.apply(Fact::Failure {
-                class,
-                place: "tests/all.rs:9".to_owned(),
-            }),
+            's' | 'x' => space.apply(hit(&name)),
+            'f' => space.apply(failure(&name)),
             _ => {}
         }
     }

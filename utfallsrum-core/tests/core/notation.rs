@@ -1,9 +1,6 @@
 //! The arithmetic notation, and the numbers that it compares.
 
-use std::cmp::Ordering;
-
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rstest::rstest;
 use utfallsrum_core::notation::{Arithmetic, Expected, Literal, NotationError, parse};
 use utfallsrum_core::number::{Number, NumberType};
@@ -150,29 +147,49 @@ fn declared_names_replace_x() {
 }
 
 #[test]
-fn values_of_different_types_compare_exactly() {
-    let compare = |a: Number, b: Number| a.compare(&b, false);
+fn a_term_compares_values_and_not_their_bits() {
+    let holds = |result: &str, x: Number, out: Number| {
+        let parsed = arithmetic(&format!("x ≠ 1 ⇒ {result}")).result;
+        matches!(parsed, Some(Expected::Number(result)) if result.holds(&[Some(x)], &Some(out)))
+    };
+    assert!(holds("x", 2_u8.into(), 2.0.into()));
+    assert!(!holds("x", 2_u64.into(), f64::from_bits(2).into()));
+    assert!(!holds("-x", 2.into(), 2.into()) && !holds("out > x", 2.into(), 2.into()));
+    assert!(holds("x = out", f32::NAN.into(), f32::NAN.into()));
+    assert!(holds("-out = -x", 2.into(), 2.into()));
+}
+
+#[test]
+fn each_comparison_reads_its_own_parameter() {
+    let names = ["a", "b"].map(String::from);
+    let guard = parse("a > 0 and b < 0 and a ≠ 2 or b = 1", &names);
+    let guard = guard.unwrap().unwrap().guard.unwrap();
+    for (a, b) in (-1..3).flat_map(|a| (-1..3).map(move |b| (a, b))) {
+        let holds = guard.holds(&[Some(a.into()), Some(b.into())], &None);
+        assert_eq!(holds, a > 0 && b < 0 && a != 2 || b == 1, "{a} {b}");
+    }
+}
+
+#[test]
+fn a_literal_is_a_value_only_of_the_types_that_have_it() {
+    let value = |text, ty| Literal::parse(text).unwrap().value(ty);
+    assert_eq!(value("-1_0i8", NumberType::I8), Some((-10_i8).into()));
+    assert_eq!(value("-0", NumberType::U128), Some(0_u128.into()));
+    assert_eq!(value("2.50e+1", NumberType::U8), Some(25_u8.into()));
+    for text in ["-1", "0.5", "-0.5", "1e50"] {
+        assert_eq!(
+            [NumberType::U8, NumberType::U128].map(|ty| value(text, ty)),
+            [None; 2]
+        );
+    }
     assert_eq!(
-        compare(u64::MAX.into(), (u64::MAX as f64).into()),
-        Some(Ordering::Less)
-    );
-    assert_eq!(
-        compare(u128::MAX.into(), (u128::MAX as f64).into()),
-        Some(Ordering::Less)
-    );
-    assert_eq!(
-        compare(f64::MAX.into(), f32::INFINITY.into()),
-        Some(Ordering::Less)
-    );
-    assert_eq!(compare(0_u128.into(), 0_i8.into()), Some(Ordering::Equal));
-    assert_eq!(
-        Number::from(1_u128 << 127).compare(&i128::MIN.into(), true),
-        Some(Ordering::Equal)
+        ["inf", "+1", "0x", "1e", "."].map(Literal::parse),
+        [const { None }; 5]
     );
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+    #![proptest_config(crate::support::seeded(2000))]
 
     #[test]
     fn the_parser_never_panics(text in prop_oneof![".*", "([-−+<>=!&|≤⇒.e_ 019xb]|0x|out|and|1e999|u8){0,16}"]) {

@@ -3,7 +3,7 @@
 use rstest::rstest;
 use utfallsrum_core::gate::{Owner, Policy, Reach, Surface};
 
-use crate::support::*;
+use super::support::*;
 
 const TOOL: &str = "mcp_tool:search@na";
 const TAB: &str = "viz_tab:Bench@thin";

@@ -4,7 +4,8 @@ use rstest::rstest;
 use serde_json::json;
 use utfallsrum_core::gate::{Facts, Flaw, Policy, Reach, rows_for_with_utfallsrum};
 
-use crate::support::*;
+use super::support::*;
+use crate::support::{class, declaration};
 
 fn covered() -> Facts {
     facts([item(FUNCTION, 1, Reach::Ran)], [])
@@ -52,7 +53,7 @@ fn a_failed_class_is_red(#[case] owner: &str) {
 #[test]
 fn declarations_that_disagree_are_red() {
     let mut space = classes("sss", "a ⇒ b");
-    space.declare(declaration(40, &[("c0".to_owned(), "a ⇒ c")]));
+    space.declare(declaration(40, [class("c0", "a ⇒ c")]));
     let report = verdict(&Facts {
         spaces: vec![owned(FUNCTION, &space)],
         ..covered()

@@ -3,7 +3,7 @@
 use rstest::rstest;
 use utfallsrum_core::gate::{Date, Reach, Staleness, Surface};
 
-use crate::support::*;
+use super::support::*;
 
 const OTHER: &str = "function:demo::other@na";
 const EXPIRED: Option<&str> = Some("it was valid until 2027-06-14");

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use utfallsrum_core::gate::{Facts, GateReport, Policy, Reach, Verdict, judge, unite};
 
-use crate::support::*;
+use super::support::*;
 
 const KEYS: &[&str] = &[
     FUNCTION,
@@ -56,11 +55,7 @@ fn covered(report: &GateReport) -> BTreeSet<&str> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(8),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::support::seeded(256))]
 
     #[test]
     fn green_means_that_the_excuses_are_exactly_the_gaps(

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use utfallsrum_core::{Outcome, RowStatus, covered_with_utfallsrum};
 
 fn clamp() -> Outcome {
@@ -124,7 +123,7 @@ fn merged(mut ours: Outcome, theirs: &Outcome) -> Outcome {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(crate::support::seeded(256))]
 
     #[test]
     fn the_score_is_a_share(steps in steps()) {

@@ -1,0 +1,59 @@
+//! A declaration on its way from the macros to the runtime.
+
+use utfallsrum_core::record::{ClassDeclaration, Subject};
+use utfallsrum_core::spec::{BorderSpec, ClassSpec, GuardKind, Limit, ResultKind, Spec};
+
+use crate::support::{OPERATORS, class};
+
+/// A spec with every variant of every enum, and `text` wherever a user's text can stand.
+fn spec(subject: Subject, text: &str) -> Spec {
+    use {GuardKind as G, ResultKind as R};
+    let guards = [G::Words, G::Arithmetic, G::Rust, G::Any, G::Else];
+    let results = [R::Unchecked, R::Arithmetic, R::Rust, R::Panics];
+    let limits = [
+        Limit::Literal("-0.5".to_owned()),
+        Limit::Constant(1),
+        Limit::Parameter(2),
+    ];
+    let classes = guards.into_iter().zip(results.into_iter().cycle());
+    let borders = OPERATORS.into_iter().zip(limits.into_iter().cycle());
+    Spec {
+        is_attribute: matches!(subject, Subject::Function(_)),
+        subject,
+        parameters: vec!["x".to_owned()],
+        slots: vec!["x".to_owned(), text.to_owned()],
+        classes: Vec::from_iter(classes.map(|(guard, result)| ClassSpec {
+            declaration: ClassDeclaration {
+                checked: guard != G::Words,
+                at_least: u64::MAX,
+                ..class("a", text)
+            },
+            guard,
+            result,
+            panic_text: text.to_owned(),
+        })),
+        borders: Vec::from_iter(borders.map(|(operator, limit)| BorderSpec {
+            slot: 1,
+            operator,
+            limit,
+        })),
+    }
+}
+
+#[test]
+fn a_spec_decodes_to_what_was_encoded() {
+    for text in ["", "3:a::b", "0 ≤ x ⇒ \"\n\0"] {
+        for subject in [Subject::Function, Subject::Surface] {
+            let spec = spec(subject(text.to_owned()), text);
+            assert_eq!(Spec::decode(&spec.encode()), Some(spec));
+        }
+    }
+}
+
+#[test]
+fn no_part_of_an_encoding_decodes() {
+    let encoded = spec(Subject::Function("f".to_owned()), "x ≤ 1").encode();
+    for (end, _) in encoded.char_indices() {
+        assert_eq!(Spec::decode(&encoded[..end]), None);
+    }
+}
