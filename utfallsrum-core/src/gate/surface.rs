@@ -89,9 +89,17 @@ pub fn unite(findings: impl IntoIterator<Item = Surface>) -> Vec<Surface> {
 
 /// Of items that share a key, the one that decides: the built one that got least far, or, where
 /// none was built, one that a feature would bring in.
+///
+/// A built item stands in only for its `cfg` twins. Another server's handler, or a command of
+/// another package, is other code, and a gap if a feature left it out.
 pub(super) fn deciding<'a>(items: &[&'a Surface]) -> Option<&'a Surface> {
-    let built = items.iter().filter(|item| item.reach.is_built());
-    (built.min_by_key(|item| &item.reach))
-        .or_else(|| items.iter().max_by_key(|item| &item.reach))
+    let built = || items.iter().filter(|item| item.reach.is_built());
+    let has_built_twin = |item: &Surface| {
+        built().any(|twin| twin.package == item.package && twin.handler == item.handler)
+    };
+    let left_out = (items.iter())
+        .filter(|item| matches!(item.reach, Reach::FeatureOff(_)) && !has_built_twin(item));
+    (built().chain(left_out).min_by_key(|item| &item.reach))
+        .or(items.first())
         .copied()
 }

@@ -214,6 +214,29 @@ fn runs_unite_by_any_and_twins_by_all(#[case] findings: &[(u32, Reach)], #[case]
     assert_eq!(finding(&verdict(&facts(items, []))), expected);
 }
 
+#[rstest]
+#[case::its_twin("demo::Public::search", feature_off(), false)]
+#[case::another_servers("demo::Admin::search", feature_off(), true)]
+#[case::another_platforms("demo::Admin::search", windows(), false)]
+fn a_handler_that_ran_stands_in_only_for_its_twins(
+    #[case] other: &str,
+    #[case] reach: Reach,
+    #[case] is_gap: bool,
+) {
+    let search = |handler: &str, line, reach| Surface {
+        handler: Some(handler.to_owned()),
+        ..item("mcp_tool:search", line, reach)
+    };
+    let items = [
+        search("demo::Public::search", 1, Reach::Ran),
+        search(other, 2, reach),
+    ];
+    let swept = space("function:demo::Public::search", "ss");
+    let report = verdict(&facts(items, [swept]));
+    let places = Vec::from_iter(report.gaps.iter().map(|gap| &gap.place));
+    assert_eq!(places, Vec::from_iter(is_gap.then_some("src/lib.rs:2")));
+}
+
 #[test]
 fn a_gap_among_twins_points_at_the_one_that_did_not_run() {
     let mut idle = item(FUNCTION, 1, Reach::NotRun);
