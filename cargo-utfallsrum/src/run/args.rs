@@ -1,11 +1,9 @@
 //! The arguments of a run. Each of cargo's and nextest's flags is known by what it does to the
 //! result, since one that narrowed a run unnoticed could turn it green.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::{Args, Command, FromArgMatches};
+use clap::Args;
 
 use super::flags::{BUILD, NEXTEST, Passed, Role, TARGETS};
 use super::{Runner, Shard};
@@ -83,7 +81,7 @@ const PACKAGES: &str = "Package selection";
 const FEATURES: &str = "Feature selection";
 
 /// The test binaries' flags that leave no test out, and whether a value follows.
-const HARMLESS: [(&str, bool); 15] = [
+const HARMLESS: &[(&str, bool)] = &[
     ("--color", true),
     ("--ensure-time", false),
     ("--exact", false),
@@ -96,19 +94,15 @@ const HARMLESS: [(&str, bool); 15] = [
     ("--report-time", false),
     ("--show-output", false),
     ("--shuffle", false),
+    ("--shuffle-seed", true),
+    ("--test", false),
     ("--test-threads", true),
     ("-Z", true),
+    ("-Zunstable-options", false),
     ("-q", false),
 ];
 
 impl RunArgs {
-    /// Reads the words that would follow `cargo utfallsrum test`.
-    pub fn parse_from(words: impl IntoIterator<Item: Into<OsString> + Clone>) -> Result<Self> {
-        let command = Self::augment_args(Command::new("test").no_binary_name(true));
-        let matches = command.try_get_matches_from(words)?;
-        Ok(Self::from_arg_matches(&matches)?)
-    }
-
     /// What runs the tests.
     #[must_use]
     pub fn runner(&self) -> Runner {

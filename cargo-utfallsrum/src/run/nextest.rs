@@ -22,8 +22,11 @@ impl Cargo<'_> {
         }
 
         let mut command = self.nextest(Stage::Tests, "run");
+        command.arg("--no-fail-fast");
         // A shard may be empty, and a workspace may have only doctests.
-        command.args(["--no-fail-fast", "--no-tests=pass"]);
+        if !(args.passed.words(Role::Running)).any(|word| word.starts_with("--no-tests=")) {
+            command.arg("--no-tests=pass");
+        }
         command.args(args.passed.words(Role::Running));
         command.args(option("--test-threads", &args.jobs));
         command.args(option("--partition", &args.partition));

@@ -28,6 +28,21 @@ fn report(project: &Project, shards: &[u32]) -> Output {
 
 #[test]
 #[ignore = "needs cargo-nextest"]
+fn an_empty_run_passes_unless_the_user_says_otherwise() {
+    let project = Project::new(&[("Cargo.toml", "package.name = 'demo'"), ("src/lib.rs", "")]);
+    let spellings = [
+        "--nextest",
+        "--nocapture",
+        "--cargo-quiet",
+        "--no-pager",
+        "--filter-expr=all()",
+    ];
+    test(&project, &spellings).exits(0);
+    test(&project, &["--nextest", "--no-tests", "fail"]).exits(3);
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
 fn shards_from_other_folders_give_the_unsharded_report() {
     let project = Project::fixture("whole-run");
     let copies = [1, 2, 3].map(|number| (number, project.copy()));
