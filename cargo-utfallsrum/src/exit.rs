@@ -7,7 +7,7 @@ use std::process::ExitCode;
 pub enum Exit {
     /// Nothing is red.
     Green = 0,
-    /// A partial space, a failed class, declarations that disagree, or a red gate.
+    /// A partial space or report, a failed class, declarations that disagree, or a red gate.
     Red = 1,
     /// Wrong use, or input that is unreadable, mismatched or missing. Every error ends so.
     Unusable = 2,

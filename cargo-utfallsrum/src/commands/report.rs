@@ -37,6 +37,10 @@ pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
         merge::folders(&args.folders, console)?
     };
     let report = RunReport::new(merged);
-    let exit = report.exit();
+    // The binaries that a selector left out may declare spaces that nothing has swept.
+    let exit = match report.partial {
+        true => report.exit().max(Exit::Red),
+        false => report.exit(),
+    };
     Ok((report, exit))
 }

@@ -55,7 +55,14 @@ pub(super) fn load(folders: &[PathBuf], problems: &mut Vec<Problem>) -> Result<V
 fn load_one(path: &Path, problems: &mut Vec<Problem>) -> Result<RunFile, Problem> {
     let present = folder::entries(path).map_err(|error| Problem::new(path, error.root_cause()))?;
     if !present.contains(folder::RUN) {
-        let cause = "it has no run.json, so it is not a finished run of `cargo utfallsrum test`";
+        let is_run = |name: &&String| path.join(name).join(folder::RUN).exists();
+        let cause = match present.iter().find(is_run) {
+            Some(name) => {
+                format!("it has no run.json, but `{name}` in it has; name each run's own folder")
+            }
+            None => "it has no run.json, so it is not a finished run of `cargo utfallsrum test`"
+                .to_owned(),
+        };
         return Err(Problem::new(path, cause));
     }
     let mut file: RunFile = Problem::read(path, folder::RUN)?;

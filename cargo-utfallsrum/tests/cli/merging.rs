@@ -148,6 +148,22 @@ fn hits_add_up_only_across_shards(#[case] first: Value, #[case] second: Value, #
     assert_eq!(json["green"], sum == 2);
 }
 
+#[test]
+fn a_filtered_run_is_red_even_if_the_spaces_that_it_saw_are_complete() {
+    let root = green();
+    report(&root, &["run"]).exits(0);
+    edit(root.path().join("run/run.json"), |text| {
+        text.replace(r#""filters":[]"#, r#""filters":["--lib"]"#)
+    });
+    report(&root, &["run"]).exits(1);
+}
+
+#[test]
+fn the_folder_above_the_runs_gets_a_hint() {
+    let output = report(&green(), &["."]).exits(2);
+    output.complains("but `run` in it has; name each run's own folder");
+}
+
 #[rstest]
 #[case::split_otherwise("/shard", json!("count:2/2"))]
 #[case::other_features("/scope/features/all", json!(true))]
