@@ -100,7 +100,9 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Gate(args) => {
             let console = args.output.console()?;
             let gated = gate::run(&args, &console)?;
-            args.output.write(&gated.view)?;
+            let view = &gated.view;
+            args.output.write(view)?;
+            (args.output).announce(view.verdict().1, &view.summary(), &console);
             gated.errors.iter().for_each(|error| console.error(error));
             Ok(gated.exit())
         }
@@ -129,6 +131,7 @@ fn show_run(
     let console = output.console()?;
     let (report, exit) = command(&console)?;
     output.write(&report)?;
+    output.announce(report.verdict().1, &report.summary(), &console);
     for problem in &report.problems {
         console.error(problem);
     }

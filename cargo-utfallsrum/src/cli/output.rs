@@ -45,6 +45,14 @@ impl OutputArgs {
         }
     }
 
+    /// Says the result if the report went to a file. A CI job's log would otherwise end in a bare
+    /// exit code.
+    pub(super) fn announce(&self, verdict: &str, summary: &str, console: &Console) {
+        if self.output.is_some() {
+            console.status("Judged", format!("{verdict}. {summary}"));
+        }
+    }
+
     /// Writes in place, since the file may be a device or a CI job's own.
     fn to_file(&self, path: &Path, text: &str) -> io::Result<()> {
         path.parent().map(fs::create_dir_all).transpose()?;

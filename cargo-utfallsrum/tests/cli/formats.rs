@@ -216,7 +216,7 @@ fn colours_go_to_the_terminal_and_never_to_a_file() {
     let root = mixed();
     report(&root, &["--color", "always"]).prints("\u{1b}[");
     let output = report(&root, &["--color", "always", "--output", "new/report.txt"]);
-    assert_eq!(output.exits(1).stdout, "");
+    assert_eq!(output.exits(1).complains("RED. ").stdout, "");
     let written = fs::read_to_string(root.path().join("new/report.txt")).unwrap();
     assert_eq!(written, report(&root, &[]).stdout);
 }
