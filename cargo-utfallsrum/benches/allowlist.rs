@@ -12,7 +12,9 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use cargo_utfallsrum::Workspace;
 use cargo_utfallsrum::gate::Measured;
+use cargo_utfallsrum::run::fingerprint;
 use cost::Cost;
 use recorded::Recorded;
 use utfallsrum_core::gate::{Location, Reach, Surface, SurfaceKey};
@@ -94,7 +96,10 @@ fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
         notes: Vec::new(),
     };
     let run = root.join("run");
-    Recorded::new([]).write(&run, []);
+    let workspace = Workspace::load(Some(&root.join("Cargo.toml"))).unwrap();
+    let mut recorded = Recorded::new([]);
+    recorded.run["fingerprint"] = fingerprint(&workspace).unwrap().to_string().into();
+    recorded.write(&run, []);
     measured::add(&run, &measured);
 
     for (list, module, count) in [

@@ -110,11 +110,6 @@ pub fn run(args: &GateArgs, console: &Console) -> Result<Gated> {
     if args.output.format == Format::Html && gated.errors.is_empty() {
         gated.view.history = gate.trend();
     }
-    if args.output.output.is_some() {
-        // A CI job's log would otherwise end in a bare exit code.
-        let ((_, verdict), summary) = (gated.view.verdict(), gated.view.summary());
-        console.status("Judged", format!("{verdict}. {summary}"));
-    }
     Ok(gated)
 }
 
@@ -168,22 +163,15 @@ impl<'a> Gate<'a> {
     }
 
     fn folders(&self) -> Result<Evidence> {
-        let mut evidence = self.evidence(merge::folders(&self.args.folders, self.console)?)?;
+        let merged = merge::folders(&self.args.folders, self.console)?;
+        // Merged runs have one fingerprint.
+        if let Some((_, newest)) = merged.runs.last() {
+            run::check_sources(&self.workspace, newest)?;
+        }
+        let mut evidence = self.evidence(merged)?;
         // Judging the same folders again is another event in the history.
         evidence.facts.run_id = uuid::Uuid::new_v4().to_string();
         evidence.facts.ts_micros = Timestamp::now().as_microsecond();
-        if evidence.fingerprint != run::fingerprint(&self.workspace)? {
-            // At one commit, a lock file that is not tracked is enough to tell checkouts apart.
-            if let (Some(theirs), Some(ours)) = (&evidence.commit, run::commit(&self.workspace)) {
-                ensure!(
-                    *theirs == ours,
-                    "the folders are of commit {theirs:.12}, and the working tree has other \
-                     sources, at {ours:.12}; check that commit out, or run the tests again"
-                );
-            }
-            let note = "the folders are of other sources than the working tree has now";
-            evidence.facts.notes.push(note.to_owned());
-        }
         Ok(evidence)
     }
 

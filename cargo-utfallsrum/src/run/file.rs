@@ -29,6 +29,8 @@ pub struct RunFile {
     pub shard: Option<Shard>,
     /// The sources that it tested.
     pub fingerprint: Fingerprint,
+    /// The fingerprint that the same sources have in a checkout with no lock file.
+    pub fingerprint_without_lock: Option<Fingerprint>,
     /// Git's `HEAD`, in a repository that has one.
     pub commit: Option<String>,
     /// How the tests ended.

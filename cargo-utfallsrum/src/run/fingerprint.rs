@@ -7,18 +7,18 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::folder;
+use super::{RunFile, folder};
 use crate::Workspace;
 
 /// The file that marks a target directory, or another cache.
 pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
 
-const LOCK_FILE: &str = "Cargo.lock";
+pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
 /// A hash of the relative paths and contents of a workspace's Rust sources, manifests, lock file
 /// and whatever else git tracks, except the allowlist.
@@ -34,6 +34,34 @@ impl Display for Fingerprint {
 /// The fingerprint of the workspace as it is now.
 pub fn fingerprint(workspace: &Workspace) -> Result<Fingerprint> {
     Contents::read(workspace)?.with_lock_file(workspace)
+}
+
+/// Fails unless a run tested the sources that the workspace has now. The lock file may be missing,
+/// since a checkout gets an untracked one only from a build.
+pub fn check_sources(workspace: &Workspace, run: &RunFile) -> Result<()> {
+    let contents = Contents::read(workspace)?;
+    let now = contents.with_lock_file(workspace)?;
+    let lockless = run.fingerprint_without_lock.as_ref();
+    if now == run.fingerprint || Some(&now) == lockless {
+        return Ok(());
+    }
+    if Some(&contents.without_lock_file()) == lockless {
+        bail!(
+            "the folders were tested with another {LOCK_FILE} than the working tree's; \
+             commit the lock file, or run the tests again"
+        );
+    }
+    match (&run.commit, commit(workspace)) {
+        (Some(theirs), Some(ours)) if *theirs != ours => bail!(
+            "the folders are of commit {theirs:.12}, and the working tree has other sources, \
+             at {ours:.12}; check that commit out, or run the tests again"
+        ),
+        (Some(theirs), None) => bail!(
+            "the folders are of commit {theirs:.12}, and the working tree has other sources or \
+             is no git checkout; check that commit out, or run the tests again"
+        ),
+        _ => bail!("the folders are of other sources than the working tree's; run the tests again"),
+    }
 }
 
 /// All of a fingerprint but the lock file, which the build may yet write.
@@ -61,6 +89,10 @@ impl Contents {
         let mut all = self.clone();
         all.add(LOCK_FILE, &workspace.root().join(LOCK_FILE))?;
         Ok(Fingerprint(hex(all.0)))
+    }
+
+    pub(super) fn without_lock_file(self) -> Fingerprint {
+        Fingerprint(hex(self.0))
     }
 
     fn add(&mut self, name: &str, path: &Path) -> Result<()> {
@@ -110,8 +142,10 @@ fn rust_files(workspace: &Workspace) -> BTreeSet<PathBuf> {
 fn tracked_files(workspace: &Workspace) -> Vec<PathBuf> {
     let root = workspace.root();
     if let Some(listing) = git(root, &["ls-files", "-z", "--recurse-submodules"]) {
-        let names = listing.split_terminator('\0');
-        names.map(|name| root.join(name)).collect()
+        let paths = listing.split_terminator('\0').map(|name| root.join(name));
+        // `git add .` takes in a folder of records too, which each run then rewrites.
+        let is_record = |path: &PathBuf| path.with_file_name(folder::MARKER).exists();
+        paths.filter(|path| !is_record(path)).collect()
     } else if root.ancestors().any(|folder| folder.join(".git").exists()) {
         let entries = walk(workspace, root).git_ignore(true).build().flatten();
         entries.map(DirEntry::into_path).collect()
@@ -154,7 +188,7 @@ fn relative_name(root: &Path, path: &Path) -> String {
 }
 
 /// Git's `HEAD`, if the workspace is in a repository that has one.
-pub fn commit(workspace: &Workspace) -> Option<String> {
+pub(super) fn commit(workspace: &Workspace) -> Option<String> {
     let head = git(workspace.root(), &["rev-parse", "--verify", "HEAD"])?;
     Some(head.trim().to_owned())
 }

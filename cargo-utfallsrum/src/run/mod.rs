@@ -26,8 +26,8 @@ use crate::{Console, Workspace};
 pub use args::RunArgs;
 pub use cargo::{Build, Stage};
 pub use file::{RunFile, Runner, Shard, ShardKind, TestStatus};
-use fingerprint::Contents;
-pub use fingerprint::{Fingerprint, commit, fingerprint};
+use fingerprint::{Contents, commit};
+pub use fingerprint::{Fingerprint, check_sources, fingerprint};
 use folder::Claimed;
 use job::Job;
 pub use last::LastRun;
@@ -93,6 +93,7 @@ pub fn execute(
         filters: args.filters(),
         shard: args.partition,
         fingerprint: unbuilt.unwrap_or_else(|| contents.with_lock_file(workspace))?,
+        fingerprint_without_lock: Some(contents.without_lock_file()),
         commit,
         status: tested.status,
         ignored_tests: tested.ignored,

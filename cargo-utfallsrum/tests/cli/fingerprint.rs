@@ -21,6 +21,8 @@ fn project() -> Project {
         ("src/lib.rs", ""),
         ("tests/data.txt", ""),
         ("excuses.toml", ""),
+        ("records/utfallsrum.lock", ""),
+        ("records/run.json", ""),
     ])
 }
 
@@ -36,6 +38,7 @@ fn of(project: &Project) -> Fingerprint {
 #[case("Cargo.lock", true)]
 #[case("tests/data.txt", true)]
 #[case("excuses.toml", false)]
+#[case("records/run.json", false)]
 #[case("untracked.txt", false)]
 #[case("scratch/ignored.rs", false)]
 #[ignore = "needs git"]
@@ -69,7 +72,7 @@ fn a_repository_that_git_cannot_read_counts_all_that_is_not_ignored() {
     project.write(".git", "damaged");
     let before = of(&project);
     project.write("scratch/notes.txt", "");
-    project.write("records/utfallsrum.lock", "");
+    project.write("records/run.json", "changed");
     assert_eq!(of(&project), before);
     project.write("tests/data.txt", "changed");
     assert_ne!(of(&project), before);

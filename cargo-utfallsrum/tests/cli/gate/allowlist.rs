@@ -5,7 +5,7 @@ use std::fs;
 use rstest::rstest;
 use serde_json::json;
 
-use super::{ALLOWLIST, PACKAGE, demo, gate, verdict};
+use super::{ALLOWLIST, demo, demo_with, gate, verdict};
 
 const PLAIN: &str = r#"# Excuses
 [[allow]]
@@ -132,9 +132,8 @@ fn an_expired_entry_is_stale_and_excuses_nothing(#[case] day: &str) {
 fn a_list_at_any_path_is_offered_the_full_key_for_a_bare_name(
     #[values("orphan", "function:orphan@na")] bare: &str,
 ) {
-    let project = demo();
     let settings = "[package.metadata.utfallsrum]\nallowlist = '.nornir/autonom-allow.toml'";
-    project.write("Cargo.toml", &format!("{PACKAGE}{settings}"));
+    let project = demo_with(settings);
     let entries = PLAIN.replace("function:demo::orphan@na", bare);
     project.write(".nornir/autonom-allow.toml", &entries);
     gate(&project, &["run"]).exits(1).prints(

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use utfallsrum_core::gate::{Reach, Surface};
 
 use super::settings::members;
-use super::{ALLOWLIST, Run, demo, entry_point, function, gate, surface, verdict};
+use super::{ALLOWLIST, PACKAGE, Run, demo, entry_point, function, gate, surface, verdict};
 use crate::recorded::hit;
 use crate::support::{Output, Project};
 
@@ -111,14 +111,17 @@ fn a_torn_or_lost_file_is_named_and_never_green(
 #[test]
 fn a_run_that_was_not_measured_proves_nothing() {
     let project = demo();
-    covered().recorded.write(&project.path("run"), []);
+    let mut recorded = covered().recorded;
+    let measured: Value = serde_json::from_str(&project.read("run/run.json")).unwrap();
+    recorded.run["fingerprint"] = measured["content"]["fingerprint"].clone();
+    recorded.write(&project.path("run"), []);
     let output = gate(&project, &["run"]).exits(2);
     output.complains("run: it does not say which surfaces ran");
 }
 
 #[test]
 #[ignore = "needs git"]
-fn folders_of_other_sources_are_noted_and_those_of_another_commit_refused() {
+fn folders_of_other_sources_are_refused_at_any_commit() {
     let project = demo();
     let git = |args: &str| {
         let mut git = Command::new("git");
@@ -142,7 +145,26 @@ fn folders_of_other_sources_are_noted_and_those_of_another_commit_refused() {
     let refusal = format!("the folders are of commit {head:.12}");
     gate(&project, &["run"]).exits(2).complains(&refusal);
     git("reset HEAD~");
-    gate(&project, &["run"]).prints("note: the folders are of other sources");
+    let output = gate(&project, &["run"]).exits(2);
+    output.complains("the folders are of other sources");
+}
+
+#[test]
+fn a_checkout_may_lack_the_lock_file_and_nothing_else() {
+    let library = "pub fn f() {} #[test] fn calls() { f() }";
+    let project = Project::new(&[("Cargo.toml", PACKAGE), ("src/lib.rs", library)]);
+    project.run(&["test", "--records", "run"]).exits(0);
+    verdict(&project, 0);
+
+    project.write("Cargo.lock", "version = 4");
+    let output = gate(&project, &["run"]).exits(2);
+    output.complains("tested with another Cargo.lock");
+    fs::remove_file(project.path("Cargo.lock")).unwrap();
+    verdict(&project, 0);
+
+    project.write("src/lib.rs", &format!("{library} pub fn untested() {{}}"));
+    let output = gate(&project, &["run"]).exits(2);
+    output.complains("the folders are of other sources");
 }
 
 #[test]

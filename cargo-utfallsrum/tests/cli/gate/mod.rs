@@ -23,7 +23,12 @@ const PACKAGE: &str = "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition 
 
 /// A package whose folder `run` says that `tested` ran, and that `legacy` and `orphan` did not.
 fn demo() -> Project {
-    let project = Project::new(&[("Cargo.toml", PACKAGE), ("src/lib.rs", "")]);
+    demo_with("")
+}
+
+fn demo_with(settings: &str) -> Project {
+    let manifest = [PACKAGE, settings].concat();
+    let project = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", "")]);
     Run::of([
         function("tested", 1, Reach::Ran),
         function("legacy", 2, Reach::NotRun),

@@ -12,7 +12,7 @@ use cargo_utfallsrum::gate::AllowlistFile;
 use utfallsrum_core::gate::{Date, Facts, Policy, Reach, judge};
 use utfallsrum_core::record::{Fact, Record, SpaceId};
 
-use super::{ALLOWLIST, PACKAGE, Run, demo, function, gate, surface};
+use super::{ALLOWLIST, Run, demo, demo_with, function, gate, surface};
 use crate::recorded::space;
 
 const SEED: &[&str] = &["run", "--seed-allowlist"];
@@ -33,9 +33,8 @@ fn seeded(before: &str, code: i32) -> String {
 
 #[test]
 fn a_new_list_is_created_where_the_settings_say() {
-    let project = demo();
     let settings = "[package.metadata.utfallsrum]\nallowlist = 'ci/allow.toml'";
-    project.write("Cargo.toml", &format!("{PACKAGE}{settings}"));
+    let project = demo_with(settings);
     let output = gate(&project, SEED).exits(0);
     output.complains("Seeded ci/allow.toml: 2 added, 0 removed");
     assert_data_eq!(

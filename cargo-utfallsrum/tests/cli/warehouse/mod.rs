@@ -152,6 +152,7 @@ fn the_setting_is_relative_to_the_workspace_and_the_flag_to_the_shell() {
     let shop = Shop::new();
     let setting = "[package.metadata.utfallsrum]\nwarehouse = \"kept\"\n";
     shop.0.write("Cargo.toml", &format!("{MANIFEST}{setting}"));
+    shop.record();
     for words in ["gate ../green", "gate ../green --warehouse here"] {
         Output::of(shop.command(words).current_dir(shop.0.path("src"))).exits(0);
     }
