@@ -1,8 +1,6 @@
 //! Gathers the record files of one run. It holds one line at a time, and one tally per class.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,7 +8,6 @@ use utfallsrum_core::record::{Attempt, Declaration, Record, SpaceId};
 use utfallsrum_core::space::Space;
 
 use super::Problem;
-use super::reader::RecordReader;
 use crate::Console;
 use crate::run::{Runner, folder};
 
@@ -49,7 +46,7 @@ impl Records {
         for name in progress.wrap_iter(names()) {
             console.check_cancelled()?;
             let path = folder.join(name);
-            let result = open(&path).and_then(|reader| {
+            let result = folder::open_records(&path).and_then(|reader| {
                 let attempt = reader.header.attempt.as_ref();
                 if !folder::is_declarations(name) && attempt.is_some_and(|a| retries.supersede(a)) {
                     return Ok(());
@@ -103,7 +100,7 @@ impl Retries {
         for name in names {
             console.check_cancelled()?;
             // A file that cannot be opened is reported when its records are read.
-            if let Ok(reader) = open(&folder.join(name))
+            if let Ok(reader) = folder::open_records(&folder.join(name))
                 && let Some(Attempt { test, number }) = reader.header.attempt
                 && number > 1
             {
@@ -123,8 +120,4 @@ impl Retries {
 fn is_rustdocs(module: &str) -> bool {
     let krate = module.split("::").next().unwrap_or_default();
     krate == "rust_out" || krate.starts_with("doctest_bundle_")
-}
-
-fn open(path: &Path) -> Result<RecordReader<BufReader<File>>> {
-    RecordReader::new(BufReader::new(folder::open(path)?))
 }

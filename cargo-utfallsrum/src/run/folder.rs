@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,7 +12,7 @@ use utfallsrum_core::record::{EXTENSION, FORMAT};
 
 use super::store::lock;
 use crate::Console;
-use crate::merge::reader::{BYTE_ORDER_MARK, Version};
+use crate::merge::reader::{BYTE_ORDER_MARK, RecordReader, Version};
 
 /// The name of the [`RunFile`](super::RunFile).
 pub const RUN: &str = "run.json";
@@ -70,9 +70,14 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// Opens a file of a folder. A pipe or a device in its place would never end.
-pub(crate) fn open(path: &Path) -> Result<File> {
+fn open(path: &Path) -> Result<File> {
     ensure!(fs::metadata(path)?.is_file(), "it is not a regular file");
     Ok(File::open(path)?)
+}
+
+/// Opens a record file, and reads its header.
+pub(crate) fn open_records(path: &Path) -> Result<RecordReader<BufReader<File>>> {
+    RecordReader::new(BufReader::new(open(path)?))
 }
 
 /// Whether a file's name is that of a record file.

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::cargo::{Cargo, Tested};
-use super::{Build, Measure, RunArgs, Scope, Store, folder};
+use super::{Build, Measure, RunArgs, Scope, Store, folder, strangers};
 use crate::gate::Settings;
 use crate::reach::Instrumentation;
 use crate::scan::Sources;
@@ -75,6 +75,7 @@ impl Job<'_> {
             let measured = instrumentation.measure(inventory, &build.artifacts)?;
             folder::write(records, folder::SURFACES, &measured)?;
         }
+        strangers::remove(records, workspace)?;
         merge::name_spaces(records, args.runner(), &mut sources, console)?;
         Ok(tested)
     }

@@ -14,6 +14,7 @@ mod nextest;
 mod process;
 mod scope;
 mod store;
+mod strangers;
 mod test_list;
 
 use std::env::consts::{ARCH, OS};

@@ -132,6 +132,7 @@ fn filters_and_target_selectors_make_a_run_partial() {
         "1",
         "--nocapture",
         "--include-ignored",
+        "--test",
     ];
     let report = test(&project, &harmless).exits(0).json();
     assert_eq!(
@@ -272,6 +273,24 @@ fn a_custom_target_directory_and_a_test_that_moves_lose_nothing() {
     Output::of(&mut program(project.root(), &["report", "kept"]))
         .exits(0)
         .prints("GREEN");
+}
+
+#[test]
+fn a_cargo_that_a_test_starts_on_another_workspace_adds_nothing() {
+    let starts = r#"#[test] fn starts() {
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        let output = cargo.args(["test", "--lib"]).current_dir("inner").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("SIGABRT"), "{output:?}");
+    }"#;
+    let project = sign(&format!("{BOTH} {starts}"));
+    let fails = "#[test] fn fails() {
+        let _ = std::panic::catch_unwind(|| hit!(pos, sign(2) == 7));
+        std::process::abort();
+    }";
+    project.write("inner/Cargo.toml", &MANIFEST.replace("demo", "inner"));
+    project.write("inner/src/lib.rs", &sign(fails).read("src/lib.rs"));
+    let report = test(&project, &[]).exits(0).json();
+    assert_eq!(functions(&report), ["demo::sign"]);
 }
 
 #[test]

@@ -1,0 +1,72 @@
+//! Removes the records of other workspaces. A cargo that a test starts inherits the variable that
+//! names our folder, and so do the tests that it runs.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use utfallsrum_core::record::Record;
+
+use super::fingerprint::LOCK_FILE;
+use super::folder;
+use crate::Workspace;
+
+/// Removes the files of each binary that declares a space in a package that is neither a member
+/// nor a dependency, and of each process that has a fact about such a space.
+pub(super) fn remove(records: &Path, workspace: &Workspace) -> Result<()> {
+    let packages = known_packages(workspace);
+    let (binaries, processes): (Vec<_>, Vec<_>) = (folder::entries(records)?.into_iter())
+        .filter(|name| folder::is_record(name))
+        .partition(|name| folder::is_declarations(name));
+
+    let (mut ours, mut theirs) = (HashSet::new(), HashSet::new());
+    for name in binaries {
+        remove_if_any(&records.join(name), |record| match record {
+            Record::Space(space) => {
+                let package = &space.place.package;
+                let is_ours = package.is_empty() || packages.contains(package);
+                if is_ours { &mut ours } else { &mut theirs }.insert(space.id);
+                !is_ours
+            }
+            _ => false,
+        })?;
+    }
+    let theirs = &theirs - &ours;
+    if theirs.is_empty() {
+        return Ok(());
+    }
+    let is_theirs = |record| matches!(record, Record::Fact(id, _) if theirs.contains(&id));
+    (processes.iter()).try_for_each(|name| remove_if_any(&records.join(name), is_theirs))
+}
+
+fn remove_if_any(path: &Path, mut is_strange: impl FnMut(Record) -> bool) -> Result<()> {
+    let mut found = false;
+    // The merge reports the faults of the files that stay.
+    let _ = folder::open_records(path).and_then(|it| it.read(|record| found |= is_strange(record)));
+    match found {
+        true => fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display())),
+        false => Ok(()),
+    }
+}
+
+/// The members, and what the lock file names. The checkout beside an archive may have none.
+fn known_packages(workspace: &Workspace) -> HashSet<String> {
+    #[derive(Default, Deserialize)]
+    struct Lock {
+        package: Vec<Locked>,
+    }
+    #[derive(Deserialize)]
+    struct Locked {
+        name: String,
+    }
+    let text = fs::read_to_string(workspace.root().join(LOCK_FILE)).unwrap_or_default();
+    let lock: Lock = toml_edit::de::from_str(&text).unwrap_or_default();
+    let mut names: HashSet<_> = lock.package.into_iter().map(|it| it.name).collect();
+    for member in workspace.members() {
+        names.insert(member.name.to_string());
+        names.extend(member.dependencies.iter().map(|it| it.name.clone()));
+    }
+    names
+}
