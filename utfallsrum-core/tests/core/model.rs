@@ -42,6 +42,12 @@ fn nothing_declared_scores_zero_and_an_empty_contract_is_a_declaration() {
 }
 
 #[test]
+fn a_merge_keeps_the_smaller_of_two_texts() {
+    let with = |text| Outcome::for_fn("f").class("a", text).hit("a", text).clone();
+    assert_eq!(merged(with("b"), &with("a")), with("a"));
+}
+
+#[test]
 fn rows_are_sorted_and_end_with_the_rollup() {
     let mut outcome = clamp().class("unit", "within");
     outcome
@@ -66,6 +72,7 @@ fn rows_are_sorted_and_end_with_the_rollup() {
             .all(|row| row.suite == "clamp01" && row.aspect == "utfallsrum")
     );
     assert_eq!(rows[1].message, "x<0 ⇒ 0.0; evidence: clamp01(-0.5) == 0.0");
+    assert_eq!(format!("{:5}|", rows[1].status), "pass |");
     assert!(rows[1].status == "pass" && rows[1].status != "fail");
     assert_eq!(
         clamp().hit("neg", "").hit("big", "").to_rows()[2].status,

@@ -116,6 +116,7 @@ fn a_result_outside_the_notation_is_not_checked(
 #[case("x << 0 ⇒ 0", NotationError::Malformed("x << 0".into()))]
 #[case("x =< 0", NotationError::Malformed("x =< 0".into()))]
 #[case("0 ⇒ 1", NotationError::Malformed("0".into()))]
+#[case("x < 10-1", NotationError::Malformed("x < 10-1".into()))]
 #[case("0 < 1", NotationError::Malformed("0 < 1".into()))]
 #[case("x < 0 and", NotationError::Malformed("x < 0 and".into()))]
 #[case("x < 0 ⇒ out <", NotationError::Malformed("out <".into()))]
@@ -126,6 +127,13 @@ fn a_result_outside_the_notation_is_not_checked(
 #[case("out < 0 ⇒ x", NotationError::OutputInGuard)]
 fn a_slip_is_an_error(#[case] text: &str, #[case] error: NotationError) {
     assert_eq!(parse(text, &[]), Err(error));
+}
+
+#[test]
+fn an_error_names_what_is_no_parameter() {
+    let message = |text| parse(text, &[]).unwrap_err().to_string();
+    assert_eq!(message("n < 0"), "`n` is not a parameter");
+    assert_eq!(message("n < m"), "`n`, `m` are not parameters");
 }
 
 #[test]

@@ -28,6 +28,14 @@ fn a_malformed_key_says_what_it_lacks(#[case] text: &str, #[case] error: KeyErro
 }
 
 #[test]
+fn an_error_shows_the_form_of_a_key() {
+    assert_eq!(
+        KeyError::NoId.to_string(),
+        "a key is `kind:id@mode`, and this one has no id"
+    );
+}
+
+#[test]
 fn a_workspace_key_starts_with_the_workspace() {
     let key = SurfaceKey::new("viz_tab", "Bench").in_mode("fat");
     assert_eq!(workspace_surface_key("shop", key), "shop/viz_tab:Bench@fat");

@@ -51,6 +51,26 @@ fn a_failed_class_is_red(#[case] owner: &str) {
 }
 
 #[test]
+fn a_failed_class_is_red_whatever_the_stored_score_says() {
+    let mut failed = space(FUNCTION, "ssf");
+    failed.report.summary = space(FUNCTION, "sss").report.summary;
+    let report = verdict(&Facts {
+        spaces: vec![failed],
+        ..covered()
+    });
+    assert_eq!(report.reasons, ["class `c2` of `demo::f` failed"]);
+}
+
+#[test]
+fn a_complete_space_is_not_listed_as_partial() {
+    let report = verdict(&Facts {
+        spaces: vec![space(FUNCTION, "ss")],
+        ..covered()
+    });
+    assert_eq!(report.partial_spaces, []);
+}
+
+#[test]
 fn declarations_that_disagree_are_red() {
     let mut space = classes("sss", "a ⇒ b");
     space.declare(declaration(40, [class("c0", "a ⇒ c")]));
@@ -116,6 +136,7 @@ fn rows_carry_the_verdict_the_reason_and_the_score() {
         "package": "demo", "place": "src/lib.rs:4", "ran": true,
     }]);
     assert_eq!(json!(rows), expected);
+    assert_eq!(rows[0].verdict.to_string(), "allowlisted");
     assert_eq!(
         rows[0].workspace_surface_key(),
         "shop/cli_command:todo add@na"

@@ -117,6 +117,19 @@ fn pub_fn_asks_only_the_api_for_spaces(
     assert_eq!(finding(&under(&facts([function], []), policy)), expected);
 }
 
+#[test]
+fn a_function_that_is_public_in_any_run_needs_a_space() {
+    let policy = Policy {
+        public_functions_need_space: true,
+        ..Policy::default()
+    };
+    let runs = [false, true].map(|public| Surface {
+        public,
+        ..item(FUNCTION, 1, Reach::Ran)
+    });
+    assert_eq!(finding(&under(&facts(runs, []), policy)), NO_SPACE);
+}
+
 #[rstest]
 #[case::own_space(TAB, "su", "covered")]
 #[case::nothing_hit(TAB, "uu", NO_HIT)]
@@ -294,4 +307,10 @@ fn no_declaration_is_offered_where_none_is_needed() {
     let report = verdict(&facts(items, [space(COMMAND, "su")]));
     let declarations: Vec<_> = report.gaps.iter().map(|gap| &gap.declaration).collect();
     assert_eq!(declarations, [&None, &None]);
+}
+
+#[test]
+fn no_declaration_is_offered_where_having_run_is_enough() {
+    let facts = facts([item(COMMAND, 1, Reach::NotRun)], []);
+    assert_eq!(under(&facts, min_classes(0)).gaps[0].declaration, None);
 }
