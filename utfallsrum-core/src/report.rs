@@ -12,7 +12,7 @@ pub struct SpaceReport {
     /// The name and the score.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub summary: UtfallsrumSummary,
-    /// The declared classes, in written order.
+    /// The declared classes, in written order, and then any undeclared one that failed.
     pub classes: Vec<ClassReport>,
     /// The boundary values, once a hit has shown their types.
     pub boundaries: Boundaries,

@@ -145,11 +145,16 @@ impl Space {
             }
         }
 
-        let undeclared_hits: Vec<String> = (self.tallies.iter())
-            .filter(|(name, tally)| !firsts.contains_key(name.as_str()) && tally.hits > 0)
-            .map(|(name, _)| name.clone())
-            .collect();
-        let outcome = report::outcome(function, &classes, &undeclared_hits, Values::Withheld);
+        let mut outcome = report::outcome(function, &classes, &[], Values::Withheld);
+        let undeclared = |(name, _): &(&String, _)| !firsts.contains_key(name.as_str());
+        for (name, tally) in self.tallies.iter().filter(undeclared) {
+            if tally.failed_at.is_some() {
+                outcome.fail(name);
+                classes.push(self.undeclared_failure(name));
+            } else if tally.hits > 0 {
+                outcome.hit(name, "");
+            }
+        }
         let number_line = self.numeric.number_line(&self.declarations);
         let ranges = number_line.iter().flat_map(|line| &line.ranges);
         let gaps = ranges.filter(|range| range.classes.is_empty());
@@ -168,6 +173,20 @@ impl Space {
 
     fn tally(&mut self, class: String) -> &mut Tally {
         self.tallies.entry(class).or_default()
+    }
+
+    /// A hand-built outcome can fail a class that it never declared, and every report must show it.
+    fn undeclared_failure(&self, name: &str) -> ClassReport {
+        let class = ClassDeclaration {
+            name: name.to_owned(),
+            contract: String::new(),
+            checked: false,
+            at_least: 1,
+        };
+        ClassReport {
+            status: ClassStatus::Failed,
+            ..self.class_report(&class)
+        }
     }
 
     fn class_report(&self, class: &ClassDeclaration) -> ClassReport {

@@ -4,6 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use rstest::rstest;
+use utfallsrum_core::Outcome;
 use utfallsrum_core::notation::Operator;
 use utfallsrum_core::number::NumberType;
 use utfallsrum_core::record::{ClassDeclaration, Fact};
@@ -109,6 +110,19 @@ fn an_undeclared_hit_joins_both_counts_but_no_threshold() {
     assert_eq!(summary.undeclared_hits, ["extra"]);
     assert!(!summary.meets_threshold(2));
     assert_eq!(space_of(&[], &facts).report("f").summary.covered, 0.0);
+}
+
+#[rstest]
+#[case::never_hit(&[hit("a"), failure("extra")])]
+#[case::also_hit(&[hit("a"), hit("extra"), failure("extra")])]
+fn a_failure_counts_even_if_its_class_was_never_declared(#[case] facts: &[Fact]) {
+    let mut by_hand = Outcome::for_fn("f").class("a", "_");
+    by_hand.hit("a", "").fail("extra");
+    let report = space_of(&[quota("a", 1)], facts).report("f");
+    assert!(report.has_failure());
+    assert_eq!(report.summary, by_hand.summary());
+    assert_eq!(report.outcome(Values::Withheld).failed(), ["extra"]);
+    assert_eq!(space_of(&[], facts).report("f").summary.covered, 0.0);
 }
 
 #[rstest]
