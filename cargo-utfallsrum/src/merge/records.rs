@@ -57,9 +57,7 @@ impl Records {
                     first_file: name,
                 };
                 reader.read(|record| match record {
-                    Record::Space(mut declaration) => {
-                        // A doctest's binary marks the spaces of the libraries that it links too.
-                        declaration.place.doctest &= is_rustdocs(&declaration.place.module);
+                    Record::Space(declaration) => {
                         let space = spaces.entry(declaration.id).or_insert_with(new);
                         space.declarations.insert(declaration);
                     }
@@ -114,10 +112,4 @@ impl Retries {
     fn supersede(&self, attempt: &Attempt) -> bool {
         (self.0.get(&attempt.test)).is_some_and(|last| attempt.number < *last)
     }
-}
-
-/// Whether a module is in the crate that rustdoc makes of one doctest, or of several.
-fn is_rustdocs(module: &str) -> bool {
-    let krate = module.split("::").next().unwrap_or_default();
-    krate == "rust_out" || krate.starts_with("doctest_bundle_")
 }

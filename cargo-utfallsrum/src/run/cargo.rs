@@ -10,7 +10,7 @@ use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP
 
 use super::flags::Role;
 use super::harness::has_custom_harness;
-use super::ignored::IgnoredCounter;
+use super::libtest::Transcript;
 use super::process::{self, Streams};
 use super::{RunArgs, Scope, TestStatus};
 use crate::scan::Configuration;
@@ -158,14 +158,19 @@ impl Cargo<'_> {
         command.arg("--").args(&self.args.names);
         command.args(&self.args.harness);
         command.args(self.wants_libtest_colours().then_some("--color=always"));
-        let mut counter = IgnoredCounter::default();
+        let mut transcript = Transcript::default();
         let status = process::run(command, streams, self.console, |bytes| {
-            counter.read(bytes);
+            transcript.read(bytes);
             self.console.relay(bytes);
         })?;
+        let hid_a_failure = status.success() && transcript.hid_a_failure();
+        if hid_a_failure {
+            self.console
+                .error("a test failed, and then another ended its binary with status 0");
+        }
         Ok(Tested {
-            status: status_of(status.success()),
-            ignored: counter.total(),
+            status: status_of(status.success() && !hid_a_failure),
+            ignored: transcript.ignored(),
         })
     }
 

@@ -163,7 +163,15 @@ pub fn program(folder: &Path, args: &[&str]) -> Command {
 /// A command that inherits nothing from whatever runs these tests.
 fn isolated(program: &str, folder: &Path) -> Command {
     let mut command = Command::new(program);
-    let inherited = ["NEXTEST", "UTFALLSRUM", "CARGO_TERM", "CLICOLOR", "GIT_"];
+    let inherited = [
+        "NEXTEST",
+        "UTFALLSRUM",
+        "CARGO_TERM",
+        "CLICOLOR",
+        "GIT_",
+        "RUSTC_WORKSPACE_WRAPPER",
+        "RUSTDOC",
+    ];
     for (name, _) in std::env::vars_os() {
         if (inherited.iter()).any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             command.env_remove(name);

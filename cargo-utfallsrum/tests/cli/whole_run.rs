@@ -414,3 +414,11 @@ fn a_process_that_a_test_leaves_behind_does_not_hold_the_run_up() {
     let _stdin = child.stdin.take();
     assert!(child.wait().unwrap().success());
 }
+
+#[rstest]
+fn a_test_that_exits_hides_no_failure(#[values("--color=always", "--quiet")] flag: &str) {
+    let tests = "#[test] fn a_fails() { panic!() } #[test] fn b_exits() { std::process::exit(0) }";
+    let project = sign(&format!("{BOTH} {tests}"));
+    let output = test(&project, &["--", "--test-threads=1", flag]).exits(3);
+    output.complains("ended its binary with status 0");
+}

@@ -1,7 +1,6 @@
 //! How this process was started.
 
 use std::env;
-use std::sync::LazyLock;
 
 use utfallsrum_core::record::{Attempt, ROLLUP_VARIABLE};
 
@@ -53,11 +52,8 @@ impl Invocation {
 }
 
 /// rustdoc gives every doctest binary this name, merged or not.
-pub(super) fn is_doctest() -> bool {
-    static IS_DOCTEST: LazyLock<bool> = LazyLock::new(|| {
-        env::current_exe().is_ok_and(|exe| exe.file_stem().is_some_and(|name| name == "rust_out"))
-    });
-    *IS_DOCTEST
+fn is_doctest() -> bool {
+    env::current_exe().is_ok_and(|exe| exe.file_stem().is_some_and(|name| name == "rust_out"))
 }
 
 pub(super) fn nextest_attempt() -> Option<Attempt> {

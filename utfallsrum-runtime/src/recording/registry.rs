@@ -5,7 +5,6 @@ use std::sync::{LazyLock, OnceLock};
 
 use utfallsrum_core::record::{Place, SpaceId};
 
-use super::invocation::is_doctest;
 use crate::site::Site;
 use crate::tracked::Tracked;
 
@@ -104,7 +103,7 @@ fn tracked(index: usize) -> &'static Tracked {
             line: space.line,
             package: space.package.unwrap_or_default().to_owned(),
             module: space.module.to_owned(),
-            doctest: is_doctest(),
+            doctest: is_rustdocs(space.module),
         };
         Box::new(Tracked::new(
             space.id(),
@@ -113,6 +112,11 @@ fn tracked(index: usize) -> &'static Tracked {
             Some((space.scope)()),
         ))
     })
+}
+
+/// Whether a module is in the crate that rustdoc makes of one doctest, or of several.
+fn is_rustdocs(module: &str) -> bool {
+    module.split("::").next() == Some("rust_out") || module.starts_with("doctest_bundle_")
 }
 
 impl Registration {
