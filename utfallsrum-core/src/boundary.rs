@@ -36,6 +36,22 @@ impl Border {
     }
 }
 
+/// The boundary values of several borders, in ascending order.
+#[must_use]
+pub fn values(borders: &[Border], ty: NumberType) -> Vec<Number> {
+    let mut values = Vec::new();
+    for border in borders {
+        values.append(&mut border.values(ty));
+    }
+    ascending(values)
+}
+
+fn ascending(mut values: Vec<Number>) -> Vec<Number> {
+    values.sort_unstable();
+    values.dedup();
+    values
+}
+
 fn nearby(ty: NumberType, rank: i128, offsets: &[i128]) -> impl Iterator<Item = Number> {
     let offsets = offsets.iter();
     offsets.filter_map(move |offset| ty.at(rank.checked_add(*offset)?))
@@ -56,9 +72,7 @@ pub fn sweep_values(ty: NumberType, boundaries: &[Number]) -> Vec<Number> {
     for boundary in boundaries {
         values.extend(nearby(ty, boundary.rank, &[-1, 0, 1]));
     }
-    values.sort_unstable();
-    values.dedup();
-    values
+    ascending(values)
 }
 
 /// Adjacent values that the same classes hold.
@@ -77,17 +91,21 @@ pub(crate) struct Stretch {
 /// guards compare nothing but the parameter at `position` with numbers.
 pub(crate) fn stretches(ty: NumberType, guards: &[(usize, Condition)]) -> Vec<Stretch> {
     let borders = guards.iter().flat_map(|(_, guard)| guard.borders());
-    let mut written: Vec<i128> = borders.map(|(.., c)| c.position(ty).rank).collect();
+    let number = |rank| Number { ty, rank };
+    let mut written: Vec<Number> = borders.map(|(.., c)| number(c.position(ty).rank)).collect();
     written.sort_unstable();
-    let is_written = |rank| written.binary_search(&rank).is_ok();
+    let is_written = |rank| written.binary_search(&number(rank)).is_ok();
 
     let (lowest, highest) = ty.ranks().into_inner();
     let mut starts: Vec<Number> = ty.at(lowest).into_iter().collect();
-    starts.extend(written.iter().flat_map(|&rank| nearby(ty, rank, &[0, 1])));
-    starts.sort_unstable();
-    starts.dedup();
+    starts.extend(
+        written
+            .iter()
+            .flat_map(|limit| nearby(ty, limit.rank, &[0, 1])),
+    );
+    let starts = ascending(starts);
     let ends = starts.iter().skip(1).map(|next| next.rank - 1);
-    let ends = ends.chain([highest]).map(|rank| Number { ty, rank });
+    let ends = ends.chain([highest]).map(number);
 
     let mut stretches: Vec<Stretch> = Vec::new();
     let nan = ty.nan().map(|nan| (nan, nan));

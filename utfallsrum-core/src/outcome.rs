@@ -92,6 +92,7 @@ impl Outcome {
 
     /// Adds the classes, hits and failures of `other`. Of two texts for one class the smaller is
     /// kept, so that merging is commutative and idempotent.
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         for (name, theirs) in &other.classes {
             let ours = self.state(name);

@@ -44,6 +44,13 @@ struct Names<'a> {
 }
 
 impl VisitMut for Names<'_> {
+    // These hold no names that bind. Leaving them out keeps most of syn's visitor from being compiled.
+    fn visit_attributes_mut(&mut self, _: &mut Vec<syn::Attribute>) {}
+    fn visit_expr_const_mut(&mut self, _: &mut syn::ExprConst) {}
+    fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
         match pattern {
             Pat::Ident(name) if is_item(name) => {

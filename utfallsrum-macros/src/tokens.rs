@@ -185,6 +185,19 @@ pub(crate) fn stands_alone(tokens: &[TokenTree], at: usize) -> bool {
     !is_member && !is_in_path
 }
 
+/// Whether the tokens have an `.await` outside any async block.
+pub(crate) fn awaits(tokens: TokenStream) -> bool {
+    let mut is_async = false;
+    tokens.into_iter().any(|token| {
+        let follows_async = is_async;
+        is_async = is_word(&token, "async") || (is_async && is_word(&token, "move"));
+        match token {
+            TokenTree::Group(group) => !follows_async && awaits(group.stream()),
+            other => is_word(&other, "await"),
+        }
+    })
+}
+
 /// Renames `self`, and hides the variables of the test from a contract: it speaks of the call alone.
 pub(crate) fn isolate(tokens: TokenStream) -> TokenStream {
     let (tokens, hygiene) = (Vec::from_iter(tokens), Span::mixed_site());

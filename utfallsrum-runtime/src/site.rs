@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use crate::hit::Ledger;
-use crate::tracked::{Class, Tracked};
+use crate::recording;
+use crate::tracked::{Class, Sides, Tracked};
 
 /// The static of one hit. Nested modules cannot name their space's static, so it looks that up.
 pub struct Site {
@@ -20,12 +21,27 @@ pub struct Site {
     pub(crate) ledger: OnceLock<Box<Ledger>>,
 }
 
-/// The space of a hit, and its class if it names one.
+/// The space of a hit, with its class and that class's arithmetic if it names one.
 #[derive(Clone, Copy)]
-pub(crate) struct Link(
-    pub(crate) &'static Tracked,
-    pub(crate) Option<&'static Class>,
-);
+pub(crate) struct Link {
+    pub(crate) space: &'static Tracked,
+    pub(crate) named: Option<&'static Class>,
+    pub(crate) sides: &'static Sides,
+}
+
+impl Link {
+    #[cold]
+    pub(crate) fn look_up(site: &Site, class: usize) -> Self {
+        let space = recording::space_of(site);
+        let named = space.classes.get(class);
+        let sides = named.unwrap_or(&space.classes[0]).sides();
+        Self {
+            space,
+            named,
+            sides,
+        }
+    }
+}
 
 impl Site {
     #[must_use]

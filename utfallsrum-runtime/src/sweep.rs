@@ -49,7 +49,7 @@ struct Input {
     /// The class whose guard or result the expansion is evaluating.
     at: Option<usize>,
     guard_held: bool,
-    /// The classes to check, in ascending order, each with whether its result held.
+    /// The classes to check, each with whether its result held.
     candidates: Vec<(usize, bool)>,
     guard_panic: Option<(usize, Payload)>,
     expected: Option<String>,
@@ -189,7 +189,9 @@ impl Sweep {
         for (at, class) in classes.iter().enumerate().skip(from) {
             match class.spec.guard {
                 GuardKind::Rust => return self.input.at = Some(at),
-                GuardKind::Arithmetic => self.consider(at, class.guard.holds(numbers, &None)),
+                GuardKind::Arithmetic => {
+                    self.consider(at, class.sides().guard.holds(numbers, &None))
+                }
                 GuardKind::Any | GuardKind::Else | GuardKind::Words => {}
             }
         }
@@ -199,7 +201,6 @@ impl Sweep {
                 self.input.candidates.push((at, false));
             }
         }
-        self.input.candidates.sort_unstable();
     }
 
     fn consider(&mut self, class: usize, guard_holds: bool) {
@@ -250,7 +251,10 @@ impl Sweep {
     #[track_caller]
     pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
         for (class, held) in &mut self.input.candidates {
-            *held |= self.space.classes[*class].result.holds(numbers, out);
+            *held |= self.space.classes[*class]
+                .sides()
+                .result
+                .holds(numbers, out);
         }
         self.judge(values, None);
     }

@@ -30,11 +30,18 @@ pub(crate) struct Tracked {
 
 pub(crate) struct Class {
     pub(crate) spec: ClassSpec,
-    /// The sides that are arithmetic. Another never holds.
-    pub(crate) guard: Condition,
-    pub(crate) result: Condition,
+    parameters: Vec<String>,
+    /// Parsed when first needed, as under nextest each process hits few classes.
+    arithmetic: OnceLock<Sides>,
     pub(crate) hits: AtomicU64,
     has_failed: AtomicBool,
+}
+
+/// The sides of a contract that are arithmetic. Another never holds.
+#[derive(Default)]
+pub(crate) struct Sides {
+    pub(crate) guard: Condition,
+    pub(crate) result: Condition,
 }
 
 impl Tracked {
@@ -81,6 +88,18 @@ impl Tracked {
         recording::record(self.declaration.id, Fact::Hit { class, evidence });
     }
 
+    /// The hits after the first of each class.
+    pub(crate) fn repeats(&self) -> Vec<Fact> {
+        let mut repeats = Vec::new();
+        for class in &self.classes {
+            if let hits @ 2.. = class.hits.load(Relaxed) {
+                let (class, count) = (class.name().to_owned(), hits - 1);
+                repeats.push(Fact::Repeats { class, count });
+            }
+        }
+        repeats
+    }
+
     pub(crate) fn mark_failed(&self, class: usize, at: &Location<'_>) {
         if !self.classes[class].has_failed.swap(true, Relaxed) {
             let failure = Fact::Failure {
@@ -121,6 +140,9 @@ impl Tracked {
 }
 
 fn without_generics(path: &str) -> String {
+    if !path.contains('<') {
+        return path.to_owned();
+    }
     let mut depth = 0_u32;
     let outside = |c: &char| {
         let was_outside = depth == 0;
@@ -136,21 +158,32 @@ fn without_generics(path: &str) -> String {
 
 impl Class {
     fn new(spec: ClassSpec, parameters: &[String]) -> Self {
-        let is_quoted =
-            spec.guard == GuardKind::Arithmetic || spec.result == ResultKind::Arithmetic;
-        let parse = || notation::parse(&spec.declaration.contract, parameters).ok()?;
-        let sides = is_quoted.then(parse).flatten();
-        let (guard, result) = sides.map_or((None, None), |sides| (sides.guard, sides.result));
         Self {
             spec,
-            guard: guard.unwrap_or_default(),
-            result: match result {
-                Some(Expected::Number(result)) => result,
-                Some(Expected::Bool(_)) | None => Condition::default(),
-            },
+            parameters: parameters.to_vec(),
+            arithmetic: OnceLock::new(),
             hits: AtomicU64::new(0),
             has_failed: AtomicBool::new(false),
         }
+    }
+
+    pub(crate) fn sides(&self) -> &Sides {
+        self.arithmetic.get_or_init(|| {
+            let spec = &self.spec;
+            let is_quoted =
+                spec.guard == GuardKind::Arithmetic || spec.result == ResultKind::Arithmetic;
+            let parse = || notation::parse(&spec.declaration.contract, &self.parameters).ok()?;
+            is_quoted
+                .then(parse)
+                .flatten()
+                .map_or_else(Sides::default, |parsed| Sides {
+                    guard: parsed.guard.unwrap_or_default(),
+                    result: match parsed.result {
+                        Some(Expected::Number(result)) => result,
+                        Some(Expected::Bool(_)) | None => Condition::default(),
+                    },
+                })
+        })
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use utfallsrum_core::boundary::Border;
+use utfallsrum_core::boundary::{self, Border};
 use utfallsrum_core::number::{Number, NumberType};
 use utfallsrum_core::record::{Fact, SpaceId};
 use utfallsrum_core::spec::{BorderSpec, Limit};
@@ -134,10 +134,7 @@ impl Watch {
             if !slot.borders.is_empty() {
                 recording::record(self.space, Fact::Typed { subject, ty });
             }
-            let borders = slot.known_borders();
-            let mut values: Vec<Number> = borders.flat_map(|border| border.values(ty)).collect();
-            values.sort_unstable();
-            values.dedup();
+            let values = boundary::values(&Vec::from_iter(slot.known_borders()), ty);
             let point = |value| Point {
                 value,
                 is_seen: AtomicBool::new(false),

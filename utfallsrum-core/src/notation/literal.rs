@@ -35,7 +35,11 @@ impl Literal {
         let unsigned = text.strip_prefix('-');
         let negative = unsigned.is_some();
         let digits = decimal(unsigned.unwrap_or(text))?;
-        let text = format!("{}{digits}", if negative { "-" } else { "" });
+        let text = if negative {
+            format!("-{digits}")
+        } else {
+            digits.clone()
+        };
         let exact = |number: Number| Position {
             rank: number.rank,
             tie: Ordering::Equal,
@@ -102,6 +106,9 @@ impl Literal {
 fn decimal(text: &str) -> Option<String> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
         return None;
+    }
+    if let Ok(plain) = text.parse::<u64>() {
+        return Some(plain.to_string());
     }
     let text = text.replace('_', "");
     let radix = match text.get(..2) {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::outcome::keep_least;
 use crate::record::{ClassDeclaration, Declaration, Evidence, Fact};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
-use numeric::NumericFacts;
+use numeric::{NumericFact, NumericFacts};
 
 /// All that is known of one space.
 ///
@@ -61,24 +61,31 @@ impl Space {
                 failed_at: Some(place),
                 ..Tally::default()
             }),
-            Fact::Called(function) => self.called.extend([function]),
-            Fact::Typed { subject, ty } => self.numeric.types.extend([(subject, ty)]),
-            Fact::Border(border) => self.numeric.borders.extend([border]),
-            Fact::Seen { subject, value } => self.numeric.seen.extend([(subject, value)]),
+            Fact::Called(function) => _ = self.called.insert(function),
+            Fact::Typed { subject, ty } => {
+                _ = self.numeric.0.insert(NumericFact::Typed(subject, ty))
+            }
+            Fact::Border(border) => _ = self.numeric.0.insert(NumericFact::Border(border)),
+            Fact::Seen { subject, value } => {
+                _ = self.numeric.0.insert(NumericFact::Seen(subject, value))
+            }
         }
     }
 
     /// Adds the declarations and facts of another space of the same function.
+    #[inline]
     pub fn merge(&mut self, other: Self) {
         self.absorb(other, u64::saturating_add);
     }
 
     /// Like [`merge`](Self::merge), for what may be the same tests run again: each class keeps
     /// the larger number of hits.
+    #[inline]
     pub fn unite(&mut self, other: Self) {
         self.absorb(other, u64::max);
     }
 
+    #[inline]
     fn absorb(&mut self, other: Self, combine_hits: fn(u64, u64) -> u64) {
         for declaration in other.declarations {
             self.declare(declaration);
@@ -90,7 +97,7 @@ impl Space {
             ours.hits = hits;
         }
         self.called.extend(other.called);
-        self.numeric.merge(other.numeric);
+        self.numeric.0.extend(other.numeric.0);
     }
 
     /// The declarations, sorted by place.

@@ -1,5 +1,6 @@
 //! The boundaries and the number line of a space.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use crate::boundary::{self, Border};
@@ -8,45 +9,50 @@ use crate::number::{Number, NumberType};
 use crate::record::Declaration;
 use crate::report::{Boundaries, NumberLine, Range};
 
-/// What hits showed of the numbers in a space's guards.
+/// What hits showed of the numbers in a space's guards. One set for all, as each type of set costs
+/// users' builds a tenth of a second.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct NumericFacts {
-    pub(super) types: BTreeSet<(String, NumberType)>,
-    pub(super) borders: BTreeSet<Border>,
-    pub(super) seen: BTreeSet<(String, String)>,
+pub(super) struct NumericFacts(pub(super) BTreeSet<NumericFact>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum NumericFact {
+    Typed(String, NumberType),
+    Border(Border),
+    Seen(String, String),
 }
 
 impl NumericFacts {
-    pub(super) fn merge(&mut self, other: Self) {
-        self.types.extend(other.types);
-        self.borders.extend(other.borders);
-        self.seen.extend(other.seen);
-    }
-
     pub(super) fn boundaries(&self, declarations: &[Declaration]) -> Boundaries {
         let mut values: Vec<(&String, Number)> = Vec::new();
         let written = declarations.iter().flat_map(|d| &d.borders);
-        for border in written.chain(&self.borders) {
+        let named = self.0.iter().filter_map(|fact| match fact {
+            NumericFact::Border(border) => Some(border),
+            _ => None,
+        });
+        for border in written.chain(named) {
             for ty in self.types_of(&border.subject) {
-                let of_border = border.values(ty).into_iter();
-                values.extend(of_border.map(|value| (&border.subject, value)));
+                for value in border.values(ty) {
+                    values.push((&border.subject, value));
+                }
             }
         }
-        values.sort_by(|(ours, a), (theirs, b)| {
-            let by_value = a.compare(b, false).unwrap_or(a.cmp(b));
-            ours.cmp(theirs).then(by_value)
+        values.sort_unstable_by(|(ours, a), (theirs, b)| {
+            let by_value = a.compare(b, false).unwrap_or(Ordering::Equal);
+            ours.cmp(theirs).then(by_value).then(a.cmp(b))
         });
 
-        let mut boundaries = Boundaries::default();
-        let mut listed = BTreeSet::new();
+        let (mut boundaries, mut listed) = (Boundaries::default(), BTreeSet::new());
         for (subject, value) in values {
-            let key = (subject.clone(), value.to_string());
-            let list = match self.seen.contains(&key) {
+            let list = match self
+                .0
+                .contains(&NumericFact::Seen(subject.clone(), value.to_string()))
+            {
                 true => &mut boundaries.seen,
                 false => &mut boundaries.unseen,
             };
-            if listed.insert(key) {
-                list.push(format!("{subject} = {value}"));
+            let boundary = format!("{subject} = {value}");
+            if listed.insert(boundary.clone()) {
+                list.push(boundary);
             }
         }
         boundaries
@@ -67,7 +73,7 @@ impl NumericFacts {
         for declaration in declarations {
             for class in &declaration.classes {
                 let first_word = class.contract.split([' ', '=']).next();
-                if !listed.insert(&class.name) {
+                if !listed.insert(class.name.clone()) {
                     continue;
                 } else if class.checked && first_word == Some("else") {
                     otherwise.push(class.name.clone());
@@ -94,8 +100,11 @@ impl NumericFacts {
     }
 
     fn types_of<'a>(&'a self, subject: &'a str) -> impl Iterator<Item = NumberType> + 'a {
-        let typed = self.types.iter().filter(move |(known, _)| known == subject);
-        typed.map(|(_, ty)| *ty)
+        let typed = move |ty: &NumberType| {
+            self.0
+                .contains(&NumericFact::Typed(subject.to_owned(), *ty))
+        };
+        NumberType::ALL.into_iter().filter(typed)
     }
 }
 

@@ -2,15 +2,15 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, ExprAsync, ExprAwait, Result, Type};
+
+use syn::{Error, Expr, Result, Type};
 
 use super::check::{Checker, Context, Input, Output};
 use super::parse::Bindings;
 use super::place::{self, Hoisted};
 use super::{constant, located_at};
 use crate::borders::bare;
-use crate::tokens::{plain_name, SELF};
+use crate::tokens::{awaits, plain_name, SELF};
 
 pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenStream> {
     let (mut hoisted, mut inputs, mut out) = (Hoisted::default(), Vec::<Input>::new(), None);
@@ -57,32 +57,16 @@ pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenS
         Some(place) if place::is_plain(place) && !checker.catches() => {
             Output::Place(place.to_token_stream())
         }
-        Some(place) if place::is_place(place) && !awaits(place) => {
+        Some(place) if place::is_place(place) && !awaits(place.to_token_stream()) => {
             Output::Borrowed(code!(&(#place)))
         }
-        Some(value) if awaits(value) => Output::Awaited(code!((#value))),
+        Some(value) if awaits(value.to_token_stream()) => Output::Awaited(code!((#value))),
         Some(value) => Output::Value(code!((#value))),
         None => Output::None,
     };
     let body = checker.expand(&inputs, &output, Context::Once);
     let body = hoisted.around(&code!(let _ = { #body };));
     Ok(code!(#body;))
-}
-
-fn awaits(value: &Expr) -> bool {
-    struct Finder(bool);
-
-    impl VisitMut for Finder {
-        fn visit_expr_await_mut(&mut self, _: &mut ExprAwait) {
-            self.0 = true;
-        }
-
-        fn visit_expr_async_mut(&mut self, _: &mut ExprAsync) {}
-    }
-
-    let mut finder = Finder(false);
-    finder.visit_expr_mut(&mut value.clone());
-    finder.0
 }
 
 fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -> Result<Input> {

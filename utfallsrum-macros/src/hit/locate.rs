@@ -171,7 +171,11 @@ impl VisitMut for Walk<'_> {
         self.repeats = outer;
     }
 
+    // These hold no call that runs here.
+    fn visit_attributes_mut(&mut self, _: &mut Vec<syn::Attribute>) {}
     fn visit_item_mut(&mut self, _: &mut Item) {}
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+    fn visit_type_mut(&mut self, _: &mut Type) {}
 
     fn visit_macro_mut(&mut self, mac: &mut Macro) {
         let name = mac.path.segments.last().map(|last| last.ident.to_string());

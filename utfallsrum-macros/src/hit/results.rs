@@ -17,8 +17,10 @@ impl Checker<'_> {
         olds: &mut Vec<(Ident, TokenStream)>,
     ) -> TokenStream {
         let (p, out) = (&self.arm.private, output.place());
-        let mut classes = Vec::from_iter(self.candidates());
-        classes.sort_by_key(|class| !matches!(class.contract.guard, Guard::Any));
+        let (mut classes, guarded): (Vec<_>, Vec<_>) = self
+            .candidates()
+            .partition(|class| matches!(class.contract.guard, Guard::Any));
+        classes.extend(guarded);
         let mut results = TokenStream::new();
         for class in classes {
             let first_old = olds.len();

@@ -3,8 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
-use syn::visit_mut::{self, VisitMut};
-use syn::{parse_quote, BinOp, Error, Expr, ExprPath, Result, Token, UnOp};
+
+use syn::{
+    parse_quote, BinOp, Error, Expr, ExprCast, ExprMatch, ExprParen, ExprPath, ExprReference,
+    ExprUnary, Result, Token, UnOp,
+};
 
 use super::check::{Checker, Context};
 use super::{call, function, is_call, locate, site};
@@ -98,42 +101,53 @@ fn template(call: &mut Expr, declared: &ExprPath) -> Vec<String> {
 /// Makes integer `+`, `-`, `*` and `abs` in a guard give up on overflow. A release build would wrap,
 /// and put the limits of a type in the wrong class.
 pub(super) fn refuse_overflow(p: &TokenStream, guard: &mut Expr) {
-    struct Rewrite<'a>(&'a TokenStream);
-
-    impl VisitMut for Rewrite<'_> {
-        fn visit_expr_mut(&mut self, expr: &mut Expr) {
-            if is_constant(expr) {
-                return;
-            }
-            visit_mut::visit_expr_mut(self, expr);
-            let p = self.0;
-            let negation = code!(#p::Operands(&0, value).refuse_overflow('-'););
-            *expr = Expr::Verbatim(match &*expr {
-                Expr::Binary(binary) => {
-                    let (left, op, right) = (&binary.left, binary.op, &binary.right);
-                    let operator = match op {
-                        BinOp::Add(_) => '+',
-                        BinOp::Sub(_) => '-',
-                        BinOp::Mul(_) => '*',
-                        _ => return,
-                    };
-                    code!((match (#left, #right) { (left, right) => {
-                        #p::Operands(&left, &right).refuse_overflow(#operator);
-                        left #op right
-                    }}))
-                }
-                Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
-                    let operand = &unary.expr;
-                    code!((match #operand { operand => { let value = &operand; #negation -operand } }))
-                }
-                Expr::MethodCall(call) if call.method == "abs" && call.args.is_empty() => {
-                    let receiver = &call.receiver;
-                    code!((match &(#receiver) { value => { #negation value.abs() } }))
-                }
-                _ => return,
-            });
-        }
+    if is_constant(guard) {
+        return;
+    }
+    let operands: Vec<&mut Expr> = match guard {
+        Expr::Binary(binary) => vec![&mut binary.left, &mut binary.right],
+        Expr::Call(call) => call.args.iter_mut().collect(),
+        Expr::MethodCall(call) => [&mut *call.receiver]
+            .into_iter()
+            .chain(&mut call.args)
+            .collect(),
+        Expr::Cast(ExprCast { expr, .. })
+        | Expr::Match(ExprMatch { expr, .. })
+        | Expr::Paren(ExprParen { expr, .. })
+        | Expr::Reference(ExprReference { expr, .. })
+        | Expr::Unary(ExprUnary { expr, .. }) => vec![expr],
+        _ => Vec::new(),
+    };
+    for operand in operands {
+        refuse_overflow(p, operand);
     }
 
-    Rewrite(p).visit_expr_mut(guard);
+    let negation = code!(#p::Operands(&0, value).refuse_overflow('-'););
+    *guard = Expr::Verbatim(match &*guard {
+        Expr::Binary(binary) => {
+            let (left, op, right) = (&binary.left, binary.op, &binary.right);
+            let operator = match op {
+                BinOp::Add(_) => '+',
+                BinOp::Sub(_) => '-',
+                BinOp::Mul(_) => '*',
+                _ => return,
+            };
+            code!((match (#left, #right) { (left, right) => {
+                #p::Operands(&left, &right).refuse_overflow(#operator);
+                left #op right
+            }}))
+        }
+        Expr::Unary(ExprUnary {
+            op: UnOp::Neg(_),
+            expr,
+            ..
+        }) => {
+            code!((match #expr { operand => { let value = &operand; #negation -operand } }))
+        }
+        Expr::MethodCall(call) if call.method == "abs" && call.args.is_empty() => {
+            let receiver = &call.receiver;
+            code!((match &(#receiver) { value => { #negation value.abs() } }))
+        }
+        _ => return,
+    });
 }

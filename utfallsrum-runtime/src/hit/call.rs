@@ -35,9 +35,9 @@ impl Hit {
     #[inline]
     pub fn enter(&mut self, numbers: &Numbers) {
         self.stage = Stage::Guards;
-        match self.named {
+        match self.link.named {
             Some(class) => match class.spec.guard {
-                GuardKind::Arithmetic if class.guard.holds(numbers, &None) => {}
+                GuardKind::Arithmetic if self.link.sides.guard.holds(numbers, &None) => {}
                 GuardKind::Arithmetic => self.decide(false),
                 GuardKind::Any | GuardKind::Words => {}
                 GuardKind::Rust => self.choice.at = self.class,
@@ -66,12 +66,14 @@ impl Hit {
     }
 
     fn search(&mut self, mut at: usize, numbers: &Numbers) {
-        let classes = &*self.space.classes;
+        let classes = &*self.link.space.classes;
         while at < classes.len() {
             let class = &classes[at];
             let is_settled = match class.spec.guard {
                 GuardKind::Rust => return self.choice.at = at,
-                GuardKind::Arithmetic => class.guard.holds(numbers, &None) && self.accept(at),
+                GuardKind::Arithmetic => {
+                    class.sides().guard.holds(numbers, &None) && self.accept(at)
+                }
                 GuardKind::Any => !self.is_named() && !class.has_result() && self.take(at),
                 GuardKind::Words | GuardKind::Else => false,
             };
@@ -85,7 +87,7 @@ impl Hit {
         match classes.iter().position(is_else) {
             _ if self.is_named() => self.decide(true),
             Some(otherwise) if !self.choice.guard_held && self.take(otherwise) => {}
-            _ => self.decide(!self.space.fit_by_result.is_empty()),
+            _ => self.decide(!self.link.space.fit_by_result.is_empty()),
         }
     }
 
@@ -100,11 +102,12 @@ impl Hit {
     }
 
     fn take(&mut self, class: usize) -> bool {
-        let can_prove = self.has_assertion || self.space.classes[class].has_result();
+        let can_prove = self.has_assertion || self.link.space.classes[class].has_result();
         if can_prove {
             self.class = class;
             // An earlier class may yet take the hit, each time, and this one would always lack it.
             let is_final = self
+                .link
                 .space
                 .fit_by_result
                 .first()
@@ -125,11 +128,11 @@ impl Hit {
     }
 
     fn lacks_evidence(&self) -> bool {
-        self.space.classes[self.class].hits.load(Relaxed) == 0
+        self.link.space.classes[self.class].hits.load(Relaxed) == 0
     }
 
     pub(super) fn guard_being_tried(&self) -> String {
-        let class = self.space.classes.get(self.choice.at);
+        let class = self.link.space.classes.get(self.choice.at);
         class.map(Class::name).unwrap_or_default().to_owned()
     }
 
@@ -147,13 +150,14 @@ impl Hit {
                 });
             }
         }
-        self.space.watch.see(numbers);
+        self.link.space.watch.see(numbers);
     }
 
     /// Whether this class may still turn out to be the one, so that its `old(..)` is needed.
     #[must_use]
     pub fn may_check(&self, class: usize) -> bool {
-        class == self.class || (class < self.class && self.space.classes[class].fits_by_result())
+        class == self.class
+            || (class < self.class && self.link.space.classes[class].fits_by_result())
     }
 
     /// Whether the result of this class is to be evaluated. Those guarded by `_` are offered first.
@@ -185,17 +189,17 @@ impl Hit {
     #[inline]
     #[track_caller]
     pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
-        let class = match self.named {
-            Some(class) => class,
-            None => match self.prefer_earlier(&|class| class.result.holds(numbers, out)) {
-                Some(class) => class,
+        let (class, sides) = match self.link.named {
+            Some(class) => (class, self.link.sides),
+            None => match self.prefer_earlier(&|class| class.sides().result.holds(numbers, out)) {
+                Some(class) => (class, class.sides()),
                 None => return self.refuse(Cause::NoClass, values),
             },
         };
         match class.spec.result {
             ResultKind::Unchecked => {}
             ResultKind::Rust if self.choice.result_held => {}
-            ResultKind::Arithmetic if class.result.holds(numbers, out) => {}
+            ResultKind::Arithmetic if sides.result.holds(numbers, out) => {}
             ResultKind::Rust | ResultKind::Arithmetic => {
                 return self.refuse(Cause::WrongResult, values);
             }
@@ -216,6 +220,7 @@ impl Hit {
     pub fn panicked(&mut self, payload: Payload, inputs: &[Value<'_>]) {
         let message = message(&payload);
         let class = self
+            .link
             .named
             .or_else(|| self.prefer_earlier(&|class| class.expects_panic(message)));
         self.notes().panic = Some(text(&message.unwrap_or("<not text>")));
@@ -228,17 +233,17 @@ impl Hit {
     /// Moves to an earlier class that is guarded by `_` and whose result holds, if there is one,
     /// and gives the class at stake.
     fn prefer_earlier(&mut self, holds: &dyn Fn(&Class) -> bool) -> Option<&'static Class> {
-        let earlier = self.space.fit_by_result.iter();
+        let earlier = self.link.space.fit_by_result.iter();
         let mut earlier = earlier.take_while(|&&class| class < self.class);
-        if let Some(&class) = earlier.find(|&&class| holds(&self.space.classes[class])) {
+        if let Some(&class) = earlier.find(|&&class| holds(&self.link.space.classes[class])) {
             self.class = class;
         }
         self.wants_values |= self.class != UNKNOWN && self.lacks_evidence();
-        self.space.classes.get(self.class)
+        self.link.space.classes.get(self.class)
     }
 
     fn is_named(&self) -> bool {
-        self.named.is_some()
+        self.link.named.is_some()
     }
 
     #[inline(always)]

@@ -38,6 +38,7 @@ impl Hit {
                     location: self.location,
                     is_taken: AtomicBool::new(false),
                     proofs: self
+                        .link
                         .space
                         .classes
                         .iter()
@@ -100,7 +101,7 @@ impl Ledger {
     pub(super) fn forfeit(&self, hit: &Hit) {
         for (class, proof) in self.proofs_for(hit) {
             if proof.exists.load(Acquire) {
-                hit.space.mark_failed(class, hit.location);
+                hit.link.space.mark_failed(class, hit.location);
             }
         }
     }
@@ -110,7 +111,7 @@ impl Ledger {
     }
 
     fn proofs_for(&self, hit: &Hit) -> impl Iterator<Item = (usize, &Proof)> + use<'_> {
-        let classes = match hit.named.is_some() {
+        let classes = match hit.link.named.is_some() {
             true => hit.class..hit.class + 1,
             false => 0..self.proofs.len(),
         };

@@ -20,9 +20,9 @@ use utfallsrum_core::record::Evidence;
 use utfallsrum_core::spec::GuardKind;
 
 use crate::probe::{SameFunction, Value, text};
-use crate::recording;
+
 use crate::site::{Link, Site};
-use crate::tracked::{Class, Numbers, Tracked};
+use crate::tracked::Numbers;
 use failure::{Cause, Notes};
 pub(crate) use ledger::Ledger;
 
@@ -31,11 +31,11 @@ const UNKNOWN: usize = usize::MAX;
 
 pub struct Hit {
     site: &'static Site,
-    space: &'static Tracked,
+    link: Link,
     location: &'static Location<'static>,
     /// The class at stake.
     class: usize,
-    named: Option<&'static Class>,
+
     has_assertion: bool,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
@@ -72,29 +72,21 @@ impl Hit {
     #[track_caller]
     #[must_use]
     pub fn begin(site: &'static Site, class: usize) -> Self {
-        let (first, is_first);
-        let link = match site.warm.get() {
-            Some(link) => {
-                is_first = false;
-                link
-            }
-            None => {
-                let space = recording::space_of(site);
-                first = Link(space, space.classes.get(class));
-                is_first = true;
-                &first
-            }
-        };
+        let warm = site.warm.get();
+        let is_first = warm.is_none();
         Self {
             site,
-            space: link.0,
+            link: match warm {
+                Some(link) => *link,
+                None => Link::look_up(site, class),
+            },
             location: Location::caller(),
             class: if class == Self::ANY_CHECKED {
                 UNKNOWN
             } else {
                 class
             },
-            named: link.1,
+
             has_assertion: class != Self::ANY_CHECKED,
             is_first,
             wants_values: is_first,
@@ -124,13 +116,13 @@ impl Hit {
     #[cold]
     #[track_caller]
     fn identify(&mut self, function: &str, scope: &str) {
-        if let Err(namesake) = self.space.identify(function, scope, self.site.module) {
+        if let Err(namesake) = self.link.space.identify(function, scope, self.site.module) {
             self.fail(Cause::Namesake(namesake));
         }
     }
 
     pub fn describe(&self, constants: &Numbers, types: &[(usize, Option<NumberType>)]) {
-        self.space.watch.describe(constants, types);
+        self.link.space.watch.describe(constants, types);
     }
 
     /// Whether the hit fails, given whether its assertion did, and so needs the user's message.
@@ -171,7 +163,7 @@ impl Hit {
     /// Counts the hit and ends it, if it is like one that has passed here before.
     #[inline(always)]
     fn count_repeat(&mut self) -> bool {
-        if let Some(class) = self.named
+        if let Some(class) = self.link.named
             && !self.wants_values
         {
             match self.stage {
@@ -203,19 +195,20 @@ impl Hit {
         }
         self.stage = Stage::Over;
         if self.is_first {
-            let _ = self.site.warm.set(Link(self.space, self.named));
+            let _ = self.site.warm.set(self.link);
         }
     }
 
     fn is_described(&self) -> bool {
-        self.named
+        self.link
+            .named
             .is_some_and(|class| class.spec.guard == GuardKind::Words)
     }
 
     #[inline(always)]
     fn credit(&mut self, class: usize) {
         let (source, notes) = (self.site.source, &self.notes);
-        self.space.credit(class, &mut || Evidence {
+        self.link.space.credit(class, &mut || Evidence {
             source: source.to_owned(),
             values: notes.as_ref().map(|n| n.evidence()).unwrap_or_default(),
         });
@@ -241,7 +234,7 @@ impl Hit {
 
     fn mark_failed(&self) {
         if self.class != UNKNOWN {
-            self.space.mark_failed(self.class, self.location);
+            self.link.space.mark_failed(self.class, self.location);
         }
         if let Some(ledger) = self.ledger {
             ledger.forfeit(self);
@@ -251,8 +244,8 @@ impl Hit {
     fn report(&mut self) -> String {
         let notes = mem::take(self.notes());
         notes.report(
-            self.space,
-            self.space.classes.get(self.class),
+            self.link.space,
+            self.link.space.classes.get(self.class),
             self.site.source,
         )
     }

@@ -119,8 +119,11 @@ fn declare(folder: &Path) -> io::Result<()> {
 }
 
 fn create(folder: &Path, name: &str) -> io::Result<File> {
-    fs::create_dir_all(folder)?;
-    File::create_new(folder.join(name))
+    let path = folder.join(name);
+    File::create_new(&path).or_else(|error| match error.kind() {
+        ErrorKind::NotFound => fs::create_dir_all(folder).and_then(|()| File::create_new(path)),
+        _ => Err(error),
+    })
 }
 
 fn header(attempt: Option<Attempt>) -> Record {

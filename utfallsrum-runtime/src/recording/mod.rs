@@ -6,34 +6,29 @@ mod registry;
 mod rollup;
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-use std::sync::atomic::Ordering::Relaxed;
+
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
 
+use crate::tracked::Tracked;
 use files::Files;
 use invocation::Invocation;
 pub(crate) use registry::{exports, space_of};
 
 static JOURNAL: Mutex<Journal> = Mutex::new(Journal {
-    facts: Vec::new(),
-    emitted: BTreeMap::new(),
+    facts: BTreeMap::new(),
+    emitted: Vec::new(),
     files: Files::UNOPENED,
 });
 
-/// Holds only firsts, so it stays small however often the hits repeat.
+/// Holds only firsts, and one count for each emitted class, so it stays small.
 struct Journal {
-    facts: Vec<(SpaceId, Fact)>,
-    emitted: BTreeMap<SpaceId, Emitted>,
+    facts: BTreeMap<SpaceId, Vec<Fact>>,
+    emitted: Vec<Declaration>,
     files: Files,
-}
-
-struct Emitted {
-    declaration: Declaration,
-    hits: BTreeMap<String, u64>,
 }
 
 fn journal() -> MutexGuard<'static, Journal> {
@@ -45,29 +40,34 @@ pub(crate) fn record(space: SpaceId, fact: Fact) {
 }
 
 pub(crate) fn emit(declaration: Declaration, facts: Vec<Fact>) {
-    let journal = &mut *journal();
-    let id = declaration.id;
-    let emitted = match journal.emitted.entry(id) {
-        Entry::Occupied(known) => known.into_mut(),
-        Entry::Vacant(new) => {
-            journal
-                .files
-                .append(&Record::Space(Box::new(declaration.clone())));
-            let hits = BTreeMap::new();
-            new.insert(Emitted { declaration, hits })
+    let (mut journal, id) = (journal(), declaration.id);
+    if !journal.facts.contains_key(&id) {
+        journal
+            .files
+            .append(&Record::Space(Box::new(declaration.clone())));
+        journal.emitted.push(declaration);
+        journal.facts.insert(id, Vec::new());
+    }
+    for fact in facts {
+        let known = journal.facts.entry(id).or_default();
+        let Fact::Hit { class, .. } = &fact else {
+            if !known.contains(&fact) {
+                journal.record(id, fact);
+            }
+            continue;
+        };
+        let repeats = known.iter_mut().find_map(|known| match known {
+            Fact::Repeats { class: same, count } if same == class => Some(count),
+            _ => None,
+        });
+        match repeats {
+            Some(count) => *count += 1,
+            None => {
+                let class = class.clone();
+                known.push(Fact::Repeats { class, count: 0 });
+                journal.record(id, fact);
+            }
         }
-    };
-    let mut firsts = facts;
-    firsts.retain(|fact| match fact {
-        Fact::Hit { class, .. } => {
-            let hits = emitted.hits.entry(class.clone()).or_default();
-            *hits += 1;
-            *hits == 1
-        }
-        _ => true,
-    });
-    for fact in firsts {
-        journal.record(id, fact);
     }
 }
 
@@ -79,53 +79,58 @@ pub(crate) fn reports() -> Vec<SpaceReport> {
 impl Journal {
     fn record(&mut self, space: SpaceId, fact: Fact) {
         self.files.append(&Record::Fact(space, fact.clone()));
-        self.facts.push((space, fact));
+        self.facts.entry(space).or_default().push(fact);
     }
 
+    /// The facts that are still to write when the process ends.
     fn repeats(&self) -> Vec<(SpaceId, Fact)> {
         let mut repeats = Vec::new();
-        let mut add = |space, class: &str, hits: u64| {
-            if hits > 1 {
-                let (class, count) = (class.to_owned(), hits - 1);
-                repeats.push((space, Fact::Repeats { class, count }));
-            }
-        };
         for space in registry::touched() {
-            for class in &space.classes {
-                add(space.declaration.id, class.name(), class.hits.load(Relaxed));
+            for fact in space.repeats() {
+                repeats.push((space.declaration.id, fact));
             }
         }
-        for (id, emitted) in &self.emitted {
-            emitted
-                .hits
-                .iter()
-                .for_each(|(class, hits)| add(*id, class, *hits));
+        for declaration in &self.emitted {
+            for fact in &self.facts[&declaration.id] {
+                if matches!(fact, Fact::Repeats { count: 1.., .. }) {
+                    repeats.push((declaration.id, fact.clone()));
+                }
+            }
         }
         repeats
     }
 
     fn reports(&self, wanted: fn(&Space) -> bool) -> Vec<SpaceReport> {
+        let mut sources = Vec::from_iter(self.emitted.iter().map(|emitted| (emitted, None)));
+        sources.extend(registry::all().map(|space| (&space.declaration, Some(space))));
+        sources.sort_by_key(|(declared, tracked)| {
+            (
+                declared.subject.as_str(),
+                tracked.is_some(),
+                &declared.place,
+                declared.id,
+            )
+        });
+        // A user's macro can repeat one in one module, and all its hits go to the first.
+        sources.dedup_by_key(|(declared, _)| declared.id);
         // Each declaration has a line of its own, but the emits of one function share one.
-        let declared = registry::all().map(|space| (&space.declaration, Some(())));
-        let emitted = self.emitted.values().map(|e| (&e.declaration, None));
-        let mut spaces: Vec<Space> = Vec::new();
-        let (mut by_line, mut by_id) = (BTreeMap::new(), BTreeMap::new());
-        for (declaration, own_line) in declared.chain(emitted) {
-            let place = own_line.map(|()| (&declaration.place, declaration.id));
-            let line = (declaration.subject.as_str(), place);
-            let index = *by_line.entry(line).or_insert(spaces.len());
-            spaces.resize_with(spaces.len().max(index + 1), Space::default);
-            spaces[index].declare(declaration.clone());
-            by_id.insert(declaration.id, index);
-        }
-        for (id, fact) in self.facts.iter().cloned().chain(self.repeats()) {
-            if let Some(&index) = by_id.get(&id) {
-                spaces[index].apply(fact);
+        let lines =
+            sources.chunk_by(|(a, tracked), (b, _)| tracked.is_none() && a.subject == b.subject);
+        let mut reports = Vec::new();
+        for line in lines {
+            let mut space = Space::default();
+            for (declaration, tracked) in line {
+                space.declare((*declaration).clone());
+                let firsts = self.facts.get(&declaration.id).cloned().unwrap_or_default();
+                for fact in [firsts, tracked.map(Tracked::repeats).unwrap_or_default()].concat() {
+                    space.apply(fact);
+                }
+            }
+            if wanted(&space) {
+                reports.push(space.report(line[0].0.subject.as_str()));
             }
         }
-        let lines = by_line.iter().map(|((name, _), &i)| (name, &spaces[i]));
-        let lines = lines.filter(|(_, space)| wanted(space));
-        lines.map(|(name, space)| space.report(name)).collect()
+        reports
     }
 }
 
