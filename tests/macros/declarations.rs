@@ -1,4 +1,4 @@
-use utfallsrum::{hit, outcome_space};
+use utfallsrum::{Emit, Outcome, hit, outcome_space};
 
 use crate::{assert_complete, is_swept, row};
 
@@ -174,4 +174,14 @@ macro_rules! identity_tests {
 identity_tests! {
     byte: u8 = 1 + 2;
     float: f64 = 1.0 + 2.0;
+}
+
+#[test]
+fn a_hand_built_outcome_joins_the_rows() {
+    let mut outcome = Outcome::for_fn("built").class("only", "anything");
+    outcome.hit("only", "by hand").emit("declarations");
+    assert_eq!(
+        row("declarations::built", "only").message,
+        "anything; evidence: by hand"
+    );
 }

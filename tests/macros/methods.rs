@@ -202,6 +202,14 @@ impl Names {
     fn count(&self) -> usize {
         self.0.len()
     }
+
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    fn first(&self) -> Option<&String> {
+        self.0.first()
+    }
 }
 
 #[outcome_space(fn = Names::count(self), classes(none = self.0.is_empty() => 0))]
@@ -219,4 +227,15 @@ fn a_receiver_may_be_a_constant_a_static_or_a_reference() {
     hit!(ended, bytes.read(&mut [0]));
     hit!(none, [Names::NONE][range][0].count());
     assert_complete("<&[u8] as Read>::read");
+}
+
+#[outcome_space(fn = Names::first(self), classes(seen_again = _ => self.0.first(), seen_once = _ => matches Some(_)))]
+#[outcome_space(fn = Names::clear(self), classes(emptied = _ => |()| self.0.is_empty()))]
+#[test]
+fn a_receiver_that_is_a_reference_keeps_its_lifetime() {
+    let mut lists = [Names(vec!["a".to_owned()])];
+    let first = hit!(seen_once, lists.last().unwrap().first());
+    assert_eq!(hit!(seen_again, lists.last().unwrap().first()), first);
+    hit!(seen_again, lists.last_mut().unwrap().first());
+    hit!(emptied, lists.last_mut().unwrap().clear());
 }

@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::time::Duration;
 
 use utfallsrum::{outcome_space, sweep};
 
@@ -93,4 +94,20 @@ async fn it_takes_methods_and_futures() {
     sweep!(_.signum());
     assert_complete("Scale::apply");
     assert_complete("i16::signum");
+}
+
+fn scaled(x: f64, limit: &i32, timeout: Duration) -> f64 {
+    x * f64::from(*limit) * timeout.as_secs_f64()
+}
+
+const SECOND: Duration = Duration::from_secs(1);
+
+#[outcome_space(fn = scaled(x, limit, timeout), classes(
+    none = "limit = 0 and -1 ≤ x ≤ 1 ⇒ 0",
+    halved = x + 1.0 == 2.0 && timeout * 2 == SECOND => f64::from(*limit) / 2.0,
+))]
+#[test]
+fn a_guard_may_have_references_and_arithmetic_that_cannot_overflow() {
+    sweep!(scaled(_, &0, SECOND / 2));
+    assert_complete("scaled");
 }

@@ -1,11 +1,17 @@
+use std::process::Command;
+
 use snapbox::{assert_data_eq, str};
 
 use crate::project::{CHECKOUT, Project, Run, executable, isolated, run};
 
 fn wrong_tests(arguments: &[&str]) -> Run {
+    run(binary().args(arguments)).expect_pass()
+}
+
+fn binary() -> Command {
     let mut build = isolated(env!("CARGO"));
     build.args(["test", "--test=wrong", "--no-run", "--message-format=json"]);
-    run(executable(build.current_dir(CHECKOUT)).args(arguments)).expect_pass()
+    executable(build.current_dir(CHECKOUT))
 }
 
 #[test]
@@ -29,6 +35,12 @@ fn a_hidden_failure_marks_its_class_as_failed() {
                 .stderr
                 .contains("failed   neg  x<0 ⇒ x  (at tests/fixtures/wrong.rs:")
     );
+}
+
+#[test]
+fn a_failed_class_is_red_in_colour() {
+    let run = run(binary().arg("detached").env("CARGO_TERM_COLOR", "always"));
+    assert!(run.stderr.contains("\x1b[31mFAILED"));
 }
 
 #[test]

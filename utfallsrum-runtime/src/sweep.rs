@@ -119,7 +119,7 @@ impl Sweep {
     /// The current value of a `_`, which stands for the parameter in `slot`.
     pub fn value<T: Sweepable>(&mut self, hole: usize, slot: usize, _: Ty<T>) -> T {
         if self.is_first {
-            let ty = T::swept_type();
+            let ty = T::number_type();
             let values = sweep_values(ty, &[]);
             self.holes.push(Hole {
                 slot,

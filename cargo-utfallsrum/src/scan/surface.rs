@@ -142,11 +142,3 @@ pub struct Position {
     /// The column.
     pub column: u32,
 }
-
-impl Span {
-    /// Whether `position` is in the span.
-    #[must_use]
-    pub fn contains(&self, position: Position) -> bool {
-        (self.start..self.end).contains(&position)
-    }
-}

@@ -15,6 +15,10 @@ use crate::support::{Output, Project};
 
 // `command` is the JSON of the command that a tool stands for.
 outcome_spaces! {
+    surface = "cli_command:cargo-utfallsrum mcp", classes(
+        closed = how == "close" => Some(0),
+        signalled = else => Some(130),
+    );
     surface = "mcp_tool:test_coverage", classes(
         red = command["green"] == false => |out| answers(out, command) && out["isError"] == false,
         green = else => |out| answers(out, command) && out["isError"] == false,
@@ -265,7 +269,7 @@ fn ending_a_call_ends_its_tests(#[values("cancel", "close", "signal")] how: &str
         assert_eq!(next["structuredContent"]["tests"], "passed");
     } else {
         let code = client.server.0.wait().unwrap().code();
-        assert_eq!(code, Some(if how == "close" { 0 } else { 130 }));
+        hit!(mcp::_, with(how = how, out = code));
     }
     assert!(!project.path(".utfallsrum").exists(), "nothing is stored");
 }

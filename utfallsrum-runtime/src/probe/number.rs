@@ -14,7 +14,6 @@ use super::Ty;
 )]
 pub trait Numeric {
     fn number(&self) -> Number;
-    fn number_type() -> NumberType;
 }
 
 macro_rules! numeric {
@@ -25,9 +24,16 @@ macro_rules! numeric {
             fn number(&self) -> Number {
                 Number::from(*self)
             }
+        }
 
+        #[diagnostic::do_not_recommend]
+        impl Sweepable for $primitive {
             fn number_type() -> NumberType {
                 Self::default().number().ty
+            }
+
+            fn from_number(number: Number) -> Self {
+                number.into()
             }
         }
     )*};
@@ -44,10 +50,6 @@ macro_rules! numeric_references {
             fn number(&self) -> Number {
                 T::number(self)
             }
-
-            fn number_type() -> NumberType {
-                T::number_type()
-            }
         }
     )*};
 }
@@ -60,19 +62,8 @@ numeric_references!(&T, &mut T);
     note = "give this argument a value"
 )]
 pub trait Sweepable {
-    fn swept_type() -> NumberType;
+    fn number_type() -> NumberType;
     fn from_number(number: Number) -> Self;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Numeric + From<Number>> Sweepable for T {
-    fn swept_type() -> NumberType {
-        T::number_type()
-    }
-
-    fn from_number(number: Number) -> Self {
-        number.into()
-    }
 }
 
 /// A value that quoted arithmetic names.
@@ -108,7 +99,7 @@ impl NotNumber {
     pub fn refuse_overflow(&self, _: char) {}
 }
 
-impl<T: Numeric> Ty<T> {
+impl<T: Sweepable> Ty<T> {
     pub fn number_type(self) -> Option<NumberType> {
         Some(T::number_type())
     }

@@ -50,26 +50,40 @@ impl<T: ?Sized> Temporary<&mut T, Shared> {
     }
 }
 
-impl<T: ?Sized> Temporary<&mut T, Owned> {
+impl<T: ?Sized> Temporary<&mut T, Unique> {
     pub fn lend(&mut self) -> Ready<&mut T> {
         Ready(self.0.0.value_mut())
     }
 }
 
-macro_rules! held {
-    ($($mode:ident: |$self:ident: $borrow:ty| -> $lent:ty $body:block)*) => {$(
-        impl<R> Held<R, $mode> {
-            pub fn lend($self: $borrow) -> $lent $body
+impl<R> Held<R, Shared> {
+    pub fn lend(&self) -> Ready<&R> {
+        Ready(self.0.value())
+    }
 
-            pub fn give($self: $borrow) -> $lent $body
-        }
-    )*};
+    pub fn give(&self) -> Ready<&R> {
+        self.lend()
+    }
 }
 
-held! {
-    Shared: |self: &Self| -> Ready<&R> { Ready(self.0.value()) }
-    Unique: |self: &mut Self| -> Ready<&mut R> { Ready(self.0.value_mut()) }
-    Owned: |self: &mut Self| -> Taken<'_, R> { Taken(&mut self.0) }
+impl<R> Held<R, Unique> {
+    pub fn lend(&mut self) -> Ready<&mut R> {
+        Ready(self.0.value_mut())
+    }
+
+    pub fn give(&mut self) -> Ready<&mut R> {
+        self.lend()
+    }
+}
+
+impl<R> Held<R, Owned> {
+    pub fn lend(&mut self) -> Taken<'_, R> {
+        Taken(&mut self.0)
+    }
+
+    pub fn give(&mut self) -> Taken<'_, R> {
+        self.lend()
+    }
 }
 
 impl<R> Slot<R> {

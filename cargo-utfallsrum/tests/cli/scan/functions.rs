@@ -10,6 +10,10 @@ use super::{Scanned, assert_surfaces, listed, manifest};
     "struct Stack<T>(T); impl<T> Stack<T> { fn pop() {} } impl Stack<u8> { fn sum() {} }",
     &["demo::Stack::pop", "demo::Stack<u8>::sum"]
 )]
+#[case::unions_and_constants(
+    "union Bits { a: u8 } impl Bits { const A: u8 = { const fn one() -> u8 { 1 } one() }; fn get() {} }",
+    &["demo::Bits::A::one", "demo::Bits::get"]
+)]
 #[case::trait_impls(
     "impl From<u8> for Id { fn from(_: u8) -> Id { Id } }
      impl<'a> std::convert::From<&'a io::Error> for Id { fn from(_: &io::Error) -> Id { Id } }

@@ -78,3 +78,12 @@ fn an_unknown_surface_is_an_error() {
     unknown.complains("`function:demo::clam@na` is no surface");
     shop.run("history clamp").exits(2).complains("kind:id@mode");
 }
+
+#[test]
+fn the_pages_draw_the_stored_runs() {
+    let shop = Shop::new();
+    shop.run("gate green").exits(0);
+    shop.run("gate red --format html").exits(1).prints("<svg");
+    let page = shop.run("history function:demo::clamp --format html");
+    page.exits(0).prints("<svg").prints("33%");
+}

@@ -1,17 +1,22 @@
 //! This program in the place of rustc and rustdoc. The user's own tools run inside it.
 
-use std::env::{self, consts};
+mod call;
+mod doctest;
+mod shim;
+
+use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 
-use super::flags::{self, INSTRUMENT, PROFILE_VARIABLE, Shim};
+use super::flags::{INSTRUMENT, PROFILE_VARIABLE};
 use super::setup::{Role, Setup};
-use super::{doctest, tidy};
+use super::tidy;
 use crate::{Console, Exit, Stdout};
+use call::Call;
+use shim::Shim;
 
 /// Plays the role that the program was started in. `None` if it is the subcommand.
 #[must_use]
@@ -51,7 +56,7 @@ fn rustc(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
     let mut words = words.to_vec();
     let mut _shim = None;
     if call.is_measured(setup) {
-        flags::economize(&mut words);
+        call::economize(&mut words);
         words.extend(INSTRUMENT.iter().map(OsString::from));
         if let Some(binary) = call.linked_file() {
             let shim = Shim {
@@ -100,7 +105,7 @@ fn compile<'a>(
 }
 
 /// Runs the program that the first word names.
-pub(super) fn run<'a>(
+fn run<'a>(
     mut words: impl Iterator<Item = &'a OsStr>,
     variables: &[(&str, &Path)],
 ) -> Result<ExitStatus> {
@@ -118,68 +123,4 @@ fn end_like(status: ExitStatus) -> ExitCode {
     }
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     code.map_or(ExitCode::FAILURE, ExitCode::from)
-}
-
-/// The arguments that cargo gives rustc or rustdoc.
-struct Call(Vec<String>);
-
-impl Call {
-    /// Cargo moves a long list of arguments into a file, named after an `@`.
-    fn read(words: &[OsString]) -> Self {
-        let words = words.iter().flat_map(|word| {
-            let word = word.to_string_lossy();
-            match word.strip_prefix('@').map(fs::read_to_string) {
-                Some(Ok(file)) => file.lines().map(str::to_owned).collect(),
-                _ => vec![word.into_owned()],
-            }
-        });
-        Self(words.collect())
-    }
-
-    fn has(&self, flag: &str) -> bool {
-        self.0.iter().any(|word| word == flag)
-    }
-
-    fn values(&self, flag: &str) -> impl Iterator<Item = &str> {
-        let pairs = self.0.windows(2).filter(move |pair| pair[0] == flag);
-        pairs.map(|pair| pair[1].as_str())
-    }
-
-    fn value(&self, flag: &str) -> Option<&str> {
-        self.values(flag).next()
-    }
-
-    fn makes(&self, crate_type: &str) -> bool {
-        self.values("--crate-type").any(|made| made == crate_type)
-    }
-
-    /// Cargo and build scripts also call the wrapper to probe the compiler. They name no crate.
-    fn is_ours(&self, setup: &Setup) -> bool {
-        env::var_os("CARGO_MANIFEST_DIR").is_some_and(|folder| setup.has_member(&folder))
-            && env::var("CARGO_CRATE_NAME").is_ok_and(|name| {
-                self.value("--crate-name") == Some(&name) && !name.starts_with("build_script_")
-            })
-            && self.value("--target").is_none_or(flags::supports)
-    }
-
-    fn is_measured(&self, setup: &Setup) -> bool {
-        let is_check = (self.0.iter()).any(|w| w.starts_with("--emit=") && !w.contains("link"));
-        self.is_ours(setup) && !is_check && !self.makes("proc-macro")
-    }
-
-    /// The program or shared library that the call makes.
-    fn linked_file(&self) -> Option<PathBuf> {
-        let mut options = self.values("-C");
-        let extra = options.find_map(|option| option.strip_prefix("extra-filename="));
-        let stem = [self.value("--crate-name")?, extra.unwrap_or_default()].concat();
-        // A test target with `harness = false` has neither `--test` nor a crate type.
-        let name = if self.makes("bin") || self.has("--test") || !self.has("--crate-type") {
-            format!("{stem}{}", consts::EXE_SUFFIX)
-        } else if self.makes("dylib") || self.makes("cdylib") {
-            format!("{}{stem}{}", consts::DLL_PREFIX, consts::DLL_SUFFIX)
-        } else {
-            return None;
-        };
-        Some(Path::new(self.value("--out-dir")?).join(name))
-    }
 }
