@@ -42,7 +42,7 @@ pub fn run(project: Option<&Path>) {
     let mut install = cargo(
         checkout,
         &checkout.join("target"),
-        "install --locked --force --path cargo-utfallsrum --root",
+        "install --locked --force --no-default-features --path cargo-utfallsrum --root",
     );
     output(install.arg(&tools));
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -53,10 +53,11 @@ pub fn run(project: Option<&Path>) {
 
     let target = folder().join("gate-target");
     let _ = fs::remove_dir_all(&target);
+    // `cargo llvm-cov` runs no doctests on stable Rust, so neither do the others.
     let contenders = [
         ("cargo llvm-cov", "llvm-cov --workspace --summary-only"),
-        ("cargo utfallsrum gate", "utfallsrum gate"),
-        ("cargo test", "test --workspace"),
+        ("cargo utfallsrum gate", "utfallsrum gate --tests"),
+        ("cargo test", "test --workspace --tests"),
     ];
     let measure = |arguments: &&str, _| {
         let mut command = cargo(project, &target, arguments);
@@ -68,7 +69,11 @@ pub fn run(project: Option<&Path>) {
             );
         })
     };
-    output(&mut cargo(project, &target, "test --workspace --no-run"));
+    output(&mut cargo(
+        project,
+        &target,
+        "test --workspace --tests --no-run",
+    ));
     println!("the first run after an ordinary build");
     compare("s", 1, &contenders, measure);
     println!("a repeated run");

@@ -181,7 +181,7 @@ impl File {
         position > outer.body.start
             && (self.functions.range(from(outer.body.start)..))
                 .take_while(|item| item.start <= position)
-                .any(|item| item.contains(position))
+                .any(|item| (item.start..item.end).contains(&position))
     }
 
     fn arm(&self, arm: &Arm) -> Reach {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Owner, SpaceFacts, Surface, SurfaceKey};
 use crate::report::{ClassStatus, SpaceReport};
+use crate::space::essence;
 use crate::{Outcome, UtfallsrumSummary};
 
 /// The spaces of a run, by the key that each names.
@@ -61,7 +62,7 @@ pub(super) fn names(item: &Surface) -> impl Iterator<Item = SurfaceKey> {
 fn together(spaces: &[&SpaceReport]) -> UtfallsrumSummary {
     let mut outcome = Outcome::for_fn("");
     for class in spaces.iter().flat_map(|space| &space.classes) {
-        let name = format!("{} = {}", class.name, class.contract);
+        let name = format!("{} = {}", class.name, essence(&class.contract));
         outcome = outcome.class(&name, &class.contract);
         match class.status {
             ClassStatus::Swept => {

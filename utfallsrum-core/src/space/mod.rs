@@ -134,7 +134,9 @@ impl Space {
                 let known = &mut classes[index];
                 known.at_least = known.at_least.max(class.at_least);
                 known.checked &= class.checked;
-                if !same_contract(&known.contract, &class.contract) {
+                if known.contract != class.contract
+                    && essence(&known.contract) != essence(&class.contract)
+                {
                     disagreements.push(Disagreement {
                         class: class.name.clone(),
                         contracts: [known.contract.clone(), class.contract.clone()],
@@ -222,14 +224,12 @@ fn place(declaration: &Declaration) -> String {
     format!("{}:{}", declaration.place.file, declaration.place.line)
 }
 
-/// Spacing is no disagreement, except within quotes.
-fn same_contract(ours: &str, theirs: &str) -> bool {
-    fn essence(contract: &str) -> impl Iterator<Item = char> {
-        let mut quoted = false;
-        contract.chars().filter(move |c| {
-            quoted ^= *c == '"';
-            quoted || !c.is_whitespace()
-        })
-    }
-    ours == theirs || essence(ours).eq(essence(theirs))
+/// What two contracts must share to be the same. Spacing is no difference, except within quotes.
+pub(crate) fn essence(contract: &str) -> String {
+    let mut quoted = false;
+    let is_essential = |c: &char| {
+        quoted ^= *c == '"';
+        quoted || !c.is_whitespace()
+    };
+    contract.chars().filter(is_essential).collect()
 }
