@@ -10,7 +10,10 @@ use crate::tracked::{Class, Sides, Tracked};
 pub struct Site {
     /// A hash of the declaration.
     pub(crate) key: u64,
-    #[cfg_attr(feature = "recording", allow(dead_code))]
+    #[cfg_attr(
+        feature = "recording",
+        allow(dead_code, reason = "the registry has it then")
+    )]
     pub(crate) spec: &'static str,
     pub(crate) module: &'static str,
     pub(crate) source: &'static str,

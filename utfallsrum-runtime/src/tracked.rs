@@ -88,18 +88,6 @@ impl Tracked {
         recording::record(self.declaration.id, Fact::Hit { class, evidence });
     }
 
-    /// The hits after the first of each class.
-    pub(crate) fn repeats(&self) -> Vec<Fact> {
-        let mut repeats = Vec::new();
-        for class in &self.classes {
-            if let hits @ 2.. = class.hits.load(Relaxed) {
-                let (class, count) = (class.name().to_owned(), hits - 1);
-                repeats.push(Fact::Repeats { class, count });
-            }
-        }
-        repeats
-    }
-
     pub(crate) fn mark_failed(&self, class: usize, at: &Location<'_>) {
         if !self.classes[class].has_failed.swap(true, Relaxed) {
             let failure = Fact::Failure {

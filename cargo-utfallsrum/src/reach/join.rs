@@ -118,11 +118,10 @@ impl<'a> Join<'a> {
         let of_function = |function: &FunctionSpans| self.file(function).ran(function);
         match (&surface.presence, &surface.witness) {
             // The compiler knows of `cfg` options that the scan cannot, as from a user's wrapper.
-            (Presence::NotBuilt(_), Witness::Function(function))
-                if function.origin == Origin::Plain
-                    && let Some(ran) = of_function(function) =>
+            (Presence::NotBuilt(needs), Witness::Function(function))
+                if function.origin == Origin::Plain =>
             {
-                reach(ran)
+                of_function(function).map_or_else(|| Reach::NotBuilt(needs.clone()), reach)
             }
             (Presence::NotBuilt(needs), _) => Reach::NotBuilt(needs.clone()),
             (Presence::LeftOutByFeature(needs), _) => Reach::FeatureOff(needs.clone()),

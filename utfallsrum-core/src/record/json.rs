@@ -2,17 +2,16 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Attempt, ClassDeclaration, Declaration, Evidence, Fact, Place, Record, Subject};
+use super::{
+    Attempt, ClassDeclaration, Declaration, Evidence, Fact, Header, Place, Record, Subject,
+};
 use crate::boundary::Border;
 
 /// One line of JSON, without the line end.
 impl Display for Record {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Header(header) => {
-                let fields = Object(&[("format", &header.format), ("attempt", &header.attempt)]);
-                tagged(f, "utfallsrum", &fields)
-            }
+            Self::Header(header) => tagged(f, "utfallsrum", header),
             Self::Space(declaration) => tagged(f, "space", &**declaration),
             Self::Fact(space, fact) => {
                 let pair: Vec<&dyn Json> = vec![&space.0, fact];
@@ -113,6 +112,7 @@ json_objects! {
     ClassDeclaration { name, contract, checked, at_least }
     Declaration { id, subject, place, parameters, classes, borders }
     Evidence { source, values }
+    Header { format, attempt }
     Place { file, line, package, module, doctest }
 }
 

@@ -7,6 +7,7 @@ mod rollup;
 
 use std::collections::BTreeMap;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId};
@@ -86,7 +87,7 @@ impl Journal {
     fn repeats(&self) -> Vec<(SpaceId, Fact)> {
         let mut repeats = Vec::new();
         for space in registry::touched() {
-            for fact in space.repeats() {
+            for fact in repeats_of(space) {
                 repeats.push((space.declaration.id, fact));
             }
         }
@@ -122,7 +123,7 @@ impl Journal {
             for (declaration, tracked) in line {
                 space.declare((*declaration).clone());
                 let firsts = self.facts.get(&declaration.id).cloned().unwrap_or_default();
-                for fact in [firsts, tracked.map(Tracked::repeats).unwrap_or_default()].concat() {
+                for fact in [firsts, tracked.map(repeats_of).unwrap_or_default()].concat() {
                     space.apply(fact);
                 }
             }
@@ -132,6 +133,18 @@ impl Journal {
         }
         reports
     }
+}
+
+/// The hits after the first of each class.
+fn repeats_of(space: &Tracked) -> Vec<Fact> {
+    let mut repeats = Vec::new();
+    for class in &space.classes {
+        if let hits @ 2.. = class.hits.load(Relaxed) {
+            let (class, count) = (class.name().to_owned(), hits - 1);
+            repeats.push(Fact::Repeats { class, count });
+        }
+    }
+    repeats
 }
 
 // SAFETY: the hook touches no thread-local, runs no user code and does not panic.

@@ -154,6 +154,7 @@ fn only_a_passed_hit_on_the_surface_is_a_witness(
 #[case::handlers_alone("ss", "", "a ⇒ b", 1.0, "covered")]
 #[case::one_class_twice("s", "s", "a ⇒ b", 1.0, ONE_OF_TWO)]
 #[case::one_class_each("su", "us", "a ⇒ b", 1.0, "covered")]
+#[case::other_spacing("su", "us", "a⇒b", 1.0, "covered")]
 #[case::other_contracts("ss", "uu", "c ⇒ d", 0.5, "2 unswept, and `require-complete` is on")]
 fn a_handlers_space_serves_its_entry_point(
     #[case] on_handler: &str,
