@@ -50,6 +50,17 @@ fn three_argument_sweep(borders: usize) -> String {
     )
 }
 
+fn builder(classes: usize) -> String {
+    format!(
+        "#[test] fn builds() {{
+            let names = Vec::from_iter((0..{classes}).map(|n| n.to_string()));
+            let mut outcome = utfallsrum::Outcome::for_fn(\"f\").classes(names.iter().zip(&names));
+            names.iter().for_each(|name| _ = outcome.hit(name, name));
+            utfallsrum::Emit::emit(&outcome, \"wide\");
+        }}"
+    )
+}
+
 fn build_and_test(title: &str, sizes: [(&str, String); 2]) {
     println!("{title}");
     let mut numbers = 0..;
@@ -96,6 +107,11 @@ pub fn run() {
             ("42,875", three_argument_sweep(6)),
             ("421,875", three_argument_sweep(14)),
         ],
+    );
+
+    build_and_test(
+        "classes in a hand-built outcome",
+        [("10,000", builder(10_000)), ("100,000", builder(100_000))],
     );
 
     println!("threads on one class, debug, per hit");

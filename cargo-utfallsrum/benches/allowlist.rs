@@ -22,12 +22,16 @@ use utfallsrum_core::gate::{Location, Reach, Surface, SurfaceKey};
 /// Surfaces, and how many of them are gaps.
 const SIZES: [(u32, u32); 3] = [(5_000, 1_000), (50_000, 1_000), (50_000, 10_000)];
 
-/// What is measured, the allowlist that it starts from, whether it seeds, and the exit code.
-const TASKS: [(&str, &str, bool, i32); 4] = [
-    ("judge, every gap excused", "exact", false, 0),
-    ("judge, every entry stale", "moved", false, 1),
-    ("seed an empty list", "empty", true, 0),
-    ("seed, every entry replaced", "moved", true, 0),
+/// What is measured, the allowlist that it starts from, its flag, and the exit code.
+const TASKS: [(&str, &str, &str, i32); 8] = [
+    ("judge, every gap excused", "exact", "--format=text", 0),
+    ("judge, every entry stale", "moved", "--format=text", 1),
+    ("the same, as JSON", "moved", "--format=json", 1),
+    ("the same, as Markdown", "moved", "--format=markdown", 1),
+    ("the same, as JUnit", "moved", "--format=junit", 1),
+    ("the same, as HTML", "moved", "--format=html", 1),
+    ("seed an empty list", "empty", "--seed-allowlist", 0),
+    ("seed, every entry replaced", "moved", "--seed-allowlist", 0),
 ];
 
 fn main() {
@@ -43,8 +47,8 @@ fn main() {
         assert!(writer.arg(size.to_string()).status().unwrap().success());
 
         println!("{} surfaces, {} entries", SIZES[size].0, SIZES[size].1);
-        TASKS.map(|(task, list, seeds, code)| {
-            let cost = Cost::of(|| gate(folder.path(), list, seeds), code);
+        TASKS.map(|(task, list, flag, code)| {
+            let cost = Cost::of(|| gate(folder.path(), list, flag), code);
             println!("  {task:27} {cost}");
             cost
         })
@@ -56,13 +60,12 @@ fn main() {
     assert!(worst <= 12.0);
 }
 
-fn gate(root: &Path, list: &str, seeds: bool) -> Command {
+fn gate(root: &Path, list: &str, flag: &str) -> Command {
     fs::copy(root.join(list), root.join("utfallsrum-allow.toml")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-utfallsrum"));
     command
         .current_dir(root)
-        .args(["gate", "--no-store", "run"]);
-    command.args(seeds.then_some("--seed-allowlist"));
+        .args(["gate", "--no-store", "run", flag]);
     command.stderr(Stdio::null());
     command
 }

@@ -34,9 +34,15 @@ fn main() {
         let writer = writer.arg("--write").arg(folder.path());
         assert!(writer.arg(scale.to_string()).status().unwrap().success());
 
-        let cost = Cost::of(|| report(folder.path()), 0);
+        let cost = Cost::of(|| report(folder.path(), "json"), 0);
         let (processes, spaces) = (10_000 * scale, 2_000 * scale);
         println!("{processes:>7} processes, {spaces:>6} spaces: {cost}");
+        for format in ["text", "markdown", "junit", "html"] {
+            println!(
+                "  as {format:8} {}",
+                Cost::of(|| report(folder.path(), format), 0)
+            );
+        }
         cost
     });
     let (time, memory) = (large.cpu / small.cpu, large.megabytes / small.megabytes);
@@ -76,8 +82,8 @@ fn write(folder: &Path, scale: u64) {
     Recorded::new(declarations).write(folder, processes);
 }
 
-fn report(folder: &Path) -> Command {
+fn report(folder: &Path, format: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-utfallsrum"));
-    command.args(["report", "--format", "json"]).arg(folder);
+    command.args(["report", "--format", format]).arg(folder);
     command
 }

@@ -1,4 +1,4 @@
-//! Measures the scan of a workspace of 5,000 functions, and of one ten times as large. It lists
+//! Measures the scan of 50 packages with 5,000 functions, and with ten times as many. It lists
 //! the surfaces, and resolves a declaration for every tenth function. It fails if the larger
 //! workspace costs over fifteen times as much.
 
@@ -14,7 +14,7 @@ use cargo_utfallsrum::scan::{Configuration, Selection, Sources};
 use cost::Cost;
 use utfallsrum_core::record::{Declaration, Place, SpaceId, Subject};
 
-const PACKAGES: usize = 5;
+const PACKAGES: usize = 50;
 const METHODS: usize = 10;
 
 const BODY: &str = "

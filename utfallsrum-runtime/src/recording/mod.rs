@@ -10,26 +10,32 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId};
+use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId, Subject};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
 
-use crate::tracked::Tracked;
 use files::Files;
 use invocation::Invocation;
 pub(crate) use registry::{exports, space_of};
 
 static JOURNAL: Mutex<Journal> = Mutex::new(Journal {
-    facts: BTreeMap::new(),
+    spaces: BTreeMap::new(),
     emitted: Vec::new(),
     files: Files::UNOPENED,
 });
 
 /// Holds only firsts, and one count for each emitted class, so it stays small.
 struct Journal {
-    facts: BTreeMap<SpaceId, Vec<Fact>>,
+    spaces: BTreeMap<SpaceId, Entry>,
     emitted: Vec<Declaration>,
     files: Files,
+}
+
+#[derive(Default)]
+struct Entry {
+    facts: Vec<Fact>,
+    /// For an emitted outcome, the hits of each class, sorted by name.
+    hits: Vec<(String, u64)>,
 }
 
 fn journal() -> MutexGuard<'static, Journal> {
@@ -42,32 +48,28 @@ pub(crate) fn record(space: SpaceId, fact: Fact) {
 
 pub(crate) fn emit(declaration: Declaration, facts: Vec<Fact>) {
     let (mut journal, id) = (journal(), declaration.id);
-    if !journal.facts.contains_key(&id) {
+    if !journal.spaces.contains_key(&id) {
         journal
             .files
             .append(&Record::Space(Box::new(declaration.clone())));
         journal.emitted.push(declaration);
-        journal.facts.insert(id, Vec::new());
+        journal.spaces.entry(id).or_default();
     }
     for fact in facts {
-        let known = journal.facts.entry(id).or_default();
-        let Fact::Hit { class, .. } = &fact else {
-            if !known.contains(&fact) {
-                journal.record(id, fact);
+        let known = journal.spaces.entry(id).or_default();
+        let is_first = match &fact {
+            Fact::Hit { class, .. } => {
+                let found = known.hits.binary_search_by(|(name, _)| name.cmp(class));
+                match found {
+                    Ok(at) => known.hits[at].1 += 1,
+                    Err(at) => known.hits.insert(at, (class.clone(), 1)),
+                }
+                found.is_err()
             }
-            continue;
+            other => !known.facts.contains(other),
         };
-        let repeats = known.iter_mut().find_map(|known| match known {
-            Fact::Repeats { class: same, count } if same == class => Some(count),
-            _ => None,
-        });
-        match repeats {
-            Some(count) => *count += 1,
-            None => {
-                let class = class.clone();
-                known.push(Fact::Repeats { class, count: 0 });
-                journal.record(id, fact);
-            }
+        if is_first {
+            journal.record(id, fact);
         }
     }
 }
@@ -80,71 +82,63 @@ pub(crate) fn reports() -> Vec<SpaceReport> {
 impl Journal {
     fn record(&mut self, space: SpaceId, fact: Fact) {
         self.files.append(&Record::Fact(space, fact.clone()));
-        self.facts.entry(space).or_default().push(fact);
+        self.spaces.entry(space).or_default().facts.push(fact);
     }
 
-    /// The facts that are still to write when the process ends.
+    /// The hits after the first of each class. They are written only when the process ends.
     fn repeats(&self) -> Vec<(SpaceId, Fact)> {
         let mut repeats = Vec::new();
+        let mut add = |space, class: &str, hits: u64| {
+            if hits > 1 {
+                let (class, count) = (class.to_owned(), hits - 1);
+                repeats.push((space, Fact::Repeats { class, count }));
+            }
+        };
         for space in registry::touched() {
-            for fact in repeats_of(space) {
-                repeats.push((space.declaration.id, fact));
+            for class in &space.classes {
+                add(space.declaration.id, class.name(), class.hits.load(Relaxed));
             }
         }
-        for declaration in &self.emitted {
-            for fact in &self.facts[&declaration.id] {
-                if matches!(fact, Fact::Repeats { count: 1.., .. }) {
-                    repeats.push((declaration.id, fact.clone()));
-                }
+        for (space, entry) in &self.spaces {
+            for (class, hits) in &entry.hits {
+                add(*space, class, *hits);
             }
         }
         repeats
     }
 
     fn reports(&self, wanted: fn(&Space) -> bool) -> Vec<SpaceReport> {
-        let mut sources = Vec::from_iter(self.emitted.iter().map(|emitted| (emitted, None)));
-        sources.extend(registry::all().map(|space| (&space.declaration, Some(space))));
-        sources.sort_by_key(|(declared, tracked)| {
-            (
-                declared.subject.as_str(),
-                tracked.is_some(),
-                &declared.place,
-                declared.id,
-            )
-        });
-        // A user's macro can repeat one in one module, and all its hits go to the first.
-        sources.dedup_by_key(|(declared, _)| declared.id);
+        let mut repeats = BTreeMap::<SpaceId, Entry>::new();
+        for (space, fact) in self.repeats() {
+            repeats.entry(space).or_default().facts.push(fact);
+        }
+        let declared = registry::all().map(|space| &space.declaration);
+        let mut declarations = Vec::from_iter(declared.chain(&self.emitted));
+        declarations.sort_unstable_by_key(|d| (d.subject.as_str(), &d.subject, &d.place, d.id));
+        declarations.dedup_by_key(|declaration| declaration.id);
         // Each declaration has a line of its own, but the emits of one function share one.
-        let lines =
-            sources.chunk_by(|(a, tracked), (b, _)| tracked.is_none() && a.subject == b.subject);
+        let lines = declarations
+            .chunk_by(|a, b| matches!(a.subject, Subject::Emitted(_)) && a.subject == b.subject);
         let mut reports = Vec::new();
         for line in lines {
             let mut space = Space::default();
-            for (declaration, tracked) in line {
-                space.declare((*declaration).clone());
-                let firsts = self.facts.get(&declaration.id).cloned().unwrap_or_default();
-                for fact in [firsts, tracked.map(repeats_of).unwrap_or_default()].concat() {
-                    space.apply(fact);
+            for &declaration in line {
+                space.declare(declaration.clone());
+                for all in [&self.spaces, &repeats] {
+                    for fact in all
+                        .get(&declaration.id)
+                        .map_or(&[][..], |entry| &entry.facts)
+                    {
+                        space.apply(fact.clone());
+                    }
                 }
             }
             if wanted(&space) {
-                reports.push(space.report(line[0].0.subject.as_str()));
+                reports.push(space.report(line[0].subject.as_str()));
             }
         }
         reports
     }
-}
-
-/// The hits after the first of each class.
-fn repeats_of(space: &Tracked) -> Vec<Fact> {
-    let mut repeats = Vec::new();
-    for class in &space.classes {
-        if let hits @ 2.. = class.hits.load(Relaxed) {
-            let (class, count) = (class.name().to_owned(), hits - 1);
-            repeats.push(Fact::Repeats { class, count });
-        }
-    }
-    repeats
 }
 
 // SAFETY: the hook touches no thread-local, runs no user code and does not panic.
