@@ -22,7 +22,7 @@ pub fn nextest() {
             output(&mut suite.cargo("nextest run --no-run"));
             (name, suite)
         });
-    compare("s", 5, &Vec::from_iter(suites), |suite, _| {
+    compare("s", 7, &Vec::from_iter(suites), |suite, _| {
         let _ = fs::remove_dir_all(&records);
         cpu_seconds(|| {
             output(

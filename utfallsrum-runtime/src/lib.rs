@@ -30,7 +30,7 @@ pub mod private {
     pub use std::any::type_name;
     pub use std::option::Option::{None, Some};
     pub use std::result::Result::{Err, Ok};
-    pub use std::{format_args, line, module_path, unreachable};
+    pub use std::{concat, format_args, line, module_path, unreachable};
 
     pub use crate::hit::Hit;
     pub use crate::probe::*;

@@ -22,7 +22,7 @@ pub(crate) fn space_of(site: &Site) -> &'static Tracked {
         file: String::new(),
         line: 0,
         package: String::new(),
-        module: site.module.to_owned(),
+        module: site.module().to_owned(),
         doctest: false,
     };
     Box::leak(Box::new(Tracked::new(

@@ -10,15 +10,12 @@ use crate::tracked::{Class, Sides, Tracked};
 pub struct Site {
     /// A hash of the declaration.
     pub(crate) key: u64,
-    #[cfg_attr(
-        feature = "recording",
-        allow(dead_code, reason = "the registry has it then")
-    )]
+    /// The declaration, where no registry has it.
+    #[cfg(not(all(feature = "recording", not(miri), not(target_family = "wasm"))))]
     pub(crate) spec: &'static str,
-    pub(crate) module: &'static str,
-    pub(crate) source: &'static str,
-    /// The names of the values that the hit shows, separated by commas.
-    pub(crate) names: &'static str,
+    /// The module, the names and the source, a line each. Every pointer in a static costs each test
+    /// process a relocation, and under nextest that adds up.
+    text: &'static str,
     /// Set once a hit here has passed.
     pub(crate) warm: OnceLock<Link>,
     pub(crate) ledger: OnceLock<Box<Ledger>>,
@@ -48,21 +45,31 @@ impl Link {
 
 impl Site {
     #[must_use]
-    pub const fn new(
-        key: u64,
-        spec: &'static str,
-        module: &'static str,
-        source: &'static str,
-        names: &'static str,
-    ) -> Self {
+    pub const fn new(key: u64, _spec: &'static str, text: &'static str) -> Self {
         Self {
             key,
-            spec,
-            module,
-            source,
-            names,
+            #[cfg(not(all(feature = "recording", not(miri), not(target_family = "wasm"))))]
+            spec: _spec,
+            text,
             warm: OnceLock::new(),
             ledger: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn module(&self) -> &'static str {
+        self.line(0)
+    }
+
+    /// The names of the values that the hit shows, separated by commas.
+    pub(crate) fn names(&self) -> &'static str {
+        self.line(1)
+    }
+
+    pub(crate) fn source(&self) -> &'static str {
+        self.line(2)
+    }
+
+    fn line(&self, number: usize) -> &'static str {
+        self.text.splitn(3, '\n').nth(number).unwrap_or_default()
     }
 }

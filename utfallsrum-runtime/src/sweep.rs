@@ -79,7 +79,7 @@ impl Sweep {
         if self.is_first
             && let Err(namesake) = self
                 .space
-                .identify(type_name::<C>(), scope, self.site.module)
+                .identify(type_name::<C>(), scope, self.site.module())
         {
             self.fail(None, Cause::Namesake(namesake), Notes::default());
         }
@@ -111,7 +111,7 @@ impl Sweep {
             self.checked_any,
             "sweep of `{}` checked nothing: no value of `{}` fits a class with a checked result",
             self.space.name(),
-            self.site.source,
+            self.site.source(),
         );
         false
     }
@@ -157,7 +157,7 @@ impl Sweep {
             "sweep of `{}` refused: `{}` has {combinations} combinations, and the limit is \
              {MOST_COMBINATIONS}; give some of its `_` a value",
             self.space.name(),
-            self.site.source,
+            self.site.source(),
         );
     }
 
@@ -302,7 +302,7 @@ impl Sweep {
             panic: panic.map(|payload| text(&message(payload).unwrap_or("<not text>"))),
             ..Notes::default()
         };
-        notes.set_values(named(self.site.names, values));
+        notes.set_values(named(self.site.names(), values));
         notes
     }
 
@@ -331,7 +331,7 @@ impl Sweep {
         let name = class.map_or("_", Class::name);
         notes.to_paste = Some(format!("hit!({name}, {});", self.call()));
         notes.cause = Some(cause);
-        notes.report(self.space, class, self.site.source)
+        notes.report(self.space, class, self.site.source())
     }
 }
 

@@ -170,9 +170,9 @@ fn site(arm: &Arm, source: &str, names: &[String]) -> TokenStream {
         spec,
         ..
     } = arm;
-    let names = names.join(",");
+    let text = format!("\n{}\n{source}", names.join(","));
     code!({
-        static SITE: #p::Site = #p::Site::new(#key, #spec, #p::module_path!(), #source, #names);
+        static SITE: #p::Site = #p::Site::new(#key, #spec, #p::concat!(#p::module_path!(), #text));
         &SITE
     })
 }

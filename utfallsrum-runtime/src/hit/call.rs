@@ -256,7 +256,7 @@ impl Hit {
 
     #[cold]
     fn note_inputs(&mut self, values: &[Value<'_>]) {
-        let names = self.site.names;
+        let names = self.site.names();
         self.notes().set_values(named(names, values));
     }
 }

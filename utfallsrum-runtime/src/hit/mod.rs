@@ -116,7 +116,11 @@ impl Hit {
     #[cold]
     #[track_caller]
     fn identify(&mut self, function: &str, scope: &str) {
-        if let Err(namesake) = self.link.space.identify(function, scope, self.site.module) {
+        if let Err(namesake) = self
+            .link
+            .space
+            .identify(function, scope, self.site.module())
+        {
             self.fail(Cause::Namesake(namesake));
         }
     }
@@ -207,9 +211,9 @@ impl Hit {
 
     #[inline(always)]
     fn credit(&mut self, class: usize) {
-        let (source, notes) = (self.site.source, &self.notes);
+        let (site, notes) = (self.site, &self.notes);
         self.link.space.credit(class, &mut || Evidence {
-            source: source.to_owned(),
+            source: site.source().to_owned(),
             values: notes.as_ref().map(|n| n.evidence()).unwrap_or_default(),
         });
     }
@@ -246,7 +250,7 @@ impl Hit {
         notes.report(
             self.link.space,
             self.link.space.classes.get(self.class),
-            self.site.source,
+            self.site.source(),
         )
     }
 

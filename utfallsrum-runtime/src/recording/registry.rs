@@ -62,7 +62,7 @@ static TRACKED: LazyLock<Vec<OnceLock<Box<Tracked>>>> =
 pub(crate) fn space_of(site: &Site) -> &'static Tracked {
     // A user's macro can repeat one declaration in many modules. The nearest one is in reach.
     let nearness = |module: &str| {
-        let rest = site.module.strip_prefix(module)?;
+        let rest = site.module().strip_prefix(module)?;
         (rest.is_empty() || rest.starts_with("::")).then_some(module.len())
     };
     let (mut spaces, mut index, mut best) = (SPACES.static_slice(), 0, None);
