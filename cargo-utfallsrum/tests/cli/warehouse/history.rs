@@ -83,7 +83,9 @@ fn an_unknown_surface_is_an_error() {
 fn the_pages_draw_the_stored_runs() {
     let shop = Shop::new();
     shop.run("gate green").exits(0);
-    shop.run("gate red --format html").exits(1).prints("<svg");
+    shop.run("gate red --format html")
+        .exits(1)
+        .prints("Runs, oldest first");
     let page = shop.run("history function:demo::clamp --format html");
-    page.exits(0).prints("<svg").prints("33%");
+    page.exits(0).prints("Runs, oldest first").prints("33%");
 }
