@@ -2,7 +2,7 @@
 //!
 //! A checked call goes `enter`, `guard` (for each guard in Rust), `admit`, the call itself,
 //! `result` (for each result in Rust) and `returned` or `panicked`. The class gets its credit in
-//! the last step, `compared`, `asserted` or `finish`. A panic on the way there fails it.
+//! the last step, `compared` or `asserted`. A panic on the way there fails it.
 
 mod call;
 pub(crate) mod failure;
@@ -20,7 +20,6 @@ use utfallsrum_core::record::Evidence;
 use utfallsrum_core::spec::GuardKind;
 
 use crate::probe::{SameFunction, Value, text};
-
 use crate::site::{Link, Site};
 use crate::tracked::Numbers;
 use failure::{Cause, Notes};
@@ -35,7 +34,6 @@ pub struct Hit {
     location: &'static Location<'static>,
     /// The class at stake.
     class: usize,
-
     has_assertion: bool,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
@@ -86,7 +84,6 @@ impl Hit {
             } else {
                 class
             },
-
             has_assertion: class != Self::ANY_CHECKED,
             is_first,
             wants_values: is_first,
