@@ -183,9 +183,9 @@ impl Discovery<'_> {
             .flat_map(|other| other.variants.iter().copied())
             .collect();
         let positions = 0..self.resolver.tree[variant.0].shape.variants().len();
-        positions
-            .filter(|&position| !taken.contains(&(variant.0, position)))
-            .eq([variant.1])
+        let left = positions.filter(|&position| !taken.contains(&(variant.0, position)));
+        // Only such an arm shows that the `match` is on the enum itself, and not on an `Option` of it.
+        taken.iter().any(|other| other.0 == variant.0) && left.eq([variant.1])
     }
 }
 

@@ -1,6 +1,6 @@
 //! The commands of programs that use clap.
 
-use cargo_utfallsrum::scan::{Presence, Surface, Witness};
+use cargo_utfallsrum::scan::{Arm, Presence, Surface, Witness};
 use rstest::rstest;
 
 use super::{Scanned, listed, manifest};
@@ -49,6 +49,32 @@ fn each_command_has_the_arm_that_runs_it() {
             other => panic!("{other:?}"),
         }
     }
+}
+
+/// An arm that names no variant is a command's only if nothing but that command can reach it.
+#[rstest]
+#[case::the_last_variant("Go, Stop", "Cli::Stop => stop(), _ => go()")]
+#[case::no_subcommand("Go", "Some(Cli::Go) => go(), _ => help()")]
+#[case::a_parse_error("Go", "Ok(Cli::Go) => go(), Err(error) => error.exit()")]
+#[case::an_outer_variant(
+    "#[command(flatten)] Inner(Inner), Stop",
+    "Cli::Inner(Inner::Go) => go(), _ => stop()"
+)]
+fn an_arm_for_the_rest(#[case] variants: &str, #[case] arms: &str) {
+    let main = format!(
+        "#[derive(Parser)] enum Cli {{ {variants} }} #[derive(Subcommand)] enum Inner {{ Go }}
+         fn main() {{ match parsed() {{ {arms} }} }}"
+    );
+    let manifest = manifest("2024", "[dependencies]\nclap = '4'");
+    let mut scanned = Scanned::new(&[("Cargo.toml", &manifest), ("src/main.rs", &main)]);
+    let go = commands(&mut scanned)
+        .into_iter()
+        .find(|command| command.key.id == "demo go");
+    let Some(Witness::Arms(arms)) = go.map(|go| go.witness) else {
+        panic!("`demo go` has no arm");
+    };
+    let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body);
+    assert_eq!(Vec::from_iter(arms.iter().map(body)), ["go()"]);
 }
 
 #[test]
