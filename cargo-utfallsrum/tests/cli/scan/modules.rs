@@ -14,7 +14,7 @@ fn files_are_found_where_rustc_finds_them() {
     let root = r#"
         pub mod flat; pub mod nested; pub mod r#type; mod only_tests;
         pub mod inline { pub mod deep; }
-        #[path = "../shared/moved.rs"] pub mod moved;
+        #[path = "../common/moved.rs"] pub mod moved;
         #[path = "folder"] pub mod renamed { pub mod inside; }
         #[cfg_attr(all(), path = "chosen.rs")] #[cfg_attr(any(), path = "unchosen.rs")] pub mod sys;
         #[cfg(any())] mod absent;
@@ -33,8 +33,8 @@ fn files_are_found_where_rustc_finds_them() {
         ("code/type.rs", F),
         ("code/only_tests.rs", "//! Docs.\n#![cfg(test)]\nfn f() {}"),
         ("code/inline/deep.rs", F),
-        ("shared/moved.rs", "pub mod child;"),
-        ("shared/child.rs", F),
+        ("common/moved.rs", "pub mod child;"),
+        ("common/child.rs", F),
         ("code/folder/inside.rs", F),
         ("code/chosen.rs", F),
         ("code/unchosen.rs", "pub fn g() {}"),
@@ -65,7 +65,7 @@ fn files_are_found_where_rustc_finds_them() {
         .surfaces
         .iter()
         .find(|s| s.key.id.contains("moved"));
-    assert_eq!(moved.unwrap().file.to_str(), Some("shared/child.rs"));
+    assert_eq!(moved.unwrap().file.to_str(), Some("common/child.rs"));
 }
 
 #[test]
