@@ -10,9 +10,9 @@ use std::path::Path;
 use std::process::Command;
 
 use cargo_utfallsrum::Workspace;
-use cargo_utfallsrum::scan::{Configuration, Selection, Sources};
 use cost::Cost;
 use utfallsrum_core::record::{Declaration, Place, SpaceId, Subject};
+use utfallsrum_scan::{Configuration, Selection, Sources};
 
 const PACKAGES: usize = 50;
 const METHODS: usize = 10;

@@ -12,7 +12,6 @@ pub mod merge;
 pub mod reach;
 pub mod report;
 pub mod run;
-pub mod scan;
 pub mod warehouse;
 mod workspace;
 

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml_edit::{Item, de};
 use utfallsrum_core::gate::{Policy, SurfaceKey};
+use utfallsrum_scan::{EnumSurface, Selection};
 
 use super::toml_file::{TomlFile, name_below};
 use crate::Workspace;
-use crate::scan::{EnumSurface, Selection};
 
 const TABLE: &str = "utfallsrum";
 

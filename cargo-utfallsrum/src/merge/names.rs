@@ -7,11 +7,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::SurfaceKey;
 use utfallsrum_core::record::{Declaration, SpaceId, Subject};
+use utfallsrum_scan::Sources;
 
 use super::records::Records;
 use crate::Console;
 use crate::run::{Runner, folder};
-use crate::scan::Sources;
 
 /// What a merged space is the space of.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,9 +8,9 @@ use std::collections::HashMap;
 
 use llvm_profparser::{Counter, CounterType, ExprKind, Expression};
 use serde::{Deserialize, Serialize};
+use utfallsrum_scan::Position;
 
 use super::profile::{Sample, Unfinished};
-use crate::scan::Position;
 
 /// A stretch of code without branches, in a function that ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

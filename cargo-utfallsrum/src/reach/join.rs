@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use utfallsrum_core::gate::{self, Location, Reach};
+use utfallsrum_scan::{Arm, FunctionSpans, Origin, Position, Presence, Span, Surface, Witness};
 
 use super::count::{Count, Region};
 use super::trace::Trace;
-use crate::scan::{Arm, FunctionSpans, Origin, Position, Presence, Span, Surface, Witness};
 
 /// What all programs say about the files that have surfaces.
 pub(super) struct Join<'a> {

@@ -22,10 +22,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, CrateType};
+use utfallsrum_scan::Inventory;
 
 use crate::gate::Measured;
 use crate::run::{Stage, cargo};
-use crate::scan::Inventory;
 use crate::{Console, Workspace};
 use join::Join;
 use profile::Profiles;

@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use llvm_profparser::coverage::coverage_mapping::{SectionReadError, read_object_file};
 use llvm_profparser::{CounterMappingRegion, RegionKind};
 use serde::{Deserialize, Serialize};
+use utfallsrum_scan::{Position, Span};
 
 use super::count::{self, Region};
 use super::profile::{Profiles, contained};
-use crate::scan::{Position, Span};
 
 /// From this version on, a map's list of files starts with the compiler's working directory.
 const MAP_VERSION: u64 = 5;

@@ -7,13 +7,13 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message, Metadata, MetadataCommand, Package};
 use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
+use utfallsrum_scan::Configuration;
 
 use super::flags::Role;
 use super::harness::has_custom_harness;
 use super::libtest::Transcript;
 use super::process::{self, Streams};
 use super::{RunArgs, Scope, TestStatus};
-use crate::scan::Configuration;
 use crate::{Console, Workspace};
 
 /// Asks cargo about the workspace, without resolving its dependencies.

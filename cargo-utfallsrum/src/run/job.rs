@@ -4,12 +4,12 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
+use utfallsrum_scan::Sources;
 
 use super::cargo::{Cargo, Tested};
 use super::{Build, Measure, RunArgs, Scope, Store, folder, strangers};
 use crate::gate::Settings;
 use crate::reach::Instrumentation;
-use crate::scan::Sources;
 use crate::{Console, Workspace, merge};
 
 /// What to test, and where its records go.

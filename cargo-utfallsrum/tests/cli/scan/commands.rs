@@ -1,7 +1,7 @@
 //! The commands of programs that use clap.
 
-use cargo_utfallsrum::scan::{Arm, Presence, Surface, Witness};
 use rstest::rstest;
+use utfallsrum_scan::{Arm, Presence, Surface, Witness};
 
 use super::{Scanned, listed, manifest};
 use crate::support::{Output, Project};

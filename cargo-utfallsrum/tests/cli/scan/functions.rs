@@ -1,7 +1,7 @@
 //! Which functions are surfaces, and their keys, spans and states.
 
-use cargo_utfallsrum::scan::{EnumSurface, Presence, Selection, Witness};
 use rstest::rstest;
+use utfallsrum_scan::{EnumSurface, Presence, Selection, Witness};
 
 use super::{Scanned, assert_surfaces, listed, manifest};
 

@@ -9,8 +9,8 @@ mod servers;
 
 use cargo_metadata::{Artifact, Metadata};
 use cargo_utfallsrum::Workspace;
-use cargo_utfallsrum::scan::{Configuration, Inventory, Presence, Selection, Sources, Span};
 use serde_json::json;
+use utfallsrum_scan::{Configuration, Inventory, Presence, Selection, Sources, Span};
 
 use crate::support::Project;
 
@@ -67,7 +67,7 @@ impl Scanned {
     fn text(&self, file: &std::path::Path, span: Span) -> String {
         let text = self.project.read(file);
         let text = text.trim_start_matches('\u{feff}');
-        let offset = |position: cargo_utfallsrum::scan::Position| {
+        let offset = |position: utfallsrum_scan::Position| {
             let before = text.split_inclusive('\n').take(position.line as usize - 1);
             before.map(str::len).sum::<usize>() + position.column as usize - 1
         };
@@ -77,7 +77,7 @@ impl Scanned {
 
 /// Each key without `function:` and `@na`, and how it was not built. They are sorted.
 fn listed(inventory: &Inventory) -> Vec<String> {
-    let line = |surface: &cargo_utfallsrum::scan::Surface| {
+    let line = |surface: &utfallsrum_scan::Surface| {
         let suffix = match surface.presence {
             Presence::Built => "",
             Presence::LeftOutByFeature(_) => " (feature)",

@@ -1,7 +1,7 @@
 //! rustc's module rules, the targets, and files that cannot be read.
 
-use cargo_utfallsrum::scan::Selection;
 use rstest::rstest;
+use utfallsrum_scan::Selection;
 
 use super::{Scanned, assert_surfaces, listed, manifest};
 use crate::support::{Output, Project};

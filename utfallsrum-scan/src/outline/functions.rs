@@ -1,0 +1,88 @@
+//! Outlines a function: its spans, and what marks it as a handler.
+
+use std::mem;
+
+use syn::spanned::Spanned;
+use syn::{Attribute, Block, Signature};
+
+use super::attributes::{Attributes, setting, string_value};
+use super::items::Outliner;
+use super::{Function, Kind, Name, arms};
+use crate::{FunctionSpans, Span};
+
+impl Outliner<'_> {
+    /// `start` is the first attribute, `signature` the first token after those.
+    pub(super) fn spans(
+        &self,
+        start: proc_macro2::Span,
+        signature: proc_macro2::Span,
+        body: proc_macro2::Span,
+        is_async: bool,
+    ) -> FunctionSpans {
+        let body = self.source.span(body, body);
+        let from = |first, end| Span {
+            start: self.source.start(first),
+            end,
+        };
+        FunctionSpans {
+            file: self.source.file.clone(),
+            item: from(start, body.end),
+            signature: from(signature, body.start),
+            body,
+            is_async,
+            origin: self.origin.clone(),
+        }
+    }
+
+    pub(super) fn function(
+        &mut self,
+        all: &[Attribute],
+        vis: &syn::Visibility,
+        sig: &Signature,
+        body: &Block,
+    ) {
+        self.under(all, |outliner, attributes| {
+            let first = first_token(vis, sig);
+            let outer = all
+                .iter()
+                .find(|a| matches!(a.style, syn::AttrStyle::Outer));
+            let start = outer.map_or(first, |attribute| attribute.pound_token.span);
+            let is_async = sig.asyncness.is_some();
+            let name = outliner.name(&sig.ident, vis);
+            let function = Function {
+                spans: outliner.spans(start, first, body.brace_token.span.join(), is_async),
+                tool: tool_name(attributes, &name),
+                takes_one_argument: sig.receiver().is_some() && sig.inputs.len() == 2,
+            };
+            let outer = mem::replace(&mut outliner.direct_matches, arms::direct_matches(body));
+            let items = outliner.collect(|outliner| {
+                outliner.sites(attributes);
+                outliner.statements(&body.stmts);
+            });
+            outliner.direct_matches = outer;
+            outliner.push(Kind::Function(name, Box::new(function), items));
+        });
+    }
+}
+
+fn first_token(visibility: &syn::Visibility, signature: &Signature) -> proc_macro2::Span {
+    match (visibility, &signature.constness, &signature.asyncness) {
+        (syn::Visibility::Public(token), ..) => token.span,
+        (syn::Visibility::Restricted(restricted), ..) => restricted.pub_token.span,
+        (_, Some(token), _) => token.span,
+        (_, _, Some(token)) => token.span,
+        _ if signature.abi.is_none() && matches!(signature.safety, syn::Safety::Default) => {
+            signature.fn_token.span
+        }
+        _ => signature.span(),
+    }
+}
+
+fn tool_name(attributes: &Attributes<'_>, function: &Name) -> Option<String> {
+    attributes.named("tool").next()?;
+    let mut settings = attributes.arguments("tool").filter_map(setting);
+    let given = settings.find(|(key, _)| key == "name");
+    Some(
+        (given.and_then(|(_, value)| string_value(value))).unwrap_or_else(|| function.text.clone()),
+    )
+}

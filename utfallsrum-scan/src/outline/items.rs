@@ -1,0 +1,386 @@
+//! Walks the syntax tree of a file and notes its items.
+
+use std::mem;
+
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, Expr, Fields, Ident, Stmt, UseTree};
+
+use super::attributes::{Attributes, unraw};
+use super::{
+    Impl, Item, Kind, Module, Name, Path, Shape, Source, Start, Ty, Variant, Visibility, commands,
+};
+use crate::cfg::Cfg;
+use crate::{Origin, Position};
+
+pub(super) struct Outliner<'a> {
+    pub(super) source: &'a Source<'a>,
+    pub(super) items: Vec<Item>,
+    pub(super) origin: Origin,
+    pub(super) enclosing_variants: Vec<Path>,
+    /// Of the function being read. They are compared, never followed.
+    pub(super) direct_matches: Vec<*const syn::ExprMatch>,
+}
+
+impl<'a> Outliner<'a> {
+    pub(super) fn new(source: &'a Source<'a>) -> Self {
+        Self {
+            source,
+            items: Vec::new(),
+            origin: Origin::Plain,
+            enclosing_variants: Vec::new(),
+            direct_matches: Vec::new(),
+        }
+    }
+
+    pub(super) fn push(&mut self, kind: Kind) {
+        let cfg = Cfg::Always;
+        self.items.push(Item { cfg, kind });
+    }
+
+    pub(super) fn push_group(&mut self, cfg: Cfg, mut items: Vec<Item>) {
+        if cfg == Cfg::Always || items.is_empty() {
+            self.items.append(&mut items);
+        } else {
+            let kind = Kind::Group(items);
+            self.items.push(Item { cfg, kind });
+        }
+    }
+
+    /// The items that `visit` finds.
+    pub(super) fn collect(&mut self, visit: impl FnOnce(&mut Self)) -> Vec<Item> {
+        let outer = mem::take(&mut self.items);
+        visit(self);
+        let mut items = mem::replace(&mut self.items, outer);
+        items.shrink_to_fit();
+        items
+    }
+
+    /// Puts the items that `visit` finds under the `cfg` of `attributes`.
+    pub(super) fn under(
+        &mut self,
+        attributes: &[Attribute],
+        visit: impl FnOnce(&mut Self, &Attributes<'_>),
+    ) {
+        let read = Attributes::new(attributes);
+        if let Some(docs) = read.docs(self.source.mentions_spaces) {
+            let line = self.source.line(attributes[0].pound_token.span);
+            self.push(Kind::Docs(docs, line));
+        }
+        if read.cfg == Cfg::Always {
+            return visit(self, &read);
+        }
+        let items = self.collect(|outliner| visit(outliner, &read));
+        self.push_group(read.cfg, items);
+    }
+
+    pub(super) fn statements(&mut self, statements: &[Stmt]) {
+        (statements.iter()).for_each(|statement| self.visit_stmt(statement));
+    }
+
+    pub(super) fn name(&self, ident: &Ident, visibility: &syn::Visibility) -> Name {
+        let Position { line, column } = self.source.start(ident.span());
+        Name {
+            text: unraw(ident),
+            line,
+            column,
+            visibility: Visibility::from(visibility),
+        }
+    }
+
+    /// Notes the declarations of spaces among `attributes`, in the scope that they reach.
+    pub(super) fn sites(&mut self, attributes: &Attributes<'_>) {
+        for meta in attributes.named("outcome_space") {
+            if let Ok(list) = meta.require_list() {
+                self.site(&list.path, &list.tokens, list.delimiter.span().close());
+            }
+        }
+    }
+
+    /// A constant or static, whose value may hold functions.
+    fn value(&mut self, all: &[Attribute], vis: &syn::Visibility, ident: &Ident, value: &Expr) {
+        self.under(all, |outliner, _| {
+            let name = outliner.name(ident, vis);
+            let items = outliner.collect(|outliner| outliner.visit_expr(value));
+            if !items.is_empty() {
+                let label = Some(name.text.clone()).filter(|text| text != "_");
+                outliner.push(Kind::Block(label, items));
+            }
+            outliner.push(Kind::Value(name));
+        });
+    }
+
+    fn shape(&mut self, ident: &Ident, vis: &syn::Visibility, shape: Shape, items: Vec<Item>) {
+        self.push(Kind::Type(self.name(ident, vis), Box::new(shape), items));
+    }
+
+    fn imports(&mut self, tree: &UseTree, mut path: Path, vis: &syn::Visibility) {
+        let (target, alias) = match tree {
+            UseTree::Path(tree) => {
+                path.segments.push(unraw(&tree.ident));
+                return self.imports(&tree.tree, path, vis);
+            }
+            UseTree::Group(group) => {
+                return (group.items.iter()).for_each(|tree| self.imports(tree, path.clone(), vis));
+            }
+            UseTree::Glob(_) => {
+                self.note_clap(&path);
+                return self.push(Kind::Glob(vis.into(), path));
+            }
+            UseTree::Name(tree) => (&tree.ident, None),
+            UseTree::Rename(tree) => (&tree.ident, Some(&tree.rename)),
+        };
+        if target != "self" || path.segments.is_empty() {
+            path.segments.push(unraw(target));
+        }
+        self.note_clap(&path);
+        let text = alias.map_or_else(|| path.last().to_owned(), unraw);
+        self.push(Kind::Use(
+            Name {
+                text,
+                ..self.name(target, vis)
+            },
+            path,
+        ));
+    }
+}
+
+impl Visit<'_> for Outliner<'_> {
+    fn visit_item_fn(&mut self, item: &syn::ItemFn) {
+        self.function(&item.attrs, &item.vis, &item.sig, &item.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &syn::ImplItemFn) {
+        self.function(&item.attrs, &item.vis, &item.sig, &item.block);
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &syn::TraitItemFn) {
+        let vis = syn::Visibility::Inherited;
+        match &item.default {
+            Some(body) => self.function(&item.attrs, &vis, &item.sig, body),
+            None => self.under(&item.attrs, |outliner, _| {
+                outliner.push(Kind::Value(outliner.name(&item.sig.ident, &vis)));
+            }),
+        }
+    }
+
+    fn visit_foreign_item_fn(&mut self, item: &syn::ForeignItemFn) {
+        self.push(Kind::Value(self.name(&item.sig.ident, &item.vis)));
+    }
+
+    fn visit_item_const(&mut self, item: &syn::ItemConst) {
+        self.value(&item.attrs, &item.vis, &item.ident, &item.expr);
+    }
+
+    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
+        self.value(&item.attrs, &item.vis, &item.ident, &item.expr);
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        self.value(&item.attrs, &item.vis, &item.ident, &item.expr);
+    }
+
+    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
+        self.under(&item.attrs, |outliner, attributes| {
+            let items = item.content.as_ref().map(|(_, items)| {
+                outliner.collect(|outliner| {
+                    outliner.sites(attributes);
+                    items.iter().for_each(|item| outliner.visit_item(item));
+                })
+            });
+            let paths = attributes.paths();
+            let name = outliner.name(&item.ident, &item.vis);
+            outliner.push(Kind::Module(name, Module { paths, items }));
+        });
+    }
+
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        self.under(&item.attrs, |outliner, attributes| {
+            let items = outliner.collect(|outliner| {
+                item.items
+                    .iter()
+                    .for_each(|item| outliner.visit_impl_item(item));
+            });
+            outliner.push(Kind::Impl(Box::new(Impl::new(item, attributes)), items));
+        });
+    }
+
+    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
+        self.under(&item.attrs, |outliner, _| {
+            let items = outliner.collect(|outliner| {
+                item.items
+                    .iter()
+                    .for_each(|item| outliner.visit_trait_item(item));
+            });
+            outliner.shape(&item.ident, &item.vis, Shape::Trait, items);
+        });
+    }
+
+    fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
+        self.under(&item.attrs, |outliner, attributes| {
+            let shape = Shape::Struct(commands::of_type(attributes, &item.fields));
+            outliner.shape(&item.ident, &item.vis, shape, Vec::new());
+            for field in &item.fields {
+                outliner.under(&field.attrs, |_, _| ());
+            }
+        });
+    }
+
+    fn visit_item_union(&mut self, item: &syn::ItemUnion) {
+        self.under(&item.attrs, |outliner, _| {
+            outliner.shape(&item.ident, &item.vis, Shape::Struct(None), Vec::new());
+        });
+    }
+
+    fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
+        self.under(&item.attrs, |outliner, of_enum| {
+            let command = commands::of_type(of_enum, &Fields::Unit);
+            let mut variants = Vec::new();
+            for variant in &item.variants {
+                outliner.under(&variant.attrs, |outliner, attributes| {
+                    variants.push(Variant {
+                        name: outliner.name(&variant.ident, &item.vis),
+                        cfg: attributes.cfg.clone(),
+                        command: (command.as_ref())
+                            .and_then(|_| commands::of_variant(of_enum, variant)),
+                    });
+                });
+            }
+            outliner.shape(
+                &item.ident,
+                &item.vis,
+                Shape::Enum(command, variants),
+                Vec::new(),
+            );
+        });
+    }
+
+    fn visit_item_type(&mut self, item: &syn::ItemType) {
+        self.under(&item.attrs, |outliner, _| {
+            let shape = Shape::Alias(Ty::new(&item.ty, &item.generics));
+            outliner.shape(&item.ident, &item.vis, shape, Vec::new());
+        });
+    }
+
+    fn visit_item_use(&mut self, item: &syn::ItemUse) {
+        self.under(&item.attrs, |outliner, _| {
+            let start = Path {
+                start: item.leading_colon.map_or(Start::Scope, |_| Start::Global),
+                segments: Vec::new(),
+            };
+            outliner.imports(&item.tree, start, &item.vis);
+        });
+    }
+
+    fn visit_item_extern_crate(&mut self, item: &syn::ItemExternCrate) {
+        self.under(&item.attrs, |outliner, _| {
+            let alias = item.rename.as_ref().map_or(&item.ident, |(_, alias)| alias);
+            let name = outliner.name(alias, &item.vis);
+            outliner.note_clap(&Path::of(vec![unraw(&item.ident)]));
+            outliner.push(Kind::ExternCrate(name, unraw(&item.ident)));
+        });
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        self.under(&item.attrs, |outliner, attributes| match &item.ident {
+            Some(name) => outliner.macro_rules(name, attributes, item.mac.tokens.clone()),
+            None => outliner.invocation(&item.mac, true),
+        });
+    }
+
+    fn visit_impl_item_macro(&mut self, item: &syn::ImplItemMacro) {
+        self.under(&item.attrs, |outliner, _| outliner.visit_macro(&item.mac));
+    }
+
+    fn visit_stmt_macro(&mut self, statement: &syn::StmtMacro) {
+        self.under(&statement.attrs, |outliner, _| {
+            outliner.visit_macro(&statement.mac)
+        });
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.invocation(call, false);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        self.under(&local.attrs, |outliner, _| {
+            visit::visit_local(outliner, local)
+        });
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        let items = self.collect(|outliner| outliner.statements(&block.stmts));
+        let may_declare = |statement: &Stmt| match statement {
+            Stmt::Macro(call) => {
+                (call.mac.path.segments.last()).is_some_and(|last| last.ident == "outcome_spaces")
+            }
+            other => matches!(other, Stmt::Item(_)),
+        };
+        match block.stmts.iter().any(may_declare) {
+            true => self.push(Kind::Block(None, items)),
+            false => self.items.extend(items),
+        }
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        self.under(
+            statement_attributes(expression),
+            |outliner, _| match expression {
+                Expr::Match(expression) => outliner.match_expression(expression),
+                Expr::If(expression) => outliner.if_expression(expression),
+                other => visit::visit_expr(outliner, other),
+            },
+        );
+    }
+
+    fn visit_expr_path(&mut self, expression: &syn::ExprPath) {
+        self.note_path(expression);
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.note_method(call);
+        visit::visit_expr_method_call(self, call);
+    }
+
+    fn visit_attribute(&mut self, _: &Attribute) {}
+}
+
+impl Impl {
+    pub(super) fn new(item: &syn::ItemImpl, attributes: &Attributes<'_>) -> Self {
+        let of_trait = item.trait_.as_ref();
+        Self {
+            ty: Ty::new(&item.self_ty, &item.generics),
+            of_trait: of_trait.map(|(path, _)| Ty::of_path(path, &item.generics)),
+            names_tonic: (attributes.named("async_trait"))
+                .any(|meta| meta.path().segments[0].ident == "tonic"),
+        }
+    }
+}
+
+impl From<&syn::Visibility> for Visibility {
+    fn from(visibility: &syn::Visibility) -> Self {
+        match visibility {
+            syn::Visibility::Public(_) => Self::Public,
+            syn::Visibility::Restricted(to) if to.path.is_ident("super") => Self::Super,
+            syn::Visibility::Restricted(to) if !to.path.is_ident("self") => Self::Crate,
+            _ => Self::Private,
+        }
+    }
+}
+
+/// The attributes of the expressions that can be statements under a `cfg`.
+fn statement_attributes(expression: &Expr) -> &[Attribute] {
+    match expression {
+        Expr::Block(inner) => &inner.attrs,
+        Expr::Unsafe(inner) => &inner.attrs,
+        Expr::If(inner) => &inner.attrs,
+        Expr::Match(inner) => &inner.attrs,
+        Expr::ForLoop(inner) => &inner.attrs,
+        Expr::While(inner) => &inner.attrs,
+        Expr::Loop(inner) => &inner.attrs,
+        Expr::Call(inner) => &inner.attrs,
+        Expr::MethodCall(inner) => &inner.attrs,
+        Expr::Macro(inner) => &inner.attrs,
+        Expr::Return(inner) => &inner.attrs,
+        _ => &[],
+    }
+}

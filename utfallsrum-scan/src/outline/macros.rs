@@ -1,0 +1,239 @@
+//! Outlines the input of macros and the bodies of `macro_rules!`, without expanding either.
+
+use std::mem;
+
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use syn::parse::Parser;
+use syn::{Attribute, Block};
+
+use super::attributes::{Attributes, included, predicate, unraw};
+use super::items::Outliner;
+use super::tokens::{is_group, is_punct, is_word, mentions, text};
+use super::{Kind, MacroRules, Site};
+use crate::Origin;
+use crate::cfg::Cfg;
+
+/// Macros whose input is data, however much it looks like code.
+const QUOTING: [&str; 6] = [
+    "quote",
+    "quote_spanned",
+    "parse_quote",
+    "parse_quote_spanned",
+    "stringify",
+    "format_ident",
+];
+
+impl Outliner<'_> {
+    pub(super) fn invocation(&mut self, call: &syn::Macro, among_items: bool) {
+        let Some(last) = call.path.segments.last() else {
+            return;
+        };
+        if last.ident == "outcome_spaces" {
+            return self.site(&call.path, &call.tokens, call.delimiter.span().close());
+        }
+        self.macro_call(&last.ident, call.tokens.clone(), among_items);
+    }
+
+    pub(super) fn site(&mut self, path: &syn::Path, input: &TokenStream, end: proc_macro2::Span) {
+        let span = self.source.span(path.segments[0].ident.span(), end);
+        self.push(Kind::Site(Site {
+            lines: span.start.line..=span.end.line,
+            text: input.to_string().split_whitespace().collect(),
+        }));
+    }
+
+    pub(super) fn macro_call(&mut self, ident: &Ident, input: TokenStream, among_items: bool) {
+        let name = unraw(ident);
+        match name.as_str() {
+            "include" => self.push(Kind::Include(
+                included(input),
+                self.source.line(ident.span()),
+            )),
+            "cfg_if" => self.branches(cfg_if_branches(input)),
+            "cfg_select" => self.branches(cfg_select_branches(input)),
+            "hit" | "sweep" => {
+                self.push(Kind::Hit(named_class(input.clone())));
+                self.loose_tokens(input);
+            }
+            name if QUOTING.contains(&name) => {}
+            _ => self.foreign_macro(name, input, among_items),
+        }
+    }
+
+    fn foreign_macro(&mut self, name: String, input: TokenStream, among_items: bool) {
+        let mut words = Vec::new();
+        if among_items {
+            collect_words(input.clone(), &mut words);
+        }
+        if among_items || mentions(input.clone(), &["fn", "use", "match"]) {
+            let origin = match &self.origin {
+                Origin::MacroBody(_) => self.origin.clone(),
+                _ => Origin::MacroInput(name.clone()),
+            };
+            let items = self.collect(|outliner| outliner.with_origin(origin, input));
+            self.push_group(Cfg::MacroKeepsInput(name.clone()), items);
+        } else {
+            self.loose_tokens(input);
+        }
+        let repeats = |kind: &Kind| matches!(kind, Kind::Invocation(last, _) if *last == name);
+        if among_items || !self.items.last().is_some_and(|last| repeats(&last.kind)) {
+            self.push(Kind::Invocation(name, words));
+        }
+    }
+
+    /// The first branch whose predicate holds is compiled.
+    fn branches(&mut self, branches: Vec<(Cfg, TokenStream)>) {
+        let mut no_earlier = Cfg::Always;
+        for (cfg, body) in branches {
+            let items = self.collect(|outliner| outliner.code(body));
+            self.push_group(no_earlier.clone().and(cfg.clone()), items);
+            no_earlier = no_earlier.and(cfg.negated());
+        }
+    }
+
+    fn with_origin(&mut self, origin: Origin, tokens: TokenStream) {
+        let outer = mem::replace(&mut self.origin, origin);
+        self.code(tokens);
+        self.origin = outer;
+    }
+
+    /// Outlines tokens as Rust if they are, and else by their keywords.
+    pub(super) fn code(&mut self, tokens: TokenStream) {
+        let is_unread =
+            |statement: &syn::Stmt| matches!(statement, syn::Stmt::Item(syn::Item::Verbatim(_)));
+        match Block::parse_within.parse2(tokens.clone()) {
+            Ok(statements) if !statements.iter().any(is_unread) => self.statements(&statements),
+            _ => self.loose_tokens(tokens),
+        }
+    }
+
+    pub(super) fn macro_rules(
+        &mut self,
+        name: &Ident,
+        attributes: &Attributes<'_>,
+        rules: TokenStream,
+    ) {
+        let name = unraw(name);
+        let rules: Vec<TokenTree> = rules.into_iter().collect();
+        let groups: Vec<&Group> = rules.iter().filter_map(as_group).collect();
+        let items = self.collect(|outliner| {
+            for rule in groups.chunks_exact(2) {
+                let mut items = outliner.collect(|outliner| {
+                    outliner.with_origin(Origin::MacroBody(name.clone()), rule[1].stream());
+                });
+                // A function that is written out in the input is listed there.
+                if mentions(rule[0].stream(), &["fn"]) {
+                    items.retain(|item| !matches!(item.kind, Kind::Sign(_)));
+                }
+                outliner.items.extend(items);
+            }
+        });
+        let keeps_input = match groups.as_slice() {
+            [_, only] if only.stream().is_empty() => Cfg::Literal(false),
+            [_, only] => cfg_on_input(only.stream()),
+            _ => Cfg::Always,
+        };
+        self.push(Kind::MacroRules(Box::new(MacroRules {
+            name,
+            is_exported: attributes.named("macro_export").next().is_some(),
+            keeps_input,
+            items,
+        })));
+    }
+}
+
+pub(super) fn as_group(token: &TokenTree) -> Option<&Group> {
+    match token {
+        TokenTree::Group(group) => Some(group),
+        _ => None,
+    }
+}
+
+/// The attributes among `tokens` that can be read.
+pub(super) fn attributes_among(tokens: &[TokenTree]) -> Vec<Attribute> {
+    let pairs = tokens.windows(2).filter(|pair| is_punct(pair.first(), '#'));
+    let parse = |pair: &[TokenTree]| Attribute::parse_outer.parse2(pair.iter().cloned().collect());
+    pairs.flat_map(parse).flatten().collect()
+}
+
+/// The `cfg` of a rule that expands to `$( #[cfg(..)] $item )*` or `#[cfg(..)] $item`.
+fn cfg_on_input(expansion: TokenStream) -> Cfg {
+    let tokens: Vec<TokenTree> = expansion.into_iter().collect();
+    match tokens.as_slice() {
+        [dollar, TokenTree::Group(repeated), _] if is_punct(Some(dollar), '$') => {
+            cfg_on_input(repeated.stream())
+        }
+        [before @ .., dollar, TokenTree::Ident(_)]
+            if is_punct(Some(dollar), '$')
+                && before.chunks(2).all(|pair| is_punct(pair.first(), '#')) =>
+        {
+            Attributes::new(&attributes_among(before)).cfg
+        }
+        _ => Cfg::Always,
+    }
+}
+
+fn cfg_if_branches(input: TokenStream) -> Vec<(Cfg, TokenStream)> {
+    let tokens: Vec<TokenTree> = input.into_iter().collect();
+    let branches = tokens.split_inclusive(|token| is_group(Some(token), Delimiter::Brace));
+    let branch = |branch: &[TokenTree]| {
+        let cfg = match attributes_among(branch).first().map(|only| &only.meta) {
+            // `cfg_if!` reads `cfg(a, b)` as `all(a, b)`.
+            Some(syn::Meta::List(list)) => {
+                let parts = &list.tokens;
+                predicate(quote::quote!(all(#parts)))
+            }
+            _ => Cfg::Always,
+        };
+        Some((cfg, as_group(branch.last()?)?.stream()))
+    };
+    branches.filter_map(branch).collect()
+}
+
+fn cfg_select_branches(input: TokenStream) -> Vec<(Cfg, TokenStream)> {
+    let mut tokens = input.into_iter().peekable();
+    let mut branches = Vec::new();
+    while tokens.peek().is_some() {
+        let mut condition: Vec<_> = tokens
+            .by_ref()
+            .take_while(|t| !is_punct(Some(t), '>'))
+            .collect();
+        condition.pop();
+        let body = match tokens.next_if(|token| is_group(Some(token), Delimiter::Brace)) {
+            Some(TokenTree::Group(body)) => body.stream(),
+            _ => tokens
+                .by_ref()
+                .take_while(|t| !is_punct(Some(t), ','))
+                .collect(),
+        };
+        tokens.next_if(|token| is_punct(Some(token), ','));
+        branches.push(match is_word(condition.first(), "_") {
+            true => (Cfg::Always, body),
+            false => (predicate(condition.into_iter().collect()), body),
+        });
+    }
+    branches
+}
+
+/// The class in `hit!(class, ..)` or `hit!(space::class, ..)`.
+fn named_class(input: TokenStream) -> Option<String> {
+    let first = input
+        .into_iter()
+        .take_while(|token| !is_punct(Some(token), ','));
+    let written = text(first).replace("r#", "");
+    let class = written.rsplit("::").next()?;
+    let is_name = class.chars().all(|c| c.is_alphanumeric() || c == '_');
+    (is_name && class != "_").then(|| class.to_owned())
+}
+
+fn collect_words(tokens: TokenStream, words: &mut Vec<String>) {
+    for token in tokens {
+        match token {
+            TokenTree::Ident(ident) => words.push(unraw(&ident)),
+            TokenTree::Group(group) if group.delimiter() != Delimiter::Brace => {
+                collect_words(group.stream(), words);
+            }
+            _ => {}
+        }
+    }
+}

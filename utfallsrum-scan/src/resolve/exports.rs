@@ -1,0 +1,80 @@
+//! Finds what users of a library can name.
+
+use std::collections::HashSet;
+
+use super::{Definition, Namespace, Resolver, View};
+use crate::outline::{Path, Visibility};
+use crate::tree::{CrateId, FunctionId, Owner, ScopeId, Target, TypeId};
+
+impl Resolver<'_> {
+    /// The functions of `library` that are its API: each `pub fn` that a public path leads to, or
+    /// whose type one leads to, and the provided methods of such traits.
+    pub(crate) fn public_functions(self, library: CrateId) -> HashSet<FunctionId> {
+        let tree = self.tree;
+        let (mut functions, mut types) = (HashSet::new(), HashSet::<TypeId>::new());
+        let mut modules = vec![tree[library].root];
+        let mut visited: HashSet<ScopeId> = modules.iter().copied().collect();
+        while let Some(module) = modules.pop() {
+            for definition in self.public_members(module) {
+                match definition {
+                    Definition::Module(inner)
+                        if tree[inner].krate == library && visited.insert(inner) =>
+                    {
+                        modules.push(inner)
+                    }
+                    Definition::Function(function) => drop(functions.insert(function)),
+                    Definition::Type(ty) => types.extend(self.aliased(ty).into_iter().chain([ty])),
+                    _ => {}
+                }
+            }
+        }
+        let is_public_method = |&id: &FunctionId| match tree[id].owner {
+            Owner::Scope => false,
+            Owner::Trait(of_trait) => types.contains(&of_trait),
+            Owner::Impl(block) => {
+                tree[id].name.visibility == Visibility::Public
+                    && (self.types(tree[block].scope, &tree[block].header.ty, View::Shipped))
+                        .iter()
+                        .any(|ty| types.contains(ty))
+            }
+        };
+        functions.extend(
+            tree[library]
+                .functions
+                .iter()
+                .copied()
+                .filter(is_public_method),
+        );
+        functions
+    }
+
+    /// With the modules that its public globs import from, whose public members it has too.
+    fn public_members(self, module: ScopeId) -> Vec<Definition> {
+        let scope = &self.tree[module];
+        let is_public = |visible_in: Option<ScopeId>, condition| {
+            visible_in.is_none() && self.exists(module, condition, View::Shipped)
+        };
+        let imported = |path: &Path| {
+            [Namespace::Type, Namespace::Value]
+                .map(|namespace| self.import(module, path, namespace, View::Shipped))
+                .concat()
+        };
+        let mut members = Vec::new();
+        for binding in scope.names.values().flatten() {
+            match &binding.target {
+                _ if !is_public(binding.visible_in, binding.condition) => {}
+                &Target::Module(inner) => members.push(Definition::Module(inner)),
+                &Target::Function(function) => members.push(Definition::Function(function)),
+                &Target::Type(ty) => members.push(Definition::Type(ty)),
+                Target::Use(path) => members.extend(imported(path)),
+                Target::Value | Target::ExternCrate(_) => {}
+            }
+        }
+        let globs = scope
+            .globs
+            .iter()
+            .filter(|glob| is_public(glob.visible_in, glob.condition));
+        members.extend(globs.flat_map(|glob| imported(&glob.path)));
+        members
+    }
+}

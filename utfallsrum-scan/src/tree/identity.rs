@@ -1,0 +1,42 @@
+//! Makes sure that one function has one id, and that test code never has that of shipped code.
+
+use std::collections::HashSet;
+
+use super::{CrateKind, FunctionId, Tree};
+
+impl Tree {
+    /// Looks at the crates from `first` on.
+    pub(super) fn identify(&mut self, first: usize) {
+        let crates = self.crates[first..].iter();
+        let (tests, shipped): (Vec<FunctionId>, Vec<FunctionId>) =
+            (crates.flat_map(|krate| &krate.functions)).partition(|&&id| !self.is_shipped(id));
+
+        let ids: HashSet<&str> = shipped.iter().map(|&id| self[id].id.as_str()).collect();
+        let twins = tests
+            .iter()
+            .filter(|&&id| ids.contains(self[id].id.as_str()));
+        for id in twins.copied().collect::<Vec<FunctionId>>() {
+            self[id].id.push_str("[test]");
+        }
+
+        for id in shipped.into_iter().chain(tests) {
+            let (spans, krate) = (&self[id].outline.spans, self.crate_of(self[id].scope));
+            // The places in a doctest count from its own start.
+            if krate.kind != CrateKind::Doctest {
+                let place = (krate.package, spans.file.clone(), spans.body.start);
+                self[id].original = *self.places.entry(place).or_insert(id);
+            }
+        }
+    }
+
+    /// Whether a function is in a library or binary, and is not test code.
+    pub(crate) fn is_shipped(&self, id: FunctionId) -> bool {
+        let kind = self.crate_of(self[id].scope).kind;
+        matches!(kind, CrateKind::Library | CrateKind::Binary)
+            && !self.state(self[id].condition).is_test()
+    }
+
+    pub(crate) fn function_id(&self, id: FunctionId) -> &str {
+        &self[self[id].original].id
+    }
+}
