@@ -13,8 +13,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use cargo_utfallsrum::Workspace;
-use cargo_utfallsrum::gate::Measured;
-use cargo_utfallsrum::run::fingerprint;
+use cargo_utfallsrum::fingerprint::fingerprint;
+use cargo_utfallsrum::folder::Measured;
 use cost::Cost;
 use recorded::Recorded;
 use utfallsrum_core::gate::{Location, Reach, Surface, SurfaceKey};

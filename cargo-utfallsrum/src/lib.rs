@@ -1,17 +1,21 @@
 //! The stages behind `cargo utfallsrum`. The command line is the stable interface; this library
 //! exists for the program's own tests and benchmarks.
 
+pub mod args;
+pub mod cargo;
 pub mod cli;
 pub mod commands;
 mod console;
 mod exit;
+pub mod fingerprint;
+pub mod folder;
 pub mod gate;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod merge;
 pub mod reach;
 pub mod report;
-pub mod run;
+mod state;
 pub mod warehouse;
 mod workspace;
 

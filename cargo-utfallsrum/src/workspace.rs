@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use cargo_metadata::{Metadata, Package};
+use anyhow::{Result, bail};
+use cargo_metadata::{Metadata, MetadataCommand, Package};
 use serde_json::Value;
 
 const DEFAULT_ALLOWLIST: &str = "utfallsrum-allow.toml";
@@ -18,8 +18,17 @@ pub struct Workspace {
 impl Workspace {
     /// Loads the workspace of a manifest, by default that of the current directory.
     pub fn load(manifest_path: Option<&Path>) -> Result<Self> {
-        let metadata = crate::run::cargo::metadata(manifest_path)?;
-        Ok(Self { metadata })
+        let mut command = MetadataCommand::new();
+        if let Some(path) = manifest_path {
+            command.manifest_path(path);
+        }
+        command.no_deps().other_options(["--color=never".into()]);
+        match command.exec() {
+            Err(cargo_metadata::Error::CargoMetadata { stderr }) => {
+                bail!("{}", stderr.trim().trim_start_matches("error: "))
+            }
+            result => Ok(Self { metadata: result? }),
+        }
     }
 
     /// The folder of the root manifest.

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../cargo-utfallsrum/src/merge/reader.rs"]
+#[path = "../../cargo-utfallsrum/src/folder/reader.rs"]
 mod reader;
 
 use utfallsrum_core::record::Record;

@@ -1,6 +1,5 @@
 //! `cargo utfallsrum gate`.
 
-use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -11,12 +10,15 @@ use utfallsrum_core::gate::{Date, Facts, Flaw, judge};
 use utfallsrum_core::history::History;
 
 use super::history;
-use crate::cli::{ManifestArgs, OutputArgs};
+use super::run::{self, Measure};
+use super::stored::Wanted;
+use crate::args::{ManifestArgs, OutputArgs};
+use crate::cargo::RunArgs;
+use crate::folder::Scope;
 use crate::gate::{AllowlistFile, Evidence, Settings};
 use crate::report::{Format, GateView};
-use crate::run::{self, LastRun, Measure, RunArgs, Scope, TestStatus};
 use crate::warehouse::{StoreArgs, Warehouse};
-use crate::{Console, Exit, Workspace, merge};
+use crate::{Console, Exit, Workspace, fingerprint, merge};
 
 /// The flags that say how to make a run, and so mean nothing for one that is over.
 const FOR_A_NEW_RUN: [&str; 3] = ["records", "partition", "archive_file"];
@@ -80,28 +82,11 @@ impl Gated {
     }
 }
 
-/// The error of `--no-run` when no stored run is of this scope and these sources.
-#[derive(Clone, Debug)]
-pub struct NoStoredRun(Scope);
-
-impl Display for NoStoredRun {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scope = &self.0;
-        write!(
-            f,
-            "no stored run of `{scope}` is of the sources as they are now; \
-             run the gate without --no-run"
-        )
-    }
-}
-
-impl std::error::Error for NoStoredRun {}
-
 /// Gets the facts from a new run, from folders or from a stored run, and judges them.
 pub fn run(args: &GateArgs, console: &Console) -> Result<Gated> {
     let gate = Gate::new(args, console)?;
     let mut gated = if args.no_run {
-        gate.judge(gate.stored_run()?.ok_or(NoStoredRun(gate.scope.clone()))?)?
+        gate.judge(gate.stored_run()?)?
     } else if args.folders.is_empty() {
         gate.judge_and_store(gate.new_run()?)?
     } else {
@@ -142,7 +127,7 @@ impl<'a> Gate<'a> {
         };
         Ok(Self {
             warehouse,
-            scope: Scope::of(&workspace, &args.run)?,
+            scope: args.run.scope(&workspace)?,
             args,
             console,
             workspace,
@@ -159,14 +144,14 @@ impl<'a> Gate<'a> {
             Measure::Surfaces,
             self.console,
         )?;
-        self.evidence(merge::run(&run, self.console)?)
+        self.evidence(merge::run(&run.folder, self.console)?)
     }
 
     fn folders(&self) -> Result<Evidence> {
         let merged = merge::folders(&self.args.folders, self.console)?;
         // Merged runs have one fingerprint.
         if let Some((_, newest)) = merged.runs.last() {
-            run::check_sources(&self.workspace, newest)?;
+            fingerprint::check_sources(&self.workspace, newest)?;
         }
         let mut evidence = self.evidence(merged)?;
         // Judging the same folders again is another event in the history.
@@ -175,28 +160,14 @@ impl<'a> Gate<'a> {
         Ok(evidence)
     }
 
-    /// The newest run of this scope and these sources: in the warehouse, or, where none is in use,
-    /// under the target directory.
-    fn stored_run(&self) -> Result<Option<Facts>> {
-        let sources = run::fingerprint(&self.workspace)?;
-        let last = LastRun::matching(&self.workspace, &self.args.run, &sources, self.console)?
-            .filter(|last| last.file.has_surfaces() || last.file.status == TestStatus::BuildFailed);
-        let facts_of = |last: LastRun| {
-            let merged = merge::folders(std::slice::from_ref(&last.folder), self.console)?;
-            Ok(self.evidence(merged)?.facts)
+    fn stored_run(&self) -> Result<Facts> {
+        let wanted = Wanted {
+            workspace: &self.workspace,
+            args: &self.args.run,
+            scope: &self.scope,
+            console: self.console,
         };
-        let Some(warehouse) = &self.warehouse else {
-            return last.map(facts_of).transpose();
-        };
-        let Some(stored) = warehouse.newest(&self.scope, &sources)? else {
-            return Ok(None);
-        };
-        // A later run that was not stored may have failed, and then the stored one proves nothing.
-        match last.filter(|it| it.is_whole() && it.file.started.as_microsecond() > stored.ts_micros)
-        {
-            Some(later) => facts_of(later).map(Some),
-            None => Ok(Some(stored)),
-        }
+        wanted.facts(self.warehouse.as_ref(), &self.settings)
     }
 
     fn judge_and_store(&self, evidence: Evidence) -> Result<Gated> {

@@ -8,7 +8,7 @@ use utfallsrum_core::gate::SurfaceKey;
 use utfallsrum_core::history::History;
 
 use crate::Console;
-use crate::cli::{ManifestArgs, OutputArgs};
+use crate::args::{ManifestArgs, OutputArgs};
 use crate::gate::Settings;
 use crate::warehouse::{LEFT_OUT, Warehouse, WarehouseArgs};
 

@@ -3,4 +3,6 @@
 pub mod gate;
 pub mod history;
 pub mod report;
+mod run;
+pub mod stored;
 pub mod test;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use crate::cli::{ManifestArgs, OutputArgs};
+use crate::args::{ManifestArgs, OutputArgs};
 use crate::report::RunReport;
-use crate::run::Store;
+use crate::state::StateDir;
 use crate::{Console, Exit, merge};
 
 /// The arguments of `report`.
@@ -31,8 +31,8 @@ pub struct ReportArgs {
 pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
     let merged = if args.folders.is_empty() {
         let workspace = args.manifest.workspace()?;
-        let store = Store::lock(&workspace, args.target_dir.as_deref(), console)?;
-        merge::folders(&[store.finished_run()?], console)?
+        let state = StateDir::lock(&workspace, args.target_dir.as_deref(), console)?;
+        merge::folders(&[state.finished_run()?], console)?
     } else {
         merge::folders(&args.folders, console)?
     };

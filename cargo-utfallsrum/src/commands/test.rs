@@ -3,9 +3,11 @@
 use anyhow::Result;
 use clap::Args;
 
-use crate::cli::{ManifestArgs, OutputArgs};
+use super::run::{self, Measure};
+use super::stored::Wanted;
+use crate::args::{ManifestArgs, OutputArgs};
+use crate::cargo::RunArgs;
 use crate::report::RunReport;
-use crate::run::{self, Measure, RunArgs};
 use crate::{Console, Exit, merge};
 
 /// The arguments of `test`.
@@ -29,11 +31,26 @@ pub fn run(args: &TestArgs, console: &Console) -> Result<(RunReport, Exit)> {
         None => Measure::Spaces,
     };
     let run = run::execute(&args.manifest.workspace()?, &args.run, measure, console)?;
-    let report = RunReport::new(merge::run(&run, console)?);
+    let report = RunReport::new(merge::run(&run.folder, console)?);
     // Tests that did not run here may sweep what is left.
     let exit = match report.partial {
         true => report.exit_for_failures(),
         false => report.exit(),
     };
     Ok((report, exit))
+}
+
+/// Answers from the last run if that passed on the current sources, and otherwise runs the tests.
+pub fn run_unless_stored(args: &TestArgs, console: &Console) -> Result<RunReport> {
+    let workspace = &args.manifest.workspace()?;
+    let wanted = Wanted {
+        workspace,
+        args: &args.run,
+        scope: &args.run.scope(workspace)?,
+        console,
+    };
+    match wanted.passed_run()? {
+        Some(merged) => Ok(RunReport::new(merged)),
+        None => Ok(run(args, console)?.0),
+    }
 }

@@ -4,22 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::{Facts, Flaw, Owner, SpaceFacts, Surface, SurfaceKey, unite};
 
 use super::Settings;
 use crate::Workspace;
+use crate::folder::{self, Fingerprint, Measured, RunFile, Scope, TestStatus};
 use crate::merge::{Identity, Merged, NamedSpace};
-use crate::run::{Fingerprint, RunFile, Scope, TestStatus, folder};
-
-/// The content of a run folder's [`SURFACES`](folder::SURFACES) file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Measured {
-    /// Each item on the surface, and whether it ran.
-    pub surfaces: Vec<Surface>,
-    /// What discovery left out or could not list.
-    pub notes: Vec<String>,
-}
 
 /// The facts of a run, and what they are facts about.
 #[derive(Clone, Debug)]

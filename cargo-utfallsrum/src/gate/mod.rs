@@ -6,5 +6,5 @@ mod settings;
 mod toml_file;
 
 pub use allowlist::{AllowlistFile, Seeded};
-pub use evidence::{Evidence, Measured};
+pub use evidence::Evidence;
 pub use settings::Settings;

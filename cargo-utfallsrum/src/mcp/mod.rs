@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use rmcp::ServiceExt;
 
-use crate::cli::ManifestArgs;
+use crate::args::ManifestArgs;
 use crate::warehouse::StoreArgs;
 use crate::{Cancelled, Console, Stdout};
 use call::Calls;

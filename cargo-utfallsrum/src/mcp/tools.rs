@@ -12,11 +12,12 @@ use utfallsrum_core::gate::GateReport;
 
 use super::McpArgs;
 use super::call::Calls;
-use crate::commands::gate::{self, GateArgs, Gated, NoStoredRun};
+use crate::cargo::RunArgs;
+use crate::commands::gate::{self, GateArgs, Gated};
+use crate::commands::stored::NoStoredRun;
 use crate::commands::test::{self, TestArgs};
 use crate::report::{Format, Render, RunReport};
-use crate::run::{self, LastRun, RunArgs, TestStatus};
-use crate::{Console, Exit, merge};
+use crate::{Console, Exit};
 
 /// What to test. With no arguments: the whole workspace, with its default features.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -134,10 +135,7 @@ impl Server {
             ..TestArgs::default()
         };
         let command = move |console: &Console| {
-            let mut report = match current_report(&args, console)? {
-                Some(report) => report,
-                None => test::run(&args, console)?.0,
-            };
+            let mut report = test::run_unless_stored(&args, console)?;
             if let Some(function) = &input.function {
                 keep_only(function, &mut report)?;
             }
@@ -180,16 +178,6 @@ fn verdict(gated: &Gated, is_error: bool) -> Result<CallToolResult> {
         result.is_error = Some(true);
     }
     Ok(result)
-}
-
-/// The report of the last run, if all its tests passed on this scope and these sources.
-fn current_report(args: &TestArgs, console: &Console) -> Result<Option<RunReport>> {
-    let workspace = args.manifest.workspace()?;
-    let sources = run::fingerprint(&workspace)?;
-    LastRun::matching(&workspace, &args.run, &sources, console)?
-        .filter(|last| last.is_whole() && last.file.status == TestStatus::Passed)
-        .map(|last| merge::folders(std::slice::from_ref(&last.folder), console).map(RunReport::new))
-        .transpose()
 }
 
 /// Drops the spaces of other functions. The verdict stays that of the whole run.

@@ -1,9 +1,9 @@
 //! Merges the folders of runs into one space per function, whatever their order.
 
 mod names;
-pub(crate) mod reader;
 mod records;
 mod runs;
+mod strangers;
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -16,12 +16,13 @@ use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
 
 use crate::Console;
-use crate::run::{Run, RunFile, TestStatus, folder};
+use crate::folder::{self, RunFile, TestStatus};
 pub use names::Identity;
 pub(crate) use names::name_spaces;
 use names::{Findings, Name};
 use records::Records;
 use runs::{Located, Suite};
+pub(crate) use strangers::remove_strangers;
 
 /// One or more runs of the same sources, as one.
 #[derive(Clone, Debug)]
@@ -100,8 +101,8 @@ pub fn folders(folders: &[PathBuf], console: &Console) -> Result<Merged> {
 }
 
 /// Merges a run that has just ended. If it is a shard, the others are not expected.
-pub fn run(run: &Run, console: &Console) -> Result<Merged> {
-    Ok(merge(std::slice::from_ref(&run.folder), console)?.0)
+pub fn run(folder: &Path, console: &Console) -> Result<Merged> {
+    Ok(merge(&[folder.to_owned()], console)?.0)
 }
 
 fn merge(folders: &[PathBuf], console: &Console) -> Result<(Merged, Vec<Problem>)> {

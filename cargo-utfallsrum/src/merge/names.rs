@@ -11,7 +11,7 @@ use utfallsrum_scan::Sources;
 
 use super::records::Records;
 use crate::Console;
-use crate::run::{Runner, folder};
+use crate::folder::{self, Runner};
 
 /// What a merged space is the space of.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,7 @@ use utfallsrum_core::space::Space;
 
 use super::Problem;
 use crate::Console;
-use crate::run::{Runner, folder};
+use crate::folder::{self, Runner};
 
 /// What the record files of one run say.
 #[derive(Debug, Default)]

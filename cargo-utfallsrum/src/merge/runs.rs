@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::Problem;
-use crate::run::{RunFile, Runner, Scope, Shard, ShardKind, folder};
+use crate::folder::{self, RunFile, Runner, Scope, Shard, ShardKind};
 
 /// A folder and its run file.
 pub(super) type Located = (PathBuf, RunFile);

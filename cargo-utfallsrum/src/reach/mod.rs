@@ -24,8 +24,8 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, CrateType};
 use utfallsrum_scan::Inventory;
 
-use crate::gate::Measured;
-use crate::run::{Stage, cargo};
+use crate::cargo::{self, Stage};
+use crate::folder::Measured;
 use crate::{Console, Workspace};
 use join::Join;
 use profile::Profiles;

@@ -5,8 +5,8 @@ use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
 use utfallsrum_core::history::History;
 
 use super::{LEFT_OUT, WarehouseArgs};
+use crate::folder::{Fingerprint, Scope};
 use crate::gate::{Evidence, Settings};
-use crate::run::{Fingerprint, Scope};
 use crate::{Console, Workspace};
 
 /// A type with no values.

@@ -9,8 +9,8 @@ use utfallsrum_core::history::History;
 use utfallsrum_warehouse::{Location, Origin};
 
 use super::WarehouseArgs;
+use crate::folder::{Fingerprint, Scope};
 use crate::gate::{Evidence, Settings};
-use crate::run::{Fingerprint, Scope};
 use crate::{Console, Workspace};
 
 const DEFAULT_FOLDER: &str = ".utfallsrum/warehouse";

@@ -4,7 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use cargo_utfallsrum::Workspace;
-use cargo_utfallsrum::run::{Fingerprint, fingerprint};
+use cargo_utfallsrum::fingerprint::fingerprint;
+use cargo_utfallsrum::folder::Fingerprint;
 use rstest::rstest;
 
 use crate::support::{Output, Project};

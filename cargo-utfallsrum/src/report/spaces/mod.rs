@@ -11,8 +11,8 @@ use utfallsrum_core::rollup::{Tone, Totals};
 
 use super::{Format, Render, html, syntax};
 use crate::Exit;
+use crate::folder::TestStatus;
 use crate::merge::{Identity, Merged, Problem};
-use crate::run::TestStatus;
 
 /// The version of the report's JSON.
 const FORMAT: u32 = 1;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use cargo_utfallsrum::gate::Measured;
-use cargo_utfallsrum::run::{RunFile, folder};
+use cargo_utfallsrum::folder::Measured;
+use cargo_utfallsrum::folder::{self, RunFile};
 
 /// Writes the file of surfaces, and lists it in the run file.
 pub fn add(path: &Path, measured: &Measured) {

@@ -9,8 +9,8 @@ mod seeding;
 mod settings;
 
 use cargo_utfallsrum::Workspace;
-use cargo_utfallsrum::gate::Measured;
-use cargo_utfallsrum::run::fingerprint;
+use cargo_utfallsrum::fingerprint::fingerprint;
+use cargo_utfallsrum::folder::Measured;
 use serde_json::{Value, json};
 use utfallsrum_core::gate::{Location, Reach, Surface};
 use utfallsrum_core::record::{Declaration, Record, Subject};

@@ -10,7 +10,7 @@ use std::fs;
 use std::process::Command;
 
 use cargo_utfallsrum::Workspace;
-use cargo_utfallsrum::run::fingerprint;
+use cargo_utfallsrum::fingerprint::fingerprint;
 use serde_json::{Value, json};
 
 use crate::recorded::{Recorded, hit, lines, space};

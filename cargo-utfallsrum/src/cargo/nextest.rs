@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use utfallsrum_core::record::RECORDS_VARIABLE;
 
-use super::cargo::{Cargo, Stage, Tested, option, status_of};
+use super::driver::{Cargo, Stage, Tested, option, status_of};
 use super::flags::Role;
 use super::process::{self, Streams};
 use super::test_list::TestList;

@@ -1,19 +1,16 @@
 //! The command line: parses it, calls one command, and prints what that returns.
 
-mod output;
-
 use std::env;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::args::OutputArgs;
 use crate::commands::{gate, history, report, test};
 use crate::report::RunReport;
-use crate::{Cancelled, Console, Exit, Stdout, Workspace};
-pub use output::OutputArgs;
+use crate::{Cancelled, Console, Exit, Stdout};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
@@ -49,21 +46,6 @@ enum Command {
     Mcp(crate::mcp::McpArgs),
     /// Print a script that completes `cargo-utfallsrum` in a shell
     Completions { shell: clap_complete::Shell },
-}
-
-/// Chooses the workspace.
-#[derive(Clone, Debug, Default, Args)]
-pub struct ManifestArgs {
-    /// Path to Cargo.toml
-    #[arg(long, value_name = "PATH")]
-    pub manifest_path: Option<PathBuf>,
-}
-
-impl ManifestArgs {
-    /// Loads the chosen workspace.
-    pub fn workspace(&self) -> Result<Workspace> {
-        Workspace::load(self.manifest_path.as_deref())
-    }
 }
 
 /// Runs the program.

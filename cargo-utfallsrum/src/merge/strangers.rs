@@ -9,13 +9,12 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use utfallsrum_core::record::Record;
 
-use super::fingerprint::LOCK_FILE;
-use super::folder;
-use crate::Workspace;
+use crate::fingerprint::LOCK_FILE;
+use crate::{Workspace, folder};
 
 /// Removes the files of each binary that declares a space in a package that is neither a member
 /// nor a dependency, and of each process that has a fact about such a space.
-pub(super) fn remove(records: &Path, workspace: &Workspace) -> Result<()> {
+pub(crate) fn remove_strangers(records: &Path, workspace: &Workspace) -> Result<()> {
     let packages = known_packages(workspace);
     let (binaries, processes): (Vec<_>, Vec<_>) = (folder::entries(records)?.into_iter())
         .filter(|name| folder::is_record(name))

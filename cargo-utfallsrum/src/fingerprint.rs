@@ -1,7 +1,6 @@
 //! Tells whether two runs tested the same sources.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Component, Path, PathBuf};
@@ -9,27 +8,15 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 use ignore::{DirEntry, WalkBuilder};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{RunFile, folder};
 use crate::Workspace;
+use crate::folder::{self, Fingerprint, RunFile};
 
 /// The file that marks a target directory, or another cache.
-pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
+pub(crate) const CACHE_TAG: &str = "CACHEDIR.TAG";
 
-pub(super) const LOCK_FILE: &str = "Cargo.lock";
-
-/// A hash of the relative paths and contents of a workspace's Rust sources, manifests, lock file
-/// and whatever else git tracks, except the allowlist.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Fingerprint(String);
-
-impl Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
-}
+pub(crate) const LOCK_FILE: &str = "Cargo.lock";
 
 /// The fingerprint of the workspace as it is now.
 pub fn fingerprint(workspace: &Workspace) -> Result<Fingerprint> {
@@ -66,10 +53,10 @@ pub fn check_sources(workspace: &Workspace, run: &RunFile) -> Result<()> {
 
 /// All of a fingerprint but the lock file, which the build may yet write.
 #[derive(Clone)]
-pub(super) struct Contents(Sha256);
+pub(crate) struct Contents(Sha256);
 
 impl Contents {
-    pub(super) fn read(workspace: &Workspace) -> Result<Self> {
+    pub(crate) fn read(workspace: &Workspace) -> Result<Self> {
         let root = workspace.root();
         let mut paths = rust_files(workspace);
         paths.extend(tracked_files(workspace));
@@ -85,13 +72,13 @@ impl Contents {
         Ok(contents)
     }
 
-    pub(super) fn with_lock_file(&self, workspace: &Workspace) -> Result<Fingerprint> {
+    pub(crate) fn with_lock_file(&self, workspace: &Workspace) -> Result<Fingerprint> {
         let mut all = self.clone();
         all.add(LOCK_FILE, &workspace.root().join(LOCK_FILE))?;
         Ok(Fingerprint(hex(all.0)))
     }
 
-    pub(super) fn without_lock_file(self) -> Fingerprint {
+    pub(crate) fn without_lock_file(self) -> Fingerprint {
         Fingerprint(hex(self.0))
     }
 
@@ -188,7 +175,7 @@ fn relative_name(root: &Path, path: &Path) -> String {
 }
 
 /// Git's `HEAD`, if the workspace is in a repository that has one.
-pub(super) fn commit(workspace: &Workspace) -> Option<String> {
+pub(crate) fn commit(workspace: &Workspace) -> Option<String> {
     let head = git(workspace.root(), &["rev-parse", "--verify", "HEAD"])?;
     Some(head.trim().to_owned())
 }
@@ -214,7 +201,7 @@ fn file_digest(path: &Path) -> io::Result<String> {
     }
 }
 
-pub(super) fn digest(bytes: &[u8]) -> String {
+pub(crate) fn digest(bytes: &[u8]) -> String {
     hex(Sha256::new_with_prefix(bytes))
 }
 

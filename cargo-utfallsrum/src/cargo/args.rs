@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{BUILD, NEXTEST, Passed, Role, TARGETS};
-use super::{Runner, Shard};
+use crate::folder::{Runner, Shard};
 
 /// How to run the tests.
 #[derive(Clone, Debug, Default, Args)]

@@ -8,7 +8,8 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Fingerprint, Scope, folder};
+use super::files::SURFACES;
+use super::scope::Scope;
 
 /// What a run was. A folder without this file is no run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,10 +43,27 @@ pub struct RunFile {
 }
 
 impl RunFile {
+    /// Whether no filter or shard left tests out.
+    #[must_use]
+    pub fn is_whole(&self) -> bool {
+        self.filters.is_empty() && self.shard.is_none()
+    }
+
     /// Whether the run measured which surfaces ran.
     #[must_use]
     pub fn has_surfaces(&self) -> bool {
-        self.files.contains(folder::SURFACES)
+        self.files.contains(SURFACES)
+    }
+}
+
+/// A hash of the relative paths and contents of a workspace's Rust sources, manifests, lock file
+/// and whatever else git tracks, except the allowlist.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fingerprint(pub(crate) String);
+
+impl Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
     }
 }
 

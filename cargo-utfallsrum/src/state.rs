@@ -1,25 +1,23 @@
 //! What the subcommand keeps under the target directory.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{RunFile, fingerprint, folder};
-use crate::{Console, Workspace};
+use crate::folder::{self, RunFile};
+use crate::{Console, Workspace, fingerprint};
 
 /// `<target>/utfallsrum`, locked. Runs that share a target directory take turns, since each
 /// replaces the binaries that the other's tests start.
 #[derive(Debug)]
-pub struct Store {
-    pub(super) directory: PathBuf,
-    pub(super) last_run: PathBuf,
+pub struct StateDir {
+    pub(crate) directory: PathBuf,
+    pub(crate) last_run: PathBuf,
     _lock: File,
 }
 
-impl Store {
+impl StateDir {
     /// Waits for other runs in the target directory: `target_dir`, or else the workspace's own.
     pub fn lock(
         workspace: &Workspace,
@@ -34,7 +32,7 @@ impl Store {
         // Several workspaces may share a target directory.
         let key = fingerprint::digest(workspace.root().as_os_str().as_encoded_bytes());
         Ok(Self {
-            _lock: lock(&directory.join("lock"), console)?,
+            _lock: folder::lock(&directory.join("lock"), console)?,
             last_run: directory.join(format!("last-{}", &key[..12])),
             directory,
         })
@@ -52,7 +50,7 @@ impl Store {
     }
 
     /// Drops the last run, so that it cannot pass for one that was interrupted.
-    pub(super) fn forget_last_run(&self) -> Result<()> {
+    pub(crate) fn forget_last_run(&self) -> Result<()> {
         let path = &self.last_run;
         match path.exists() {
             true => fs::remove_dir_all(path),
@@ -62,7 +60,7 @@ impl Store {
     }
 
     /// Keeps a copy of a run in a user's folder as the last run.
-    pub(super) fn copy_run(&self, from: &Path, file: &RunFile) -> Result<()> {
+    pub(crate) fn copy_run(&self, from: &Path, file: &RunFile) -> Result<()> {
         fs::create_dir_all(&self.last_run)?;
         for name in file.files.iter().map(String::as_str).chain([folder::RUN]) {
             let to = self.last_run.join(name);
@@ -81,23 +79,4 @@ fn create_target(target: &Path) -> std::io::Result<()> {
     fs::create_dir_all(target)?;
     let signature = "Signature: 8a477f597d28d172789f06886806bc55\n";
     fs::write(target.join(fingerprint::CACHE_TAG), signature)
-}
-
-/// Takes an exclusive lock, and says so if it has to wait.
-pub(super) fn lock(path: &Path, console: &Console) -> Result<File> {
-    let failure = || format!("cannot lock {}", path.display());
-    let file = (File::options().create(true).append(true).open(path)).with_context(failure)?;
-    let mut announce = true;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error).with_context(failure),
-            Err(TryLockError::WouldBlock) => console.check_cancelled()?,
-        }
-        if std::mem::take(&mut announce) {
-            let message = format_args!("waiting for another run's lock on {}", path.display());
-            console.status("Blocking", message);
-        }
-        thread::sleep(Duration::from_millis(100));
-    }
 }

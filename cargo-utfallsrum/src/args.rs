@@ -1,4 +1,4 @@
-//! `--format` and `--output`.
+//! The arguments that several commands share. Both front ends, `cli` and `mcp`, fill them in.
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
@@ -8,7 +8,22 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use crate::report::{Format, Render};
-use crate::{Console, Stdout};
+use crate::{Console, Stdout, Workspace};
+
+/// Chooses the workspace.
+#[derive(Clone, Debug, Default, Args)]
+pub struct ManifestArgs {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+}
+
+impl ManifestArgs {
+    /// Loads the chosen workspace.
+    pub fn workspace(&self) -> Result<Workspace> {
+        Workspace::load(self.manifest_path.as_deref())
+    }
+}
 
 /// Where a report goes, and in which format.
 #[derive(Clone, Debug, Default, Args)]
@@ -47,7 +62,7 @@ impl OutputArgs {
 
     /// Says the result if the report went to a file. A CI job's log would otherwise end in a bare
     /// exit code.
-    pub(super) fn announce(&self, verdict: &str, summary: &str, console: &Console) {
+    pub(crate) fn announce(&self, verdict: &str, summary: &str, console: &Console) {
         if self.output.is_some() {
             console.status("Judged", format!("{verdict}. {summary}"));
         }

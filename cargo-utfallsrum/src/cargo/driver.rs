@@ -4,33 +4,18 @@ use std::env;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use cargo_metadata::{Artifact, BuildScript, Message, Metadata, MetadataCommand, Package};
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::{Artifact, BuildScript, Message, Package};
 use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
 use utfallsrum_scan::Configuration;
 
+use super::args::RunArgs;
 use super::flags::Role;
 use super::harness::has_custom_harness;
 use super::libtest::Transcript;
 use super::process::{self, Streams};
-use super::{RunArgs, Scope, TestStatus};
+use crate::folder::{Scope, TestStatus};
 use crate::{Console, Workspace};
-
-/// Asks cargo about the workspace, without resolving its dependencies.
-pub(crate) fn metadata(manifest_path: Option<&Path>) -> Result<Metadata> {
-    let mut command = MetadataCommand::new();
-    if let Some(path) = manifest_path {
-        command.manifest_path(path);
-    }
-    let quietly = ["--color=never".to_owned()];
-    let result = command.no_deps().other_options(quietly).exec();
-    result.map_err(|error| match error {
-        cargo_metadata::Error::CargoMetadata { stderr } => {
-            anyhow!("{}", stderr.trim().trim_start_matches("error: "))
-        }
-        error => error.into(),
-    })
-}
 
 /// Cargo's configuration, from its files and the environment.
 pub(crate) fn config() -> Result<cargo_config2::Config> {
@@ -57,13 +42,13 @@ pub struct Build {
 
 /// How the tests went.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tested {
-    pub(super) status: TestStatus,
-    pub(super) ignored: u64,
+pub(crate) struct Tested {
+    pub(crate) status: TestStatus,
+    pub(crate) ignored: u64,
 }
 
 impl Tested {
-    pub(super) const NOT_BUILT: Self = Self {
+    pub(crate) const NOT_BUILT: Self = Self {
         status: TestStatus::BuildFailed,
         ignored: 0,
     };
@@ -72,19 +57,19 @@ impl Tested {
 type Prepare<'a> = dyn Fn(Stage, &mut Command) + 'a;
 
 /// Builds and runs the tests of one scope.
-pub(super) struct Cargo<'a> {
-    pub(super) workspace: &'a Workspace,
-    pub(super) args: &'a RunArgs,
-    pub(super) scope: &'a Scope,
-    pub(super) records: &'a Path,
-    pub(super) console: &'a Console,
+pub(crate) struct Cargo<'a> {
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) args: &'a RunArgs,
+    pub(crate) scope: &'a Scope,
+    pub(crate) records: &'a Path,
+    pub(crate) console: &'a Console,
     /// Has the last word on each command's environment.
-    pub(super) prepare: &'a Prepare<'a>,
+    pub(crate) prepare: &'a Prepare<'a>,
 }
 
 impl Cargo<'_> {
     /// Builds all but the doctests. `None` if the build failed.
-    pub(super) fn build(&self) -> Result<Option<Build>> {
+    pub(crate) fn build(&self) -> Result<Option<Build>> {
         if self.args.doc || self.args.archive_file.is_some() {
             return Ok(Some(Build::default()));
         }
@@ -108,7 +93,7 @@ impl Cargo<'_> {
     }
 
     /// The `cfg`s that a build had, as far as the compiler and the environment tell.
-    pub(super) fn configuration(&self, build: &Build) -> Result<Configuration> {
+    pub(crate) fn configuration(&self, build: &Build) -> Result<Configuration> {
         if self.args.archive_file.is_some() {
             // A machine that runs an archive may have no compiler.
             return Ok(Configuration::default());
@@ -134,10 +119,7 @@ impl Cargo<'_> {
     }
 
     /// Runs the tests, doctests included.
-    pub(super) fn test(&self) -> Result<Tested> {
-        if self.args.nextest {
-            return self.test_with_nextest();
-        }
+    pub(super) fn test_with_cargo(&self) -> Result<Tested> {
         let mut command = self.cargo_test(Stage::Tests);
         command.args(self.args.passed.words(Role::Selector));
         command.args(self.args.doc.then_some("--doc"));

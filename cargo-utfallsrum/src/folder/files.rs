@@ -3,18 +3,17 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use utfallsrum_core::gate::Surface;
 use utfallsrum_core::record::{EXTENSION, FORMAT};
 
-use super::store::lock;
-use crate::Console;
-use crate::merge::reader::{BYTE_ORDER_MARK, RecordReader, Version};
+use super::reader::{BYTE_ORDER_MARK, RecordReader, Version};
 
-/// The name of the [`RunFile`](super::RunFile).
+/// The name of the run file.
 pub const RUN: &str = "run.json";
 
 /// The name of the file that says which function each declaration names.
@@ -24,10 +23,19 @@ pub const NAMES: &str = "names.json";
 pub const SURFACES: &str = "surfaces.json";
 
 /// Marks a folder as a run's, and is locked while one writes there.
-pub(super) const MARKER: &str = "utfallsrum.lock";
+pub(crate) const MARKER: &str = "utfallsrum.lock";
 
 /// The largest JSON file that is read. That of 50,000 functions has about 10 MB.
 const LARGEST: u64 = 512 << 20;
+
+/// The content of a run folder's [`SURFACES`] file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Measured {
+    /// Each item on the surface, and whether it ran.
+    pub surfaces: Vec<Surface>,
+    /// What discovery left out or could not list.
+    pub notes: Vec<String>,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -96,54 +104,4 @@ pub(crate) fn entries(folder: &Path) -> Result<BTreeSet<String>> {
     let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into());
     let names: io::Result<_> = fs::read_dir(folder).and_then(|all| all.map(name).collect());
     names.with_context(|| format!("cannot read the folder {}", folder.display()))
-}
-
-fn is_from_a_run(name: &str) -> bool {
-    [RUN, NAMES, SURFACES, MARKER].contains(&name)
-        || (is_record(name) && (is_declarations(name) || name.starts_with("process-")))
-}
-
-/// An empty folder that one run has to itself.
-#[derive(Debug)]
-pub(super) struct Claimed {
-    /// Absolute, since tests may change their working directory.
-    pub(super) path: PathBuf,
-    _lock: File,
-}
-
-impl Claimed {
-    /// Creates the folder, or empties it of an earlier run. It touches none with anything else.
-    pub(super) fn new(folder: &Path, console: &Console) -> Result<Self> {
-        let path = std::path::absolute(folder)?;
-        fs::create_dir_all(&path)
-            .with_context(|| format!("cannot create the folder {}", folder.display()))?;
-        let names = entries(&path)?;
-        let is_marked = names.contains(MARKER);
-        if let Some(name) = names.iter().find(|name| !is_marked || !is_from_a_run(name)) {
-            bail!(
-                "{} holds `{name}`, which is not from an earlier run; \
-                 give --records a new or empty folder",
-                folder.display()
-            );
-        }
-        let claimed = Self {
-            _lock: lock(&path.join(MARKER), console)?,
-            path,
-        };
-        // The run file goes first, so that half a run is never taken for a whole one.
-        let mut earlier = Vec::from_iter(claimed.files()?);
-        earlier.sort_by_key(|name| name != RUN);
-        for name in earlier {
-            let path = claimed.path.join(name);
-            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-        }
-        Ok(claimed)
-    }
-
-    /// The names of what the run has written so far.
-    pub(super) fn files(&self) -> Result<BTreeSet<String>> {
-        let mut names = entries(&self.path)?;
-        names.retain(|name| name != MARKER && is_from_a_run(name));
-        Ok(names)
-    }
 }

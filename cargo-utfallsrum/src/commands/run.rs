@@ -1,0 +1,140 @@
+//! The run that `test` and `gate` both make: builds, scans and tests, and fills a folder of records.
+
+use std::env::consts::{ARCH, OS};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use utfallsrum_scan::Sources;
+
+use crate::cargo::{Build, Cargo, RunArgs, Tested};
+use crate::fingerprint::{Contents, commit};
+use crate::folder::{self, Claimed, RunFile};
+use crate::gate::Settings;
+use crate::reach::Instrumentation;
+use crate::state::StateDir;
+use crate::{Console, Workspace, merge};
+
+/// What a run finds out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Measure {
+    /// Which classes the tests hit.
+    Spaces,
+    /// Also which surfaces ran. That takes an instrumented build.
+    Surfaces,
+}
+
+/// A finished run. No other run touches its folder until this is dropped.
+#[derive(Debug)]
+pub(super) struct Run {
+    /// Where its files are.
+    pub(super) folder: PathBuf,
+    _locks: (Claimed, StateDir),
+}
+
+/// Builds and runs the tests. That they failed is no error, but part of the run.
+pub(super) fn execute(
+    workspace: &Workspace,
+    args: &RunArgs,
+    measure: Measure,
+    console: &Console,
+) -> Result<Run> {
+    let scope = args.scope(workspace)?;
+    let state = StateDir::lock(workspace, args.target_dir.as_deref(), console)?;
+    let kept = args.records.as_deref();
+    let kept = kept.map(|path| Claimed::new(path, console)).transpose()?;
+    state.forget_last_run()?;
+    let records = kept.map_or_else(|| Claimed::new(&state.last_run, console), Ok)?;
+
+    let started = Timestamp::now();
+    let commit = commit(workspace);
+    let contents = Contents::read(workspace)?;
+    // Only the shard that runs the doctests would write a lock file that the checkout lacks.
+    let unbuilt = args
+        .archive_file
+        .as_ref()
+        .map(|_| contents.with_lock_file(workspace));
+    let cargo = Cargo {
+        workspace,
+        args,
+        scope: &scope,
+        records: &records.path,
+        console,
+        prepare: &|_, _| {},
+    };
+    // An archive is built already, and `--doc` does not build the workspace's programs.
+    let is_measured = measure == Measure::Surfaces && !args.doc && args.archive_file.is_none();
+    let tested = match is_measured {
+        true => test_instrumented(&cargo, &state)?,
+        false => test(&cargo, None)?,
+    };
+
+    let file = RunFile {
+        id: uuid::Uuid::new_v4().to_string(),
+        started,
+        scope,
+        host: format!("{ARCH}-{OS}"),
+        runner: args.runner(),
+        filters: args.filters(),
+        shard: args.partition,
+        fingerprint: unbuilt.unwrap_or_else(|| contents.with_lock_file(workspace))?,
+        fingerprint_without_lock: Some(contents.without_lock_file()),
+        commit,
+        status: tested.status,
+        ignored_tests: tested.ignored,
+        files: records.files()?,
+    };
+    console.check_cancelled()?;
+    folder::write(&records.path, folder::RUN, &file)?;
+    if args.records.is_some() {
+        state.copy_run(&records.path, &file)?;
+    }
+    Ok(Run {
+        folder: records.path.clone(),
+        _locks: (records, state),
+    })
+}
+
+/// Tests a build with coverage counters, and so also measures which surfaces ran.
+fn test_instrumented(cargo: &Cargo<'_>, state: &StateDir) -> Result<Tested> {
+    let settings = Settings::load(cargo.workspace)?;
+    let instrumentation = Instrumentation::begin(cargo.workspace, &state.directory, cargo.console)?;
+    let mut args = cargo.args.clone();
+    if let Some(apart) = instrumentation.own_target_directory() {
+        args.target_dir = Some(apart.into());
+    }
+    let cargo = Cargo {
+        args: &args,
+        prepare: &|stage, command| instrumentation.prepare(stage, command),
+        ..*cargo
+    };
+    test(&cargo, Some((&instrumentation, &settings)))
+}
+
+/// Builds, scans the sources and tests. It writes all of the folder's files except the run file.
+fn test(cargo: &Cargo<'_>, reach: Option<(&Instrumentation, &Settings)>) -> Result<Tested> {
+    let build = cargo.build()?;
+    let configuration = cargo.configuration(build.as_ref().unwrap_or(&Build::default()))?;
+    let mut sources = Sources::new(&cargo.workspace.metadata, configuration);
+    // `gate` scans even after a failed build, to report a file that does not parse as bad input.
+    let scanned = reach.filter(|_| build.is_some() || cargo.args.records.is_none());
+    let selection = scanned.map(|(_, settings)| settings.selection(&cargo.scope.packages));
+    let inventory = selection.map(|it| sources.surfaces(&it)).transpose()?;
+
+    let tested = match &build {
+        Some(_) => cargo.test()?,
+        None => Tested::NOT_BUILT,
+    };
+    if let (Some((instrumentation, _)), Some(inventory), Some(build)) = (reach, inventory, build) {
+        let measured = instrumentation.measure(inventory, &build.artifacts)?;
+        folder::write(cargo.records, folder::SURFACES, &measured)?;
+    }
+    merge::remove_strangers(cargo.records, cargo.workspace)?;
+    merge::name_spaces(
+        cargo.records,
+        cargo.args.runner(),
+        &mut sources,
+        cargo.console,
+    )?;
+    Ok(tested)
+}
