@@ -8,29 +8,30 @@ use std::collections::HashMap;
 
 use llvm_profparser::{Counter, CounterType, ExprKind, Expression};
 use serde::{Deserialize, Serialize};
-use utfallsrum_scan::Position;
+use utfallsrum_scan::{Position, Span};
 
+use super::map::MappedFunction;
 use super::profile::{Sample, Unfinished};
 
 /// A stretch of code without branches, in a function that ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Region {
     pub(super) start: Position,
-    /// If its count is a counter that counted: the first region with that counter, which surely
-    /// ran. A later one may not have been reached.
+    /// If the region has a real counter that is above zero: where the first region that shares
+    /// the counter starts. That one ran. The call may have ended before it reached a later one.
     pub(super) counted_at: Option<Position>,
     pub(super) count: Count,
 }
 
-/// A count, set against the number of calls that were cut short.
+/// A count, compared with the number of calls that never returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Count {
     Zero,
-    /// Calls that were cut short may account for all of it.
+    /// Above zero, but unfinished calls may account for all of it.
     Positive,
-    /// They cannot if the function is the program's `main`.
+    /// Above the number of unfinished calls of `main`, so the region ran if it is in `main`.
     ProvenInMain,
-    /// They cannot.
+    /// Above the number of unfinished calls of any function, so the region ran.
     Proven,
 }
 
@@ -46,19 +47,17 @@ impl Count {
     }
 }
 
-/// Evaluates a function's regions, in time linear in its size. The best sample holds for each.
-pub(super) fn regions(
-    regions: &[(Position, Counter)],
-    expressions: &[Expression],
-    samples: &[Sample],
-) -> Vec<Region> {
+/// Evaluates a function's regions, in time linear in its size. Each region gets the best count
+/// that any sample gives it.
+pub(super) fn regions(function: &MappedFunction, samples: &[Sample]) -> Vec<Region> {
+    let (regions, expressions) = (&function.regions, &function.expressions);
     let mut first_uses = HashMap::new();
-    for &(start, counter) in regions.iter().filter(|(_, c)| c.is_instrumentation()) {
+    for &(Span { start, .. }, counter) in regions.iter().filter(|(_, c)| c.is_instrumentation()) {
         let first = first_uses.entry(counter).or_insert(start);
         *first = start.min(*first);
     }
     let values: Vec<_> = (samples.iter().map(|s| Values::new(&s.counts, expressions))).collect();
-    let evaluate = |&(start, counter): &(Position, Counter)| {
+    let evaluate = |&(Span { start, .. }, counter): &(Span, Counter)| {
         let counts = (values.iter().zip(samples))
             .map(|(values, sample)| Count::new(values.of(counter).unwrap_or(0), sample.unfinished));
         let count = counts.max().unwrap_or(Count::Zero);
@@ -73,15 +72,16 @@ pub(super) fn regions(
 }
 
 /// The values of a function's counters and expressions.
-struct Values<'a> {
+pub(super) struct Values<'a> {
     counts: &'a [u64],
-    /// Those of each expression. Only its use says whether to add or subtract them.
+    /// The two operands of each expression. The map says whether to add or subtract them where it
+    /// refers to the expression, not in the expression itself.
     operands: Vec<Option<(i128, i128)>>,
 }
 
 impl<'a> Values<'a> {
-    /// The compiler lists an expression after its operands.
-    fn new(counts: &'a [u64], expressions: &[Expression]) -> Self {
+    /// One pass is enough, since the compiler lists an expression after its operands.
+    pub(super) fn new(counts: &'a [u64], expressions: &[Expression]) -> Self {
         let mut values = Self {
             counts,
             operands: Vec::with_capacity(expressions.len()),
@@ -93,7 +93,8 @@ impl<'a> Values<'a> {
         values
     }
 
-    fn of(&self, counter: Counter) -> Option<i128> {
+    /// `None` if the map is malformed. A derived count may be negative.
+    pub(super) fn of(&self, counter: Counter) -> Option<i128> {
         let index = usize::try_from(counter.id).ok()?;
         match counter.kind {
             CounterType::Zero => Some(0),

@@ -1,12 +1,13 @@
-//! Reads what the runner of each doctest left behind.
+//! Reads the results that [our doctest runner](super::stand_in) wrote for each doctest.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::files::SourceFiles;
 use super::setup::Setup;
-use super::trace::{Files, Trace};
+use super::trace::Trace;
 
 pub(super) const FOLDER_PREFIX: &str = "doctest-";
 pub(super) const TRACES: &str = "traces.json";
@@ -25,7 +26,7 @@ pub(super) fn folders(setup: &Setup) -> Result<Vec<PathBuf>> {
 
 /// The functions that the doctest of a folder ran. A doctest's own map cannot show how paths were
 /// remapped, so `files` should have seen the other programs'.
-pub(super) fn traces(folder: &Path, files: &mut Files) -> Result<Vec<Trace>> {
+pub(super) fn traces(folder: &Path, files: &mut SourceFiles) -> Result<Vec<Trace>> {
     let path = folder.join(TRACES);
     let read = || -> Result<Result<_, String>> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
     let digested = read().with_context(|| format!("cannot read {}", path.display()))?;

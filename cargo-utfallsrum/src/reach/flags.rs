@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-/// On Linux, counters live in the profile itself, and so survive a kill; and the shim is linked.
-/// Elsewhere a program writes its profile as it exits.
+/// On Linux a program maps its counters into the profile file, so they survive a kill, and the shim
+/// is linked. Elsewhere a program writes its profile as it exits.
 pub(super) const LINUX: bool = cfg!(target_os = "linux");
 
 /// Names the profile of an instrumented program.
@@ -33,6 +33,8 @@ pub(super) mod symbol {
     pub(in crate::reach) const PANIC: &str = "__wrap__Unwind_RaiseException";
 }
 
+/// The shim has an empty function whose name is this prefix and then the path of the linked file,
+/// in hexadecimal. A profile lists function names, and so tells which file has its coverage map.
 pub(super) const SIGNATURE: &str = "utfallsrum_binary_";
 
 /// The name of a program's profile in `folder`. All processes of one program share it.
@@ -40,8 +42,7 @@ pub(super) fn pattern(folder: &Path) -> PathBuf {
     folder.join(if LINUX { "%m%c.profraw" } else { "%m.profraw" })
 }
 
-/// The file that a function's name in a profile stands for, if it is a shim's signature.
-/// That of a doctest is empty.
+/// The path in a function's name, if the name starts with [`SIGNATURE`]. A doctest's is empty.
 pub(super) fn signed_binary(name: &str) -> Option<PathBuf> {
     let digits = name.strip_prefix(SIGNATURE)?.as_bytes().chunks(2);
     let bytes = digits.map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());

@@ -1,4 +1,4 @@
-//! Finds each surface of the scan among the compiled functions, by where they stand.
+//! Says of each surface whether it ran, by finding the compiled function at its place in the sources.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -13,7 +13,7 @@ use super::trace::Trace;
 /// What all programs say about the files that have surfaces.
 pub(super) struct Join<'a> {
     surfaces: &'a [Surface],
-    /// By the path that the scan gives.
+    /// The canonical path for each path that the scan gives.
     canonical: HashMap<&'a Path, Arc<Path>>,
     files: HashMap<Arc<Path>, File>,
 }
@@ -24,7 +24,7 @@ struct File {
     /// The items that are a program's `main`.
     mains: HashSet<Span>,
     has_arms: bool,
-    /// Whether each ran. Copies, as of a generic function, are one.
+    /// Whether each compiled function ran. The copies of a generic function share one entry.
     compiled: BTreeMap<Compiled, bool>,
     regions: BTreeSet<(Region, Compiled)>,
 }
@@ -142,15 +142,15 @@ impl<'a> Join<'a> {
 impl File {
     /// `None` if the compiler made no counter for the function.
     fn ran(&self, function: &FunctionSpans) -> Option<bool> {
-        let own = self.own(function)?;
+        let own = self.compiled_body(function)?;
         self.compiled.get(&own).copied()
     }
 
-    /// What the body of a function was compiled into: the first thing that reaches into it.
+    /// The compiled function that holds the body of `function`: the first whose span overlaps it.
     ///
     /// An `async fn` becomes a function that spans its signature and a closure that spans its body.
     /// A macro may make more functions that stand at an attribute or at the name.
-    fn own(&self, function: &FunctionSpans) -> Option<Compiled> {
+    fn compiled_body(&self, function: &FunctionSpans) -> Option<Compiled> {
         let start = match function.is_async {
             true => function.body.start,
             false => function.signature.start,
@@ -193,7 +193,7 @@ impl File {
             (region, Compiled::default())
         };
         let inside = self.regions.range(at(arm.body.start)..at(arm.body.end));
-        let own = self.own(&arm.function);
+        let own = self.compiled_body(&arm.function);
         let is_main = self.mains.contains(&arm.function.item);
         let is_proof = |(region, within): &(Region, Compiled)| {
             region.counted_at.is_some_and(|at| at >= arm.whole.start)

@@ -1,17 +1,24 @@
 //! Measures what ran, with the compiler's coverage counters. No other module knows LLVM's formats.
 //!
-//! Cargo starts this program in the place of rustc and rustdoc ([`stand_in`]), where it adds the
-//! flags for the workspace's own crates. Each program that runs then writes a profile of counters,
-//! and holds a map from those to the sources. Both are joined to the scan's spans.
+//! 1. [`setup`] makes cargo start this program in the place of rustc and rustdoc. There
+//!    ([`mod@stand_in`]) it adds the [`flags`] that instrument the workspace's own crates.
+//! 2. Each instrumented program that runs writes a [`profile`], which holds its counters.
+//! 3. The program's coverage [`map`] says where in the sources each counter counts, and [`trace`]
+//!    puts the two together.
+//! 4. [`join`] looks each surface up among the traces.
+//! 5. [`cleanup`] puts the user's own programs back.
 
+mod cleanup;
 mod count;
 mod doctest;
+mod files;
 mod flags;
 mod join;
+mod map;
 mod profile;
 mod setup;
 mod stand_in;
-mod tidy;
+mod symbol;
 mod trace;
 
 use std::collections::HashSet;
@@ -27,16 +34,17 @@ use utfallsrum_scan::Inventory;
 use crate::cargo::{self, Stage};
 use crate::folder::Measured;
 use crate::{Console, Workspace};
+use cleanup::Janitor;
+use files::SourceFiles;
 use join::Join;
 use profile::Profiles;
 use setup::{Role, Setup};
 pub use stand_in::stand_in;
-use tidy::Janitor;
 
 /// The instrumentation of one run. Dropping it leaves the target directory as the user had it.
 pub struct Instrumentation {
     setup: Setup,
-    is_apart: bool,
+    needs_own_directory: bool,
     console: Console,
     _janitor: Janitor,
 }
@@ -45,8 +53,8 @@ impl Instrumentation {
     /// `state` is the subcommand's own folder in the target directory, which the caller has locked.
     pub fn begin(workspace: &Workspace, state: &Path, console: &Console) -> Result<Self> {
         let config = cargo::config()?;
-        let is_apart = shares_file_names(workspace);
-        let target_directory = match is_apart {
+        let needs_own_directory = shares_file_names(workspace);
+        let target_directory = match needs_own_directory {
             true => state.join("instrumented"),
             false => state.parent().unwrap_or(state).to_owned(),
         };
@@ -58,11 +66,11 @@ impl Instrumentation {
         };
         let lock = lock().with_context(|| format!("cannot lock {}", setup.folder.display()))?;
         setup.install()?;
-        tidy::keep_originals(&setup)?;
+        cleanup::back_up_programs(&setup)?;
         Ok(Self {
-            _janitor: Janitor::hire(&setup, lock)?,
+            _janitor: Janitor::start(&setup, lock)?,
             setup,
-            is_apart,
+            needs_own_directory,
             console: console.clone(),
         })
     }
@@ -70,7 +78,8 @@ impl Instrumentation {
     /// The target directory that the run must build in, if not the ordinary one.
     #[must_use]
     pub fn own_target_directory(&self) -> Option<&Path> {
-        self.is_apart.then_some(&self.setup.target_directory)
+        self.needs_own_directory
+            .then_some(&self.setup.target_directory)
     }
 
     /// Sets the environment of one of the run's cargo commands.
@@ -79,14 +88,14 @@ impl Instrumentation {
         command.env("RUSTC_WORKSPACE_WRAPPER", setup.program(Role::Rustc));
         command.env("RUSTDOC", setup.program(Role::Rustdoc));
         if setup.wrapper.is_some() {
-            command.env("RUSTC_WRAPPER", setup.program(Role::Outer));
+            command.env("RUSTC_WRAPPER", setup.program(Role::OuterWrapper));
         }
         if let Some(directory) = self.own_target_directory() {
             command.env("CARGO_TARGET_DIR", directory);
             command.env("CARGO_BUILD_BUILD_DIR", directory);
         }
         let profile = match stage {
-            Stage::Build => setup.discarded(),
+            Stage::Build => setup.discarded_profiles(),
             Stage::Tests => flags::pattern(&setup.profiles),
         };
         command.env(flags::PROFILE_VARIABLE, profile);
@@ -102,7 +111,7 @@ impl Instrumentation {
         for folder in &doctests {
             profiles.read_folder(folder)?;
         }
-        let mut files = trace::Files::new(&setup.root);
+        let mut files = SourceFiles::new(&setup.root);
         let binaries = binaries(&profiles, artifacts);
         let progress = self.console.progress("Measuring", binaries.len());
         for binary in progress.wrap_iter(binaries.iter()) {
@@ -122,7 +131,7 @@ impl Instrumentation {
 
 impl Drop for Instrumentation {
     fn drop(&mut self) {
-        if let Err(error) = tidy::restore(&self.setup) {
+        if let Err(error) = cleanup::restore(&self.setup) {
             self.console.warn(format_args!("{error:#}"));
         }
     }
@@ -136,7 +145,8 @@ fn shares_file_names(workspace: &Workspace) -> bool {
     cfg!(target_env = "msvc") || types.any(|t| matches!(t, CrateType::DyLib | CrateType::CDyLib))
 }
 
-/// Each program that was built or that ran, once. Cargo gives a program two names.
+/// Each program that was built or that ran. Cargo hard-links `deps/app-HASH` to `app`, so files are
+/// compared by identity and not by path.
 fn binaries(profiles: &Profiles, artifacts: &[Artifact]) -> Vec<PathBuf> {
     let built = artifacts.iter().filter(|built| !built.target.is_example());
     let built = built.filter_map(|built| Some(built.executable.clone()?.into()));
@@ -156,11 +166,4 @@ fn identity(path: &Path) -> io::Result<(u64, u64)> {
 #[cfg(not(unix))]
 fn identity(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
-}
-
-fn remove_folder(folder: &Path) -> io::Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result,
-    }
 }

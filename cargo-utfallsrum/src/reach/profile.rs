@@ -7,12 +7,12 @@ use std::sync::Once;
 use std::{fs, panic};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use llvm_profparser::compute_hash;
 use llvm_profparser::instrumentation_profile::InstrProfReader;
 use llvm_profparser::instrumentation_profile::raw_profile::{
     Header, RawInstrProf32, RawInstrProf64,
 };
 use llvm_profparser::instrumentation_profile::types::InstrumentationProfile;
-use llvm_profparser::{FunctionRecordHeader, compute_hash};
 
 use super::flags::{self, LINUX, symbol};
 
@@ -21,11 +21,13 @@ const VERSIONS: std::ops::RangeInclusive<u64> = 9..=11;
 
 const TRUNCATED: &str = "it is truncated or damaged";
 
+/// The hashes of a compiled function's name and of its source.
+pub(super) type FunctionKey = (u64, u64);
+
 /// The counters of each function that ran.
 #[derive(Debug, Default)]
 pub(super) struct Profiles {
-    /// By the hashes of a function's name and of its source.
-    samples: HashMap<(u64, u64), Vec<Sample>>,
+    samples: HashMap<FunctionKey, Vec<Sample>>,
     binaries: BTreeSet<PathBuf>,
     of_doctests: Vec<PathBuf>,
 }
@@ -61,7 +63,7 @@ impl Profiles {
 
     fn read(&mut self, path: &Path) -> Result<()> {
         let bytes = fs::read(path)?;
-        // Its process was killed as it started, before it ran anything.
+        // The process was killed as it started, before it ran anything.
         if bytes.is_empty() {
             return Ok(());
         }
@@ -70,7 +72,8 @@ impl Profiles {
         match names.find_map(|name| flags::signed_binary(name)) {
             Some(binary) if binary.as_os_str().is_empty() => self.of_doctests.push(path.into()),
             Some(binary) => drop(self.binaries.insert(binary)),
-            // A build script under a cargo that a test started, or another workspace's program.
+            // A profile with no signature is not from a measured program. A test may have started
+            // cargo, which ran a build script, or it may have run another workspace's program.
             None if LINUX => return Ok(()),
             None => {}
         }
@@ -88,10 +91,9 @@ impl Profiles {
         Ok(())
     }
 
-    /// One for each program in which the function ran.
-    pub(super) fn samples(&self, function: &FunctionRecordHeader) -> &[Sample] {
-        let samples = self.samples.get(&(function.name_hash, function.fn_hash));
-        samples.map_or(&[], Vec::as_slice)
+    /// One sample for each program in which the function ran.
+    pub(super) fn samples(&self, function: FunctionKey) -> &[Sample] {
+        self.samples.get(&function).map_or(&[], Vec::as_slice)
     }
 
     /// The programs and shared libraries that wrote the profiles, where those say so.
@@ -134,19 +136,20 @@ fn parse(bytes: &[u8]) -> Result<InstrumentationProfile> {
         bail!("it is not a raw profile of LLVM");
     };
     let (_, header) = header.map_err(|_| anyhow!(TRUNCATED))?;
-    check(&header, bytes.len())?;
-    let profile = contained(|| llvm_profparser::parse_bytes(bytes))?;
+    check_header(&header, bytes.len())?;
+    let profile = catch_parser_panic(|| llvm_profparser::parse_bytes(bytes))?;
     let profile = profile.map_err(|_| anyhow!(TRUNCATED))?;
 
-    // The parser hands the counters out in order, so one left over would shift all after it.
+    // The parser assigns counters to functions in order. If the file held a counter of no function,
+    // every later function would get its neighbour's counts.
     let counts = profile.records().iter().map(|f| f.record.counts.len());
     let is_accounted_for = counts.sum::<usize>() as u64 == header.counters_len;
     ensure!(is_accounted_for, "its counters do not match its functions");
     Ok(profile)
 }
 
-/// The parser trusts the header, and would allocate whatever that says.
-fn check(header: &Header, length: usize) -> Result<()> {
+/// Rejects a header that announces more than the file holds: the parser would allocate all of it.
+fn check_header(header: &Header, length: usize) -> Result<()> {
     const SMALLEST_RECORD: u128 = 48;
     let version = header.version & u64::from(u32::MAX);
     ensure!(
@@ -163,7 +166,7 @@ fn check(header: &Header, length: usize) -> Result<()> {
 }
 
 /// Calls one of the parsers, which panic on damaged input, and makes such a panic a quiet error.
-pub(super) fn contained<T>(parse: impl FnOnce() -> T + panic::UnwindSafe) -> Result<T> {
+pub(super) fn catch_parser_panic<T>(parse: impl FnOnce() -> T + panic::UnwindSafe) -> Result<T> {
     thread_local!(static IS_PARSING: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

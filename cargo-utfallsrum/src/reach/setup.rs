@@ -1,4 +1,5 @@
-//! The folder that tells this program, when cargo starts it as a tool, what to do.
+//! The folder through which a run configures its stand-ins. It holds one link to this program for
+//! each [`Role`], and the [`Setup`] as a file.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -10,18 +11,18 @@ use anyhow::{Context, Result};
 use cargo_config2::BuildConfig;
 use serde::{Deserialize, Serialize};
 
-use super::{flags, remove_folder};
+use super::flags;
 use crate::Workspace;
 
 const FILE: &str = "setup.json";
 
-/// What this program is started as. The name that it is called by tells which.
+/// A tool that this program can stand in for. The name of the link that started it tells which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     /// Cargo's `RUSTC_WORKSPACE_WRAPPER`.
     Rustc,
     /// Cargo's `RUSTC_WRAPPER`, where the user has one.
-    Outer,
+    OuterWrapper,
     /// Cargo's `RUSTDOC`.
     Rustdoc,
     /// Rustdoc's `--test-runtool`.
@@ -33,7 +34,7 @@ pub(super) enum Role {
 impl Role {
     const ALL: [Self; 5] = [
         Self::Rustc,
-        Self::Outer,
+        Self::OuterWrapper,
         Self::Rustdoc,
         Self::Doctest,
         Self::Janitor,
@@ -42,7 +43,7 @@ impl Role {
     fn name(self) -> &'static str {
         match self {
             Self::Rustc => "utfallsrum-rustc",
-            Self::Outer => "utfallsrum-outer",
+            Self::OuterWrapper => "utfallsrum-outer",
             Self::Rustdoc => "utfallsrum-rustdoc",
             Self::Doctest => "utfallsrum-doctest",
             Self::Janitor => "utfallsrum-janitor",
@@ -55,7 +56,7 @@ impl Role {
     }
 }
 
-/// All that a role needs. It is a file beside the program, since tests may clear the environment.
+/// What a stand-in needs to know. It is passed in a file, since tests may clear the environment.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Setup {
     /// Where the roles' programs and this file are.
@@ -84,7 +85,8 @@ impl Setup {
         target_directory: &Path,
         config: &BuildConfig,
     ) -> Self {
-        // Cargo rebuilds when a wrapper's path changes, and for no other change in it.
+        // Cargo notices a change of a wrapper's path, but not of what the wrapper does. So all that
+        // affects the compiler's output is hashed into the path.
         let mut stamp = DefaultHasher::new();
         (workspace.root(), state, &config.rustc_workspace_wrapper).hash(&mut stamp);
         (env!("CARGO_PKG_VERSION"), flags::RECIPE).hash(&mut stamp);
@@ -121,7 +123,7 @@ impl Setup {
         }
     }
 
-    /// Writes the file, gives the program its roles' names, and drops all earlier profiles.
+    /// Writes the setup file and the roles' links, and removes the profiles of earlier runs.
     pub(super) fn install(&self) -> Result<()> {
         let install = || -> io::Result<()> {
             fs::write(self.folder.join(FILE), serde_json::to_vec(self)?)?;
@@ -137,7 +139,7 @@ impl Setup {
             .with_context(|| format!("cannot empty {}", self.profiles.display()))
     }
 
-    /// Reads the file beside one of the roles' programs.
+    /// Reads the setup file that lies beside a role's link.
     pub(super) fn beside(program: &Path) -> Result<Self> {
         let path = program.with_file_name(FILE);
         let read = || -> io::Result<Self> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
@@ -149,8 +151,8 @@ impl Setup {
         path.with_extension(env::consts::EXE_EXTENSION)
     }
 
-    /// For the profiles of what runs during a build. They are never read.
-    pub(super) fn discarded(&self) -> PathBuf {
+    /// Where build scripts and procedural macros write their profiles, which are never read.
+    pub(super) fn discarded_profiles(&self) -> PathBuf {
         self.profiles.join("discarded").join("%m.profraw")
     }
 
@@ -168,4 +170,12 @@ fn alias(program: &Path, name: &Path) -> io::Result<()> {
 #[cfg(not(unix))]
 fn alias(program: &Path, name: &Path) -> io::Result<()> {
     fs::copy(program, name).map(drop)
+}
+
+/// Removes a folder and all in it, if it exists.
+pub(super) fn remove_folder(folder: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }

@@ -12,20 +12,20 @@ use crate::reach::setup::Setup;
 pub(super) struct Call(pub(super) Vec<String>);
 
 impl Call {
-    /// Cargo moves a long list of arguments into a file, named after an `@`.
-    pub(super) fn read(words: &[OsString]) -> Self {
-        let words = words.iter().flat_map(|word| {
-            let word = word.to_string_lossy();
-            match word.strip_prefix('@').map(fs::read_to_string) {
+    /// Expands `@FILE`, which cargo passes when the arguments are too long for a command line.
+    pub(super) fn read(arguments: &[OsString]) -> Self {
+        let arguments = arguments.iter().flat_map(|argument| {
+            let argument = argument.to_string_lossy();
+            match argument.strip_prefix('@').map(fs::read_to_string) {
                 Some(Ok(file)) => file.lines().map(str::to_owned).collect(),
-                _ => vec![word.into_owned()],
+                _ => vec![argument.into_owned()],
             }
         });
-        Self(words.collect())
+        Self(arguments.collect())
     }
 
     pub(super) fn has(&self, flag: &str) -> bool {
-        self.0.iter().any(|word| word == flag)
+        self.0.iter().any(|argument| argument == flag)
     }
 
     fn values(&self, flag: &str) -> impl Iterator<Item = &str> {
@@ -41,8 +41,9 @@ impl Call {
         self.values("--crate-type").any(|made| made == crate_type)
     }
 
-    /// Cargo and build scripts also call the wrapper to probe the compiler. They name no crate.
-    pub(super) fn is_ours(&self, setup: &Setup) -> bool {
+    /// Whether the call compiles a target of the workspace, other than a build script. Cargo and
+    /// build scripts also call the wrapper to probe the compiler, under other crate names.
+    pub(super) fn is_workspace_crate(&self, setup: &Setup) -> bool {
         env::var_os("CARGO_MANIFEST_DIR").is_some_and(|folder| setup.has_member(&folder))
             && env::var("CARGO_CRATE_NAME").is_ok_and(|name| {
                 self.value("--crate-name") == Some(&name) && !name.starts_with("build_script_")
@@ -52,7 +53,7 @@ impl Call {
 
     pub(super) fn is_measured(&self, setup: &Setup) -> bool {
         let is_check = (self.0.iter()).any(|w| w.starts_with("--emit=") && !w.contains("link"));
-        self.is_ours(setup) && !is_check && !self.makes("proc-macro")
+        self.is_workspace_crate(setup) && !is_check && !self.makes("proc-macro")
     }
 
     /// The program or shared library that the call makes.
@@ -72,14 +73,18 @@ impl Call {
     }
 }
 
-/// Drops from cargo's flags what makes a build dearer and a test no better: incremental state, and
-/// the debug information that backtraces do not need. The user's flags come later, and still win.
-pub(super) fn economize(arguments: &mut Vec<OsString>) {
-    let is_incremental = |word: &OsString| word.to_string_lossy().starts_with("incremental=");
+/// Speeds the instrumented build up: it keeps no incremental state, and only the debug information
+/// that backtraces need. `RUSTFLAGS` come later on the command line, and still win.
+pub(super) fn drop_costly_flags(arguments: &mut Vec<OsString>) {
+    let is_incremental =
+        |argument: &OsString| argument.to_string_lossy().starts_with("incremental=");
     if let Some(index @ 1..) = arguments.iter().position(is_incremental) {
         arguments.drain(index - 1..=index);
     }
-    if let Some(level) = arguments.iter_mut().find(|word| *word == "debuginfo=2") {
+    if let Some(level) = arguments
+        .iter_mut()
+        .find(|argument| *argument == "debuginfo=2")
+    {
         *level = LINE_TABLES.into();
     }
 }

@@ -8,28 +8,31 @@ use std::process::ExitStatus;
 use anyhow::{Context, Result};
 
 use crate::reach::doctest::{FOLDER_PREFIX, TRACES};
+use crate::reach::files::SourceFiles;
 use crate::reach::flags::{self, PROFILE_VARIABLE};
 use crate::reach::profile::Profiles;
 use crate::reach::setup::{Role, Setup};
-use crate::reach::trace::{self, Files, Trace};
+use crate::reach::trace::{self, Trace};
 
-/// Makes merged doctests each run in a process of their own. Rustdoc only sets it when it starts
-/// the program itself.
+use super::child;
+
+/// Rustdoc merges doctests into one program, which starts a process for each if this variable
+/// names it. Rustdoc leaves the variable out when there is a runner, so we set it.
 const MERGED_VARIABLE: &str = "RUSTDOC_DOCTEST_BIN_PATH";
 
-/// Rustdoc's arguments, with this program as the runner, around the user's own.
+/// Makes this program rustdoc's runner. A runner of the user's becomes its first argument.
 pub(super) fn with_runner(setup: &Setup, arguments: &[String]) -> Vec<OsString> {
     let ours = ["--test-runtool".into(), setup.program(Role::Doctest).into()];
-    let theirs = arguments.iter().map(|word| match word.as_str() {
+    let theirs = arguments.iter().map(|argument| match argument.as_str() {
         "--test-runtool" => "--test-runtool-arg".into(),
-        word => word.into(),
+        argument => argument.into(),
     });
     ours.into_iter().chain(theirs).collect()
 }
 
-/// `words` are the user's runner, if any, and last the doctest's program.
-pub(super) fn run(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
-    let binary = Path::new(words.last().context("no doctest was named")?);
+/// `arguments` are the user's runner, if any, and last the doctest's program.
+pub(super) fn run(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
+    let binary = Path::new(arguments.last().context("no doctest was named")?);
     // Doctests are so alike that LLVM would give the profiles of two the same name.
     let folder = tempfile::Builder::new()
         .prefix(FOLDER_PREFIX)
@@ -37,10 +40,10 @@ pub(super) fn run(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
         .keep();
     let pattern = flags::pattern(&folder);
     let mut variables = vec![(PROFILE_VARIABLE, pattern.as_path())];
-    variables.extend((words.len() == 1).then_some((MERGED_VARIABLE, binary)));
-    let status = super::run(words.iter().map(OsString::as_os_str), &variables)?;
+    variables.extend((arguments.len() == 1).then_some((MERGED_VARIABLE, binary)));
+    let status = child::run(arguments.iter().map(OsString::as_os_str), &variables)?;
 
-    // The subcommand reports a fault. Here it would read as the doctest's own failure.
+    // An error is stored for the subcommand to report. Returned here, it would fail the doctest.
     let traces = digest(setup, binary, &folder).map_err(|error| format!("{error:#}"));
     fs::write(folder.join(TRACES), serde_json::to_vec(&traces)?)?;
     Ok(status)
@@ -49,7 +52,12 @@ pub(super) fn run(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
 fn digest(setup: &Setup, binary: &Path, folder: &Path) -> Result<Vec<Trace>> {
     let mut profiles = Profiles::default();
     profiles.read_folder(folder)?;
-    let mut traces = trace::read(binary, &mut Files::new(&setup.root), &profiles, |_| true)?;
+    let mut traces = trace::read(
+        binary,
+        &mut SourceFiles::new(&setup.root),
+        &profiles,
+        |_| true,
+    )?;
     traces.retain(|trace| trace.ran);
     for spent in profiles.of_doctests() {
         fs::remove_file(spent)?;

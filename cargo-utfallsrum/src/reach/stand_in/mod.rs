@@ -1,19 +1,20 @@
 //! This program in the place of rustc and rustdoc. The user's own tools run inside it.
 
 mod call;
+mod child;
 mod doctest;
 mod shim;
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 
+use super::cleanup;
 use super::flags::{INSTRUMENT, PROFILE_VARIABLE};
 use super::setup::{Role, Setup};
-use super::tidy;
 use crate::{Console, Exit, Stdout};
 use call::Call;
 use shim::Shim;
@@ -21,19 +22,19 @@ use shim::Shim;
 /// Plays the role that the program was started in. `None` if it is the subcommand.
 #[must_use]
 pub fn stand_in() -> Option<ExitCode> {
-    let mut words = env::args_os();
-    let program = PathBuf::from(words.next()?);
+    let mut arguments = env::args_os();
+    let program = PathBuf::from(arguments.next()?);
     let role = Role::of(&program)?;
-    let words: Vec<OsString> = words.collect();
+    let arguments: Vec<OsString> = arguments.collect();
     let play = |setup: Setup| match role {
-        Role::Rustc => rustc(&setup, &words),
-        Role::Outer => outer(&setup, &words),
-        Role::Rustdoc => rustdoc(&setup, &words),
-        Role::Doctest => doctest::run(&setup, &words),
-        Role::Janitor => tidy::after_a_kill(&setup).map(|()| ExitStatus::default()),
+        Role::Rustc => rustc(&setup, &arguments),
+        Role::OuterWrapper => outer(&setup, &arguments),
+        Role::Rustdoc => rustdoc(&setup, &arguments),
+        Role::Doctest => doctest::run(&setup, &arguments),
+        Role::Janitor => cleanup::wait_and_restore(&setup).map(|()| ExitStatus::default()),
     };
     Some(match Setup::beside(&program).and_then(play) {
-        Ok(status) => end_like(status),
+        Ok(status) => child::exit_code_of(status),
         Err(error) => {
             Console::terminal(Stdout::Reserved).error(format_args!("{error:#}"));
             Exit::Unusable.into()
@@ -41,23 +42,23 @@ pub fn stand_in() -> Option<ExitCode> {
     })
 }
 
-/// Moves the user's wrapper inside ours. A cache such as sccache must see the real compiler and
-/// all of its flags.
-fn outer(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
-    match words.split_first() {
+/// Cargo would run `USER_WRAPPER OUR_WRAPPER rustc ..`, but a cache such as sccache must see the real
+/// compiler and all of its flags. So we stand in for the user's wrapper too, and run it last.
+fn outer(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
+    match arguments.split_first() {
         Some((first, rest)) if setup.program(Role::Rustc) == *first => rustc(setup, rest),
-        _ => compile(setup, setup.wrapper.iter(), words),
+        _ => compile(setup, setup.wrapper.iter(), arguments),
     }
 }
 
-fn rustc(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
-    let (rustc, arguments) = words.split_first().context("no compiler was named")?;
-    let call = Call::read(arguments);
-    let mut words = words.to_vec();
+fn rustc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
+    let (rustc, flags) = arguments.split_first().context("no compiler was named")?;
+    let call = Call::read(flags);
+    let mut arguments = arguments.to_vec();
     let mut _shim = None;
     if call.is_measured(setup) {
-        call::economize(&mut words);
-        words.extend(INSTRUMENT.iter().map(OsString::from));
+        call::drop_costly_flags(&mut arguments);
+        arguments.extend(INSTRUMENT.iter().map(OsString::from));
         if let Some(binary) = call.linked_file() {
             let shim = Shim {
                 rustc,
@@ -66,21 +67,21 @@ fn rustc(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
                 binary: &binary,
                 is_program: call.makes("bin") && !call.has("--test"),
             };
-            _shim = shim.link(&mut words)?;
+            _shim = shim.link(&mut arguments)?;
         }
     }
     let wrappers = setup.wrapper.iter().chain(&setup.workspace_wrapper);
-    compile(setup, wrappers, &words)
+    compile(setup, wrappers, &arguments)
 }
 
-fn rustdoc(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
-    let call = Call::read(words);
-    let mut words = words.to_vec();
+fn rustdoc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
+    let call = Call::read(arguments);
+    let mut arguments = arguments.to_vec();
     let mut _shim = None;
-    if call.has("--test") && call.is_ours(setup) {
+    if call.has("--test") && call.is_workspace_crate(setup) {
         // A doctest holds the only copy of the generic functions that it calls.
-        words = doctest::with_runner(setup, &call.0);
-        words.extend(INSTRUMENT.iter().map(OsString::from));
+        arguments = doctest::with_runner(setup, &call.0);
+        arguments.extend(INSTRUMENT.iter().map(OsString::from));
         let shim = Shim {
             rustc: setup.rustc.as_os_str(),
             target: call.value("--target"),
@@ -88,39 +89,22 @@ fn rustdoc(setup: &Setup, words: &[OsString]) -> Result<ExitStatus> {
             binary: Path::new(""),
             is_program: false,
         };
-        _shim = shim.link(&mut words)?;
+        _shim = shim.link(&mut arguments)?;
     }
-    compile(setup, [&setup.rustdoc].into_iter(), &words)
+    compile(setup, [&setup.rustdoc].into_iter(), &arguments)
 }
 
-/// What runs inside the compiler, as procedural macros do, is no test.
+/// Runs `programs` in a chain, as cargo runs wrappers. Procedural macros run inside the compiler and
+/// are no tests, so their profiles are discarded.
 fn compile<'a>(
     setup: &Setup,
     programs: impl Iterator<Item = &'a PathBuf>,
-    words: &'a [OsString],
+    arguments: &'a [OsString],
 ) -> Result<ExitStatus> {
     let programs = programs.map(|program| program.as_os_str());
-    let words = programs.chain(words.iter().map(OsString::as_os_str));
-    run(words, &[(PROFILE_VARIABLE, &setup.discarded())])
-}
-
-/// Runs the program that the first word names.
-fn run<'a>(
-    mut words: impl Iterator<Item = &'a OsStr>,
-    variables: &[(&str, &Path)],
-) -> Result<ExitStatus> {
-    let program = words.next().context("no program was named")?;
-    let mut command = Command::new(program);
-    let status = command.args(words).envs(variables.iter().copied()).status();
-    status.with_context(|| format!("cannot start {}", program.display()))
-}
-
-/// Cargo and rustdoc tell a crash from a failure, so a child's signal becomes ours.
-fn end_like(status: ExitStatus) -> ExitCode {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        let _ = signal_hook::low_level::emulate_default_handler(signal);
-    }
-    let code = status.code().and_then(|code| u8::try_from(code).ok());
-    code.map_or(ExitCode::FAILURE, ExitCode::from)
+    let arguments = programs.chain(arguments.iter().map(OsString::as_os_str));
+    child::run(
+        arguments,
+        &[(PROFILE_VARIABLE, &setup.discarded_profiles())],
+    )
 }

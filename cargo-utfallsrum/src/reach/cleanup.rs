@@ -1,7 +1,7 @@
-//! Leaves no instrumented program where the user would run it, and no profile.
+//! Removes the instrumented programs and the profiles when a run ends, however it ends.
 //!
 //! Cargo links each program that it builds to a path such as `target/debug/app`, where tests look
-//! for it. So the user's own is kept aside during a run, and put back.
+//! for it. So the user's own build of it is backed up during a run, and restored afterwards.
 
 use std::fs::{self, File};
 use std::io;
@@ -11,19 +11,18 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result};
 use object::{Object, ReadCache};
 
-use super::remove_folder;
-use super::setup::{Role, Setup};
+use super::setup::{Role, Setup, remove_folder};
 
-/// The process that tidies up if this one is killed. It waits for its stdin to close.
+/// A process that cleans up if this one is killed. It learns of that when its stdin closes.
 #[derive(Debug)]
 pub(super) struct Janitor(Child);
 
 impl Janitor {
     /// The janitor shares the `lock`, so that no other run starts before it is done.
-    pub(super) fn hire(setup: &Setup, lock: File) -> Result<Self> {
+    pub(super) fn start(setup: &Setup, lock: File) -> Result<Self> {
         let mut command = Command::new(setup.program(Role::Janitor));
         command.stdin(Stdio::piped()).stdout(lock);
-        // What ends the run's process group must not end the janitor.
+        // A signal to the run's process group, such as Ctrl-C, must not reach the janitor.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = command.stderr(Stdio::null()).spawn();
@@ -40,27 +39,28 @@ impl Drop for Janitor {
     }
 }
 
-/// The janitor's work.
-pub(super) fn after_a_kill(setup: &Setup) -> Result<()> {
+/// What the janitor does: waits for the run to end, and then restores the user's programs.
+pub(super) fn wait_and_restore(setup: &Setup) -> Result<()> {
     io::copy(&mut io::stdin(), &mut io::sink())?;
-    // The run's cargo may have outlived it, and still be building.
+    // The run's cargo may still be building. Taking cargo's own lock waits for it.
     for folder in output_folders(setup) {
         let _ = File::open(folder.join(".cargo-lock")).and_then(|lock| lock.lock());
     }
     restore(setup)
 }
 
-/// Keeps the user's programs aside. It first finishes for a run that ended with its janitor.
-pub(super) fn keep_originals(setup: &Setup) -> Result<()> {
-    if kept_folder(setup).exists() {
+/// Backs up the user's programs. If an earlier run and its janitor were both killed, their backup
+/// is restored first.
+pub(super) fn back_up_programs(setup: &Setup) -> Result<()> {
+    if backup_folder(setup).exists() {
         restore_programs(setup)?;
     }
-    fs::create_dir(kept_folder(setup))?;
-    for (program, kept) in programs(setup) {
-        let parent = kept.parent().expect("it is in the folder of kept programs");
+    fs::create_dir(backup_folder(setup))?;
+    for (program, backup) in programs(setup) {
+        let parent = backup.parent().expect("it is in the backup folder");
         fs::create_dir_all(parent)
-            .and_then(|()| fs::hard_link(&program, &kept))
-            .or_else(|_| fs::copy(&program, &kept).map(drop))
+            .and_then(|()| fs::hard_link(&program, &backup))
+            .or_else(|_| fs::copy(&program, &backup).map(drop))
             .with_context(|| format!("cannot keep a copy of {}", program.display()))?;
     }
     Ok(())
@@ -74,30 +74,30 @@ pub(super) fn restore(setup: &Setup) -> Result<()> {
 }
 
 fn restore_programs(setup: &Setup) -> Result<()> {
-    // One that the user built meanwhile stays.
-    for (program, kept) in programs(setup).filter(|(program, _)| is_instrumented(program)) {
-        match kept.exists() {
-            true => fs::rename(&kept, &program),
+    // A program that is not instrumented was built by the user during the run, and stays.
+    for (program, backup) in programs(setup).filter(|(program, _)| is_instrumented(program)) {
+        match backup.exists() {
+            true => fs::rename(&backup, &program),
             false => fs::remove_file(&program),
         }
         .with_context(|| format!("cannot remove the instrumented {}", program.display()))?;
     }
-    Ok(remove_folder(&kept_folder(setup))?)
+    Ok(remove_folder(&backup_folder(setup))?)
 }
 
-fn kept_folder(setup: &Setup) -> PathBuf {
+fn backup_folder(setup: &Setup) -> PathBuf {
     setup.folder.join("kept")
 }
 
-/// Each program of the workspace that exists, and where it is kept.
+/// Each program of the workspace that exists, and the path of its backup.
 fn programs(setup: &Setup) -> impl Iterator<Item = (PathBuf, PathBuf)> {
     let paths = output_folders(setup)
         .into_iter()
         .flat_map(|folder| setup.programs.iter().map(move |name| folder.join(name)));
     paths.filter(|path| path.is_file()).filter_map(|path| {
         let relative = path.strip_prefix(&setup.target_directory).ok()?;
-        let kept = kept_folder(setup).join(relative);
-        Some((path, kept))
+        let backup = backup_folder(setup).join(relative);
+        Some((path, backup))
     })
 }
 
