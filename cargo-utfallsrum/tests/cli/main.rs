@@ -2,7 +2,9 @@
 
 #[cfg(any(feature = "mcp", feature = "warehouse"))]
 mod clients;
+mod cycles;
 mod fingerprint;
+mod format_1;
 mod formats;
 mod gate;
 mod html;
