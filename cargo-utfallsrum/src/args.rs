@@ -37,7 +37,7 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// A console that keeps stdout clear for the report, and that signals cancel.
+    /// The console for a command with this output. Ctrl-C and `SIGTERM` cancel it.
     pub fn console(&self) -> Result<Console> {
         let console = Console::terminal(match self.format {
             Format::Text => Stdout::Shared,
@@ -68,7 +68,7 @@ impl OutputArgs {
         }
     }
 
-    /// Writes in place, since the file may be a device or a CI job's own.
+    /// Writes in place and does not rename, since the path may be `/dev/stdout` or a CI job's summary.
     fn to_file(&self, path: &Path, text: &str) -> io::Result<()> {
         path.parent().map(fs::create_dir_all).transpose()?;
         match self.format {

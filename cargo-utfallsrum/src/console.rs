@@ -151,7 +151,8 @@ impl Console {
     }
 }
 
-/// Messages quote files and users' text, so a terminal must obey nothing in them but line ends.
+/// Prints a message with its control characters escaped, except line ends. Messages quote users'
+/// text, which must not be able to drive the terminal.
 fn say(label: fmt::Arguments<'_>, message: impl Display) {
     let message = message.to_string();
     let lines = message.lines().map(|line| Printable(line).to_string());

@@ -1,5 +1,5 @@
-//! The arguments of a run. Each of cargo's and nextest's flags is known by what it does to the
-//! result, since one that narrowed a run unnoticed could turn it green.
+//! The arguments of a run. We accept only those of cargo's and nextest's flags whose effect we
+//! know: an unknown flag might leave tests out, and the rest could then pass for a whole run.
 
 use std::path::PathBuf;
 
@@ -80,7 +80,8 @@ pub struct RunArgs {
 const PACKAGES: &str = "Package selection";
 const FEATURES: &str = "Feature selection";
 
-/// The test binaries' flags that leave no test out, and whether a value follows.
+/// libtest's flags that leave no test out, and whether each takes a value. Any other word after
+/// `--` counts as a filter.
 const HARMLESS: &[(&str, bool)] = &[
     ("--color", true),
     ("--ensure-time", false),

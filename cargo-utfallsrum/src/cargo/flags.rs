@@ -11,7 +11,7 @@ pub(super) const NEXTEST: &str = "Options for --nextest";
 pub(super) enum Role {
     /// Changes how everything is built.
     Build,
-    /// The same, in nextest's spelling.
+    /// Like `Build`, but nextest spells it differently from cargo.
     NextestBuild,
     /// Changes how much cargo says.
     Verbosity,
@@ -23,11 +23,12 @@ pub(super) enum Role {
     Setup,
     /// Changes how nextest runs the tests.
     Running,
-    /// Is always in force.
+    /// Is accepted and dropped, since every run behaves as if it were given.
     Implied,
 }
 
-/// Each flag as its usage is written, then its help. One without help is not listed.
+/// Each flag's role, its spellings followed by the name of its value, and its help. A flag with
+/// no help is hidden from `--help`.
 #[rustfmt::skip]
 const FLAGS: &[(Role, &str, &str)] = &[
     (Role::Selector, "--lib", "Test only the library"),
@@ -83,7 +84,7 @@ const FLAGS: &[(Role, &str, &str)] = &[
     (Role::Running, "--no-input-handler", ""),
 ];
 
-/// The flags that were given, each as one word.
+/// The flags that were given, each with its value in one word, such as `--bin=app`.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Passed(Vec<(Role, String)>);
 

@@ -25,7 +25,8 @@ pub(crate) struct Claimed {
 }
 
 impl Claimed {
-    /// Creates the folder, or empties it of an earlier run. It touches none with anything else.
+    /// Creates the folder, or removes an earlier run from it. A folder that holds anything else is
+    /// refused untouched, since its files may be the user's.
     pub(crate) fn new(folder: &Path, console: &Console) -> Result<Self> {
         let path = std::path::absolute(folder)?;
         fs::create_dir_all(&path)
@@ -43,7 +44,7 @@ impl Claimed {
             _lock: lock(&path.join(MARKER), console)?,
             path,
         };
-        // The run file goes first, so that half a run is never taken for a whole one.
+        // The run file is removed first: if we are interrupted, what is left is not a run.
         let mut earlier = Vec::from_iter(claimed.files()?);
         earlier.sort_by_key(|name| name != RUN);
         for name in earlier {

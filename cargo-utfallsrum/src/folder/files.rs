@@ -22,10 +22,10 @@ pub const NAMES: &str = "names.json";
 /// The name of the file that says which surfaces exist, and which ran.
 pub const SURFACES: &str = "surfaces.json";
 
-/// Marks a folder as a run's, and is locked while one writes there.
+/// The empty file that marks a folder as a run's. The run that writes there holds a lock on it.
 pub(crate) const MARKER: &str = "utfallsrum.lock";
 
-/// The largest JSON file that is read. That of 50,000 functions has about 10 MB.
+/// The largest JSON file that is read. For scale, 50,000 surfaces take about 10 MB.
 const LARGEST: u64 = 512 << 20;
 
 /// The content of a run folder's [`SURFACES`] file.
@@ -62,7 +62,7 @@ pub fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
     parse(&path).with_context(|| path.display().to_string())
 }
 
-/// Reads such a file, with errors that leave its name to the caller.
+/// Like [`read`], but its errors do not name the file.
 pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let mut file = open(path)?;
     let size = file.metadata()?.len();
@@ -77,7 +77,7 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
     Ok(file.content)
 }
 
-/// Opens a file of a folder. A pipe or a device in its place would never end.
+/// Opens a regular file. Reading a pipe or a device could block for ever.
 fn open(path: &Path) -> Result<File> {
     ensure!(fs::metadata(path)?.is_file(), "it is not a regular file");
     Ok(File::open(path)?)

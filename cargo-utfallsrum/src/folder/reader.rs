@@ -6,13 +6,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use utfallsrum_core::record::{FORMAT, Header, Record};
 
-/// What some editors put before the first line.
+/// UTF-8's byte order mark, which some editors put before the first line.
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// The longest line that is read. A space of a thousand classes takes about 100 kB.
 const LONGEST_LINE: u64 = 8 << 20;
 
-/// The part of a header that every format keeps.
+/// The part of a header that is the same in every format, even one that is not yet released.
 #[derive(Deserialize)]
 struct AnyHeader {
     utfallsrum: Version,
@@ -25,10 +25,10 @@ pub(crate) struct Version {
 }
 
 impl Version {
-    /// Refuses a format that this version cannot read.
+    /// Accepts every released format, and refuses one that is newer than this program.
     pub(crate) fn check(&self) -> Result<()> {
         match self.format {
-            FORMAT => Ok(()),
+            1..=FORMAT => Ok(()),
             0 => bail!("format 0 does not exist"),
             newer => bail!(
                 "it has format {newer}, but this cargo-utfallsrum reads format {FORMAT}; \
@@ -76,7 +76,7 @@ impl<R: BufRead> RecordReader<R> {
             let number = self.lines.number;
             match record {
                 Ok(Record::End {}) => ended = true,
-                // What follows is another process's, or this one's over again.
+                // Two files were concatenated. Reading on could count the same hits twice.
                 Ok(Record::Header(_)) => bail!("line {number} is a second header"),
                 Ok(record) => visit(record),
                 Err(_) if fault.is_some() => {}

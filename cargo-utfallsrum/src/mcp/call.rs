@@ -32,18 +32,18 @@ impl Calls {
             move || command(&console)
         });
 
-        let mut progress = Progress::new(context);
-        progress.report(None).await;
-        loop {
-            let status = tokio::select! {
+        let (start, mut status) = (Instant::now(), "Starting".to_owned());
+        for step in 1.. {
+            let message = format!("{status} ({} s)", start.elapsed().as_secs());
+            report_progress(context, step, message).await;
+            tokio::select! {
                 biased;
                 () = context.ct.cancelled() => break,
                 _ = server.wait_for(|is_ending| *is_ending) => break,
-                Some(status) = statuses.recv() => Some(status),
+                Some(next) = statuses.recv() => status = next,
                 result = &mut work => return result?,
-                () = tokio::time::sleep(HEARTBEAT) => None,
-            };
-            progress.report(status).await;
+                () = tokio::time::sleep(HEARTBEAT) => {}
+            }
         }
         console.cancel();
         work.await?
@@ -56,36 +56,11 @@ impl Calls {
     }
 }
 
-struct Progress<'a> {
-    context: &'a RequestContext<RoleServer>,
-    start: Instant,
-    status: String,
-    reports: u32,
-}
-
-impl<'a> Progress<'a> {
-    fn new(context: &'a RequestContext<RoleServer>) -> Self {
-        Self {
-            context,
-            start: Instant::now(),
-            status: "Starting".to_owned(),
-            reports: 0,
-        }
-    }
-
-    /// Sends a new status, or the last one again, if the client asked for progress.
-    async fn report(&mut self, status: Option<String>) {
-        let Some(token) = self.context.meta.get_progress_token() else {
-            return;
-        };
-        if let Some(status) = status {
-            self.status = status;
-        }
-        self.reports += 1;
-        let message = format!("{} ({} s)", self.status, self.start.elapsed().as_secs());
-        let report = ProgressNotificationParam::new(token, self.reports.into());
+/// Sends a progress notification, if the client asked for those.
+async fn report_progress(context: &RequestContext<RoleServer>, step: u32, message: String) {
+    if let Some(token) = context.meta.get_progress_token() {
+        let report = ProgressNotificationParam::new(token, step.into()).with_message(message);
         // A client that has stopped reading must not hold up cancellation.
-        let send = (self.context.peer).notify_progress(report.with_message(message));
-        let _ = tokio::time::timeout(HEARTBEAT, send).await;
+        let _ = tokio::time::timeout(HEARTBEAT, context.peer.notify_progress(report)).await;
     }
 }

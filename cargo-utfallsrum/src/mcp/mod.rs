@@ -11,7 +11,7 @@ use rmcp::ServiceExt;
 
 use crate::args::ManifestArgs;
 use crate::warehouse::StoreArgs;
-use crate::{Cancelled, Console, Stdout};
+use crate::{Console, Stdout};
 use call::Calls;
 use tools::Server;
 
@@ -42,12 +42,12 @@ pub fn serve(args: McpArgs) -> Result<()> {
     let ended = runtime.block_on(async {
         let ended = tokio::select! {
             ended = session(server) => ended,
-            cancelled = signal(&console) => Err(cancelled.into()),
+            cancelled = signal(&console) => cancelled,
         };
         calls.end_all().await;
         ended
     });
-    // A read of stdin may never return.
+    // Don't wait for tokio's blocking read of stdin, which may never return.
     runtime.shutdown_background();
     ended
 }
@@ -59,11 +59,10 @@ async fn session(server: Server) -> Result<()> {
     Ok(())
 }
 
-async fn signal(console: &Console) -> Cancelled {
+/// Fails once a signal has cancelled the console.
+async fn signal(console: &Console) -> Result<()> {
     loop {
-        if let Err(cancelled) = console.check_cancelled() {
-            return cancelled;
-        }
+        console.check_cancelled()?;
         tokio::time::sleep(SIGNAL_TICK).await;
     }
 }

@@ -1,4 +1,5 @@
-//! Gathers the record files of one run. It holds one line at a time, and one tally per class.
+//! Gathers the record files of one run. Files are read a line at a time, so memory grows with
+//! the number of classes and not with the number of tests.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -35,10 +36,11 @@ impl Records {
         console: &Console,
     ) -> Result<Self> {
         let names = || files.iter().filter(|name| folder::is_record(name));
-        let retries = match runner {
-            Runner::Nextest => Retries::find(folder, names(), console)?,
-            Runner::Cargo => Retries::default(),
+        let last = match runner {
+            Runner::Nextest => last_attempts(folder, names(), console)?,
+            Runner::Cargo => HashMap::new(),
         };
+        let was_retried = |it: &Attempt| last.get(&it.test).is_some_and(|last| it.number < *last);
 
         let mut problems = Vec::new();
         let mut spaces: HashMap<SpaceId, Gathered<'_>> = HashMap::new();
@@ -48,7 +50,7 @@ impl Records {
             let path = folder.join(name);
             let result = folder::open_records(&path).and_then(|reader| {
                 let attempt = reader.header.attempt.as_ref();
-                if !folder::is_declarations(name) && attempt.is_some_and(|a| retries.supersede(a)) {
+                if !folder::is_declarations(name) && attempt.is_some_and(was_retried) {
                     return Ok(());
                 }
                 let new = || Gathered {
@@ -85,31 +87,21 @@ impl Records {
 }
 
 /// The number of the last attempt of each test that nextest tried more than once.
-#[derive(Default)]
-struct Retries(HashMap<String, u32>);
-
-impl Retries {
-    fn find<'a>(
-        folder: &Path,
-        names: impl Iterator<Item = &'a String>,
-        console: &Console,
-    ) -> Result<Self> {
-        let mut last = HashMap::new();
-        for name in names {
-            console.check_cancelled()?;
-            // A file that cannot be opened is reported when its records are read.
-            if let Ok(reader) = folder::open_records(&folder.join(name))
-                && let Some(Attempt { test, number }) = reader.header.attempt
-                && number > 1
-            {
-                let known = last.entry(test).or_insert(number);
-                *known = number.max(*known);
-            }
+fn last_attempts<'a>(
+    folder: &Path,
+    names: impl Iterator<Item = &'a String>,
+    console: &Console,
+) -> Result<HashMap<String, u32>> {
+    let mut last = HashMap::new();
+    for name in names {
+        console.check_cancelled()?;
+        // A file that cannot be opened is reported when its records are read.
+        if let Ok(reader) = folder::open_records(&folder.join(name))
+            && let Some(Attempt { test, number }) = reader.header.attempt
+            && number > *last.get(&test).unwrap_or(&1)
+        {
+            last.insert(test, number);
         }
-        Ok(Self(last))
     }
-
-    fn supersede(&self, attempt: &Attempt) -> bool {
-        (self.0.get(&attempt.test)).is_some_and(|last| attempt.number < *last)
-    }
+    Ok(last)
 }

@@ -1,12 +1,12 @@
-//! Removes the records of other workspaces. A cargo that a test starts inherits the variable that
-//! names our folder, and so do the tests that it runs.
+//! Removes the records of other workspaces. When a test starts cargo on another workspace, that
+//! workspace's tests inherit `UTFALLSRUM_RECORDS` and write into our folder.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde_json::Value;
 use utfallsrum_core::record::Record;
 
 use crate::fingerprint::LOCK_FILE;
@@ -52,17 +52,10 @@ fn remove_if_any(path: &Path, mut is_strange: impl FnMut(Record) -> bool) -> Res
 
 /// The members, and what the lock file names. The checkout beside an archive may have none.
 fn known_packages(workspace: &Workspace) -> HashSet<String> {
-    #[derive(Default, Deserialize)]
-    struct Lock {
-        package: Vec<Locked>,
-    }
-    #[derive(Deserialize)]
-    struct Locked {
-        name: String,
-    }
     let text = fs::read_to_string(workspace.root().join(LOCK_FILE)).unwrap_or_default();
-    let lock: Lock = toml_edit::de::from_str(&text).unwrap_or_default();
-    let mut names: HashSet<_> = lock.package.into_iter().map(|it| it.name).collect();
+    let lock: Value = toml_edit::de::from_str(&text).unwrap_or_default();
+    let locked = lock["package"].as_array().into_iter().flatten();
+    let mut names = HashSet::from_iter(locked.filter_map(|it| it["name"].as_str().map(From::from)));
     for member in workspace.members() {
         names.insert(member.name.to_string());
         names.extend(member.dependencies.iter().map(|it| it.name.clone()));
