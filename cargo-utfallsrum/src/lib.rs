@@ -6,6 +6,7 @@ pub mod cargo;
 pub mod cli;
 pub mod commands;
 mod console;
+pub mod dep_info;
 mod exit;
 pub mod fingerprint;
 pub mod folder;
