@@ -9,6 +9,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 
+/// The extension of a second file beside a crate's dep-info file, in an instrumented build. It has
+/// what `rustc --print=cfg` printed for the crate's real command line.
+pub const CFG_EXTENSION: &str = "cfg";
+
 /// The dep-info file of each artifact of a build.
 #[derive(Debug, Default)]
 pub struct DepInfo {

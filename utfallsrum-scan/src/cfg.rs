@@ -7,7 +7,7 @@ use std::fmt;
 pub(crate) enum Cfg {
     /// No `cfg` at all.
     Always,
-    /// `true`, `false`, or what depends on the input of a macro and is taken to hold.
+    /// `true` or `false`. A predicate with a macro's `$variable` in it counts as `true`.
     Literal(bool),
     Test,
     Feature(String),
@@ -16,27 +16,27 @@ pub(crate) enum Cfg {
     All(Vec<Cfg>),
     Any(Vec<Cfg>),
     Not(Box<Cfg>),
-    /// The `required-features` of a target, and whether the build had them.
-    RequiredFeatures(Vec<String>, Truth),
-    /// The crate's `macro_rules!` of this name is used.
+    /// Holds where any call of the crate's `macro_rules!` of this name is compiled. The code in
+    /// that macro's body is under it.
     MacroUsed(String),
-    /// The crate's `macro_rules!` of this name keeps the items that it is given.
+    /// Holds where the crate's `macro_rules!` of this name emits the items that it is given, as one
+    /// that expands to `#[cfg(unix)] $item` does on Unix. The code in a call's input is under it.
     MacroKeepsInput(String),
 }
 
-/// `None` is "either".
+/// True, false, or `None` where it could be either.
 pub(crate) type Truth = Option<bool>;
 
-/// Whether code is compiled, under four assumptions.
+/// Whether code is compiled, in four kinds of build.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct State {
-    /// As the build was configured, without `cfg(test)`.
+    /// In this build, without `cfg(test)`.
     pub(crate) shipped: Truth,
-    /// As the build was configured, with `cfg(test)`.
+    /// In this build, with `cfg(test)`.
     pub(crate) tested: Truth,
     /// On this platform, with any features.
     pub(crate) here: Truth,
-    /// Anywhere, without `cfg(test)`.
+    /// On any platform and with any options, but without `cfg(test)`.
     pub(crate) anywhere: Truth,
 }
 
@@ -52,25 +52,21 @@ impl Cfg {
         Self::Not(Box::new(self))
     }
 
-    /// `atom` gives the state of each part that depends on the crate or the build.
+    /// `atom` gives the state of each feature, option and macro that the predicate names.
     pub(crate) fn evaluate(&self, atom: &impl Fn(&Self) -> State) -> State {
-        let states = |parts: &'_ [Self]| -> Vec<State> {
-            parts.iter().map(|part| part.evaluate(atom)).collect()
-        };
+        let of_part = |part: &Self| part.evaluate(atom);
         match self {
             Self::Always => State::ALWAYS,
-            // Code that is switched off is not test code.
+            // `anywhere` stays open, so that code under `cfg(false)` is not taken for test code.
             Self::Literal(value) => State::configured(Some(*value), Some(*value)),
-            Self::RequiredFeatures(_, now) => State::configured(*now, None),
             Self::Test => State {
                 tested: Some(true),
                 ..State::NEVER
             },
-            Self::All(parts) => (states(parts).into_iter().reduce(State::and))
-                .unwrap_or_else(|| Self::Literal(true).evaluate(atom)),
-            Self::Any(parts) => (states(parts).into_iter().reduce(State::or))
-                .unwrap_or_else(|| Self::Literal(false).evaluate(atom)),
-
+            Self::All(parts) => (parts.iter().map(of_part).reduce(State::and))
+                .unwrap_or_else(|| of_part(&Self::Literal(true))),
+            Self::Any(parts) => (parts.iter().map(of_part).reduce(State::or))
+                .unwrap_or_else(|| of_part(&Self::Literal(false))),
             Self::Not(part) => part.evaluate(atom).negated(),
             _ => atom(self),
         }
@@ -80,13 +76,7 @@ impl Cfg {
 /// As it would stand in `cfg(..)`.
 impl fmt::Display for Cfg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |parts: &[Self]| {
-            parts
-                .iter()
-                .map(Self::to_string)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
+        let list = |parts: &[Self]| Vec::from_iter(parts.iter().map(Self::to_string)).join(", ");
         match self {
             Self::Always => f.write_str("true"),
             Self::Literal(value) => write!(f, "{value}"),
@@ -97,9 +87,6 @@ impl fmt::Display for Cfg {
             Self::All(parts) => write!(f, "all({})", list(parts)),
             Self::Any(parts) => write!(f, "any({})", list(parts)),
             Self::Not(part) => write!(f, "not({part})"),
-            Self::RequiredFeatures(names, _) => {
-                Self::All(names.iter().cloned().map(Self::Feature).collect()).fmt(f)
-            }
             Self::MacroUsed(name) | Self::MacroKeepsInput(name) => write!(f, "{name}!"),
         }
     }
@@ -118,7 +105,8 @@ impl State {
         }
     }
 
-    /// The state of an option that is `now` in this build, and `here` in others on this platform.
+    /// The state of an option whose value is `now` in this build, and `here` across all builds for
+    /// this platform.
     pub(crate) fn configured(now: Truth, here: Truth) -> Self {
         Self {
             shipped: now,

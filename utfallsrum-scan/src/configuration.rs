@@ -1,87 +1,76 @@
-//! What a build had turned on, against which `cfg` is evaluated.
+//! What the compiler was given in a build, against which `cfg` is evaluated.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use cargo_metadata::camino::Utf8PathBuf;
-use cargo_metadata::{Artifact, BuildScript, PackageId, Target};
+use cargo_metadata::{Artifact, PackageId, Target};
 
-use super::cfg::Truth;
+use crate::cfg::Truth;
 
-/// The `cfg` options and features of a build. The default has none, which is enough to resolve
-/// all paths but those that differ between configurations.
+/// The `cfg` options and features of each package in a build.
+///
+/// The default knows of none. That is enough to resolve every path but those that `cfg` decides.
 #[derive(Clone, Debug, Default)]
 pub struct Configuration {
-    platform: BTreeSet<String>,
+    /// The options of a package that the build did not compile.
+    assumed: Option<HashSet<String>>,
     packages: HashMap<PackageId, Package>,
+    /// The root file of each crate that was compiled.
+    roots: HashSet<Utf8PathBuf>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Package {
-    features: BTreeSet<String>,
-    features_under_test: Option<BTreeSet<String>>,
-    from_build_script: BTreeSet<String>,
-    built_roots: BTreeSet<Utf8PathBuf>,
+    options: HashSet<String>,
+    features: Vec<String>,
+    /// Whether these are from a crate that was compiled as a test.
+    is_of_test: bool,
 }
 
 impl Configuration {
-    /// Takes what `rustc --print cfg` prints for the build's target and flags, and cargo's messages.
+    /// Has no crate yet. `assumed` is what `rustc --print=cfg` prints for the build's platform.
     #[must_use]
-    pub fn new(printed_cfg: &str, artifacts: &[Artifact], scripts: &[BuildScript]) -> Self {
-        let mut packages: HashMap<PackageId, Package> = HashMap::new();
-        for artifact in artifacts {
-            let package = packages.entry(artifact.package_id.clone()).or_default();
-            package.built_roots.insert(artifact.target.src_path.clone());
-            // A package that a build script uses is built a second time, with other features.
-            let features = match artifact.profile.test {
-                true => package.features_under_test.get_or_insert_default(),
-                false => &mut package.features,
-            };
-            features.extend(artifact.features.iter().cloned());
-        }
-        for script in scripts {
-            let package = packages.entry(script.package_id.clone()).or_default();
-            let options = script.cfgs.iter().map(|option| normalized(option));
-            package.from_build_script.extend(options);
-        }
+    pub fn new(assumed: &str) -> Self {
         Self {
-            platform: printed_cfg.lines().map(normalized).collect(),
-            packages,
+            assumed: Some(options(assumed)),
+            ..Self::default()
+        }
+    }
+
+    /// Adds a compiled crate, with its options in the form of `rustc --print=cfg`.
+    pub fn add(&mut self, artifact: &Artifact, printed: &str) {
+        self.roots.insert(artifact.target.src_path.clone());
+        // A library that a build script uses is compiled a second time, with other features.
+        // Only the tests are sure to have those of the build that is measured.
+        let id = &artifact.package_id;
+        if self.packages.get(id).is_none_or(|known| !known.is_of_test) {
+            let package = Package {
+                options: options(printed),
+                features: artifact.features.clone(),
+                is_of_test: artifact.profile.test,
+            };
+            self.packages.insert(id.clone(), package);
         }
     }
 
     pub(crate) fn has_feature(&self, package: &PackageId, feature: &str) -> Truth {
-        self.packages.get(package).map(|package| {
-            let tested = package.features_under_test.as_ref();
-            tested.unwrap_or(&package.features).contains(feature)
-        })
+        let features = &self.packages.get(package)?.features;
+        Some(features.iter().any(|name| name == feature))
     }
 
     /// `option` is `name` or `name="value"`.
     pub(crate) fn has_option(&self, package: &PackageId, option: &str) -> Truth {
-        let is_set = self.platform.contains(option)
-            || (self.packages.get(package)).is_some_and(|p| p.from_build_script.contains(option));
-        (is_set || !self.platform.is_empty()).then_some(is_set)
+        let own = self.packages.get(package).map(|package| &package.options);
+        Some(own.or(self.assumed.as_ref())?.contains(option))
     }
 
-    /// Whether the build's features allow `target`.
-    pub(crate) fn allows(&self, package: &PackageId, target: &Target) -> Truth {
-        let mut required = target.required_features.iter();
-        if required.all(|feature| self.has_feature(package, feature) == Some(true)) {
-            return Some(true);
-        }
-        // A target may also require a feature of a dependency.
-        Some(
-            self.packages
-                .get(package)?
-                .built_roots
-                .contains(&target.src_path),
-        )
+    pub(crate) fn has_compiled(&self, target: &Target) -> bool {
+        self.roots.contains(&target.src_path)
     }
 }
 
-fn normalized(option: &str) -> String {
-    match option.split_once('=') {
-        Some((name, value)) => format!("{}={}", name.trim(), value.trim()),
-        None => option.trim().to_owned(),
-    }
+/// Each line as `name` or `name="value"`. A build script may write spaces around the `=`.
+fn options(printed: &str) -> HashSet<String> {
+    let option = |line: &str| Vec::from_iter(line.splitn(2, '=').map(str::trim)).join("=");
+    printed.lines().map(option).collect()
 }

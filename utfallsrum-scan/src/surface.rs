@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::SurfaceKey;
 
 /// The surface of some packages.
@@ -37,14 +38,15 @@ pub struct Surface {
     pub witness: Witness,
 }
 
-/// Whether a build had a piece of code that is not test code. The better state is the smaller.
+/// Whether a build compiled a piece of code that is not test code. If a function is part of several
+/// modules, the first of these states that any copy has is its own.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     /// Its `cfg` held.
     Built,
-    /// Other features would build it on this platform. It needs this predicate.
+    /// Other features would build it on this platform. The text is the `cfg` that did not hold.
     LeftOutByFeature(String),
-    /// No choice of features builds it here. It needs this predicate.
+    /// No choice of features builds it here. The text is the `cfg` that did not hold.
     NotBuilt(String),
 }
 
@@ -62,7 +64,7 @@ pub enum Witness {
 /// Where a function stands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FunctionSpans {
-    /// Its file, in the form of [`Surface::file`].
+    /// Its file, relative to the workspace root if it is inside it.
     pub file: Arc<Path>,
     /// From its first attribute, or else its first token, to its closing brace.
     pub item: Span,
@@ -72,6 +74,8 @@ pub struct FunctionSpans {
     pub body: Span,
     /// Whether it is written `async fn`, and so ran only if its body was polled.
     pub is_async: bool,
+    /// Whether it is the `main` of a binary.
+    pub is_main: bool,
     /// How it reaches the compiler.
     pub origin: Origin,
 }
@@ -79,7 +83,7 @@ pub struct FunctionSpans {
 /// How the text of a function reaches the compiler.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Origin {
-    /// As it stands, or through attribute macros.
+    /// As it is written, or through attribute macros.
     Plain,
     /// It is in the body of this `macro_rules!`, and each use of the macro makes a copy.
     MacroBody(String),
@@ -103,17 +107,7 @@ pub struct Arm {
 
 /// A stretch of a file.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct Span {
     /// Its first byte.
@@ -124,17 +118,7 @@ pub struct Span {
 
 /// A place in a file, as coverage maps count: from 1, with columns in bytes.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct Position {
     /// The line.

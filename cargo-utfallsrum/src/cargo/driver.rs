@@ -7,7 +7,6 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message, Package};
 use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
-use utfallsrum_scan::Configuration;
 
 use super::args::RunArgs;
 use super::flags::Role;
@@ -90,32 +89,6 @@ impl Cargo<'_> {
         }
         ensure!(success || started, "cargo could not start the build");
         Ok(success.then_some(build))
-    }
-
-    /// The `cfg`s that a build had, as far as the compiler and the environment tell.
-    pub(crate) fn configuration(&self, build: &Build) -> Result<Configuration> {
-        if self.args.archive_file.is_some() {
-            // A machine that runs an archive may have no compiler.
-            return Ok(Configuration::default());
-        }
-        let config = config()?;
-        let mut rustc = Command::new(config.build.rustc.as_deref().unwrap_or("rustc".as_ref()));
-        rustc.arg("--print=cfg");
-        let test = build.artifacts.iter().find(|built| built.profile.test);
-        rustc
-            .args(test.map(|test| format!("-Cdebug-assertions={}", test.profile.debug_assertions)));
-        if let Some(target) = config.build_target_for_config(&self.scope.target)?.first() {
-            rustc.arg(format!("--target={}", target.triple()));
-            rustc.args(config.rustflags(target)?.unwrap_or_default().flags);
-        }
-        let (success, printed) = self.capture(rustc)?;
-        ensure!(success, "`rustc --print=cfg` failed");
-        let printed = String::from_utf8_lossy(&printed);
-        Ok(Configuration::new(
-            &printed,
-            &build.artifacts,
-            &build.scripts,
-        ))
     }
 
     /// Runs the tests, doctests included.

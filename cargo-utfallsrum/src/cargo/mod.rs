@@ -1,6 +1,7 @@
 //! Drives cargo and nextest: builds the tests, runs them, and reads how they ended.
 
 mod args;
+mod configuration;
 mod driver;
 mod flags;
 mod harness;

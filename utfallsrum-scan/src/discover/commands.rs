@@ -8,7 +8,7 @@ use super::Discovery;
 
 use crate::outline::{Command, Nested, Role, Shape};
 
-use crate::tree::{CrateId, CrateKind, FunctionId, Owner, Requirements, TypeId};
+use crate::tree::{CrateId, CrateKind, FunctionId, Requirements, TypeId};
 use crate::{Surface, Witness};
 
 /// An enum, and the position of one of its variants.
@@ -123,11 +123,8 @@ impl Discovery<'_> {
     }
 
     pub(super) fn is_main(&self, id: FunctionId) -> bool {
-        let (tree, function) = (self.resolver.tree, &self.resolver.tree[id]);
-        let krate = tree.crate_of(function.scope);
-        (function.name.text == "main" && function.owner == Owner::Scope)
-            && (krate.kind == CrateKind::Binary && krate.root == function.scope)
-            && tree.is_shipped(id)
+        let tree = self.resolver.tree;
+        tree[id].outline.spans.is_main && tree.is_shipped(id)
     }
 
     /// Adds the commands below `ty`, and returns the enums that they come from.

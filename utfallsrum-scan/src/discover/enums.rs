@@ -1,41 +1,30 @@
-//! Lists the variants of a configured enum, times its modes.
+//! Lists a surface for each variant of a configured enum, in each mode.
 
 use anyhow::{Result, bail};
 use utfallsrum_core::gate::SurfaceKey;
 
 use super::Discovery;
-use crate::outline::{Path, Shape};
-use crate::tree::{CrateId, CrateKind, Requirements, TypeId};
-use crate::{EnumSurface, Surface, Witness, crate_name};
+use crate::outline::{Path, Shape, crate_name};
+use crate::tree::{CrateId, Requirements, TypeId};
+use crate::{EnumSurface, Surface, Witness};
 
 impl Discovery<'_> {
-    /// The enum at `written`, or its `cfg` twins. With none, it is in a package that is not chosen.
+    /// The enum that a setting's path names, or several if `cfg` chooses between them. The list is
+    /// empty if its package is not chosen, and `None` means that there is no such enum.
     fn enums(&self, written: &str) -> Option<Vec<TypeId>> {
         let tree = self.resolver.tree;
-        let (first, path) = (
-            crate_name(written).replace('-', "_"),
-            Path::in_crate(written),
-        );
+        let (first, path) = (crate_name(written), Path::in_crate(written));
+        let is_first = |name: &str| name.replace('-', "_") == first.replace('-', "_");
         // A binary goes by its own name, that of its package, or its label in a function's key.
-        let (package, target) = match first
-            .strip_suffix(']')
-            .and_then(|label| label.split_once("[bin:"))
-        {
-            Some((package, target)) => (package, Some(target)),
-            None => (first.as_str(), None),
-        };
-        let is_package = |name: &str| name.replace('-', "_") == package;
-        let is_home = |&krate: &CrateId| match target {
-            Some(target) => {
-                is_package(&self.package_name(krate))
-                    && tree[krate].name() == target
-                    && tree[krate].kind == CrateKind::Binary
-            }
-            None => is_package(&self.package_name(krate)) || tree[krate].name() == first,
+        let is_home = |&id: &CrateId| {
+            is_first(&tree[id].target)
+                || is_first(&tree[id].label)
+                || is_first(&self.package_name(id))
         };
         let homes: Vec<CrateId> = self.crates.iter().copied().filter(is_home).collect();
-        let is_member = tree.packages.iter().any(|member| is_package(&member.name))
-            || !tree.packages_with_crate(&first).is_empty();
+        let package = first.split('[').next().unwrap_or(first).replace('-', "_");
+        let is_member = (tree.packages.iter()).any(|it| it.name.replace('-', "_") == package)
+            || !tree.packages_with_crate(first).is_empty();
         if homes.is_empty() && is_member {
             return Some(Vec::new());
         }
@@ -56,12 +45,8 @@ impl Discovery<'_> {
                 configured.path
             );
         };
-        let no_mode = [SurfaceKey::NO_MODE.to_owned()];
-        let modes = if configured.modes.is_empty() {
-            &no_mode[..]
-        } else {
-            &configured.modes
-        };
+        let mut modes: Vec<&str> = configured.modes.iter().map(String::as_str).collect();
+        modes.extend(modes.is_empty().then_some(SurfaceKey::NO_MODE));
         let mut surfaces = Vec::new();
         for ty in enums.into_iter().map(|id| &tree[id]) {
             let krate = tree[ty.scope].krate;
@@ -70,7 +55,7 @@ impl Discovery<'_> {
                 let Some(presence) = requirements.and(krate, &variant.cfg).presence(tree) else {
                     continue;
                 };
-                surfaces.extend(modes.iter().map(|mode| Surface {
+                surfaces.extend(modes.iter().map(|&mode| Surface {
                     key: SurfaceKey::new(&configured.kind, &variant.name.text).in_mode(mode),
                     package: self.package_name(krate),
                     file: ty.file.clone(),

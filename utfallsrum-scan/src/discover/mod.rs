@@ -1,4 +1,8 @@
 //! Lists the surfaces of the crates in the tree.
+//!
+//! Functions are listed here, and each other kind in a module of its own. A new kind gets one too.
+//! It either gives some functions another key, as [`servers`] does, or adds surfaces in
+//! [`inventory`], as [`enums`] does. What it needs of the syntax goes into `outline` first.
 
 mod commands;
 mod dispatch;
@@ -13,9 +17,9 @@ use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobSet};
 use utfallsrum_core::gate::SurfaceKey;
 
-use super::resolve::Resolver;
-use super::tree::{CrateId, CrateKind, File, FunctionId, PackageId};
-use super::{Inventory, Selection, Surface, Witness};
+use crate::resolve::Resolver;
+use crate::tree::{CrateId, CrateKind, File, FunctionId, PackageId};
+use crate::{Inventory, Selection, Surface, Witness};
 
 /// The chosen crates, and the files to leave out of them.
 struct Discovery<'a> {
@@ -69,7 +73,7 @@ fn globs(patterns: &[String]) -> Result<GlobSet> {
 }
 
 impl Discovery<'_> {
-    /// A glob that matches a folder leaves out all that is in it.
+    /// Whether a glob of `exclude` matches the file, or a folder that it is in.
     fn is_excluded(&self, file: &File) -> bool {
         !self.excluded.is_empty() && file.ancestors().any(|path| self.excluded.is_match(path))
     }
@@ -99,9 +103,9 @@ impl Discovery<'_> {
                     continue;
                 };
                 surface.public = public.contains(&id);
-                if let Some(twin) = surfaces.remove(&tree[id].original) {
-                    surface.presence = surface.presence.min(twin.presence);
-                    surface.public |= twin.public;
+                if let Some(copy) = surfaces.remove(&tree[id].original) {
+                    surface.presence = surface.presence.min(copy.presence);
+                    surface.public |= copy.public;
                 }
                 surfaces.insert(tree[id].original, surface);
             }
@@ -109,7 +113,7 @@ impl Discovery<'_> {
         surfaces.into_values().collect()
     }
 
-    /// `None` for test code.
+    /// The surface of one function, or `None` if it is test code.
     fn function(&self, krate: CrateId, id: FunctionId) -> Option<Surface> {
         let tree = self.resolver.tree;
         let (function, path) = (&tree[id], tree.function_id(id));

@@ -3,8 +3,8 @@
 use utfallsrum_core::gate::SurfaceKey;
 
 use super::Discovery;
-use crate::resolve::{Definition, Namespace, View};
-use crate::tree::{FunctionId, ImplId, Owner, TypeId};
+use crate::resolve::{Definition, Namespace, Unseen, View};
+use crate::tree::{Container, FunctionId, ImplId};
 
 impl Discovery<'_> {
     /// The entry point that a function is the handler of.
@@ -16,60 +16,51 @@ impl Discovery<'_> {
         {
             return Some(SurfaceKey::new(SurfaceKey::MCP_TOOL, tool));
         }
-        let Owner::Impl(block) = function.owner else {
+        let Container::Impl(block) = function.container else {
             return None;
         };
         let may_serve = function.outline.takes_one_argument && function.outline.spans.is_async;
         let service = may_serve.then(|| self.service(block))??;
-        Some(SurfaceKey::new(
-            SurfaceKey::GRPC,
-            format!("{service}.{}", function.name.text),
-        ))
+        let id = format!("{service}.{}", function.name.text);
+        Some(SurfaceKey::new(SurfaceKey::GRPC, id))
     }
 
-    /// tonic generates the trait of a service `Greeter` in a module `greeter_server`.
+    /// The name of the service that an `impl` is of. tonic generates the trait of a service
+    /// `Greeter` in a module `greeter_server`.
     fn service(&self, block: ImplId) -> Option<String> {
-        let tree = self.resolver.tree;
+        let (resolver, tree) = (self.resolver, self.resolver.tree);
         let (scope, header) = (tree[block].scope, &tree[block].header);
         let path = header.of_trait.as_ref()?.path()?;
-        let found = self
-            .resolver
-            .path(scope, path, Namespace::Type, View::Shipped);
-        let (module, name) = match found.first()? {
-            Definition::Type(id) => (self.module_name(*id), &tree[*id].name.text),
-            Definition::Outside(segments) => match segments.as_slice() {
-                [.., module, name] => (Some(module.as_str()), name),
-                // A glob from generated code brought it in.
-                [name] if header.names_tonic || self.has_server_glob(block, name) => {
-                    return Some(name.clone());
-                }
-                _ => return None,
-            },
+        let found = resolver.path(scope, path, Namespace::Type, View::Shipped);
+        let (is_service, name) = match found.first()? {
+            &Definition::Type(id) => {
+                let name = &tree[id].name.text;
+                (is_server_module(&tree[tree[id].scope].name, name), name)
+            }
+            Definition::Unseen(Unseen { module, segments }) => {
+                let is_generated = match segments.as_slice() {
+                    [.., module, name] => is_server_module(module, name),
+                    // A glob from generated code brought the trait in.
+                    [name] => module.is_none() && self.has_server_glob(block, name),
+                    [] => false,
+                };
+                (is_generated || header.names_tonic, segments.last()?)
+            }
             _ => return None,
         };
-        let is_generated = module.is_some_and(|module| is_server_module(module, name));
-        let is_hidden = header.names_tonic && !matches!(found[0], Definition::Type(_));
-        (is_generated || is_hidden).then(|| name.clone())
-    }
-
-    fn module_name(&self, ty: TypeId) -> Option<&str> {
-        self.resolver.tree[ty].id.rsplit("::").nth(1)
+        is_service.then(|| name.clone())
     }
 
     fn has_server_glob(&self, block: ImplId, service: &str) -> bool {
         let tree = self.resolver.tree;
-        let mut globs = tree
-            .ancestors(tree[block].scope)
-            .flat_map(|scope| &tree[scope].globs);
+        let scopes = tree.ancestors(tree[block].scope);
+        let mut globs = scopes.flat_map(|scope| &tree[scope].globs);
         globs.any(|glob| is_server_module(glob.path.last(), service))
     }
 }
 
 /// tonic puts `_` before every capital, so `HTTPProxy` is in `h_t_t_p_proxy_server`.
 fn is_server_module(module: &str, service: &str) -> bool {
-    let stem = module.strip_suffix("_server");
-    stem.is_some_and(|stem| {
-        stem.replace('_', "")
-            .eq_ignore_ascii_case(&service.replace('_', ""))
-    })
+    let squeezed = |name: &str| name.replace('_', "").to_ascii_lowercase();
+    module.strip_suffix("_server").map(squeezed) == Some(squeezed(service))
 }

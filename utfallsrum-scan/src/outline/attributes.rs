@@ -23,7 +23,8 @@ const TEST_ATTRIBUTES: [&str; 7] = [
     "wasm_bindgen_test",
 ];
 
-/// A predicate that depends on the input of a macro.
+/// A predicate with a macro's `$variable` in it. The code under it counts as built, and is
+/// measured.
 const UNKNOWN: Cfg = Cfg::Literal(true);
 
 /// The attributes of one item.
@@ -62,7 +63,7 @@ impl<'a> Attributes<'a> {
         };
         let required = match when {
             Cfg::Always => required,
-            // `cfg_attr(x, test)` stands only on functions that are written as tests.
+            // A function under `cfg_attr(x, test)` is written as a test, whether `x` holds or not.
             _ if required == Cfg::Test && !is_named(&meta, "cfg") => required,
             when => Cfg::Any(vec![when.negated(), required]),
         };
@@ -87,20 +88,14 @@ impl<'a> Attributes<'a> {
 
     /// Each `#[path]`, and when it applies.
     pub(super) fn paths(&self) -> Vec<(Cfg, String)> {
-        let paths = self
-            .others
-            .iter()
-            .filter(|(_, meta)| is_named(meta, "path"));
+        let paths = self.others.iter().filter(|(_, it)| is_named(it, "path"));
         let value = |meta: &Meta| string(&meta.require_name_value().ok()?.value);
         (paths.filter_map(|(when, meta)| Some((when.clone(), value(meta)?)))).collect()
     }
 
     /// The documentation, if it may declare a space.
     pub(super) fn docs(&self, file_mentions_spaces: bool) -> Option<Vec<Doc>> {
-        let values = || {
-            self.named("doc")
-                .filter_map(|meta| meta.require_name_value().ok())
-        };
+        let values = || self.named("doc").flat_map(Meta::require_name_value);
         let may_declare = values().any(|doc| match &doc.value {
             Expr::Macro(_) => true,
             value => {
@@ -119,7 +114,11 @@ impl<'a> Attributes<'a> {
 }
 
 fn is_named(meta: &Meta, name: &str) -> bool {
-    (meta.path().segments.last()).is_some_and(|segment| segment.ident == name)
+    ends_in(meta.path(), name)
+}
+
+pub(super) fn ends_in(path: &syn::Path, name: &str) -> bool {
+    (path.segments.last()).is_some_and(|segment| segment.ident == name)
 }
 
 pub(super) fn unraw(ident: &Ident) -> String {
@@ -136,7 +135,7 @@ fn string(expr: &Expr) -> Option<String> {
     }
 }
 
-/// Splits at the commas.
+/// Splits tokens at the commas that no bracket encloses.
 fn arguments(tokens: TokenStream) -> Vec<TokenStream> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let parts = tokens.split(|token| is_punct(Some(token), ','));
@@ -161,17 +160,12 @@ pub(super) fn string_value(tokens: TokenStream) -> Option<String> {
     Some(syn::parse2::<LitStr>(tokens).ok()?.value())
 }
 
-/// Reads what stands in `cfg(..)`.
+/// Reads the tokens between the parentheses of `cfg(..)`.
 pub(super) fn predicate(tokens: TokenStream) -> Cfg {
     let Some((name, value)) = arguments(tokens).pop().and_then(setting) else {
         return UNKNOWN;
     };
-    let parts = || {
-        arguments(value.clone())
-            .into_iter()
-            .map(predicate)
-            .collect()
-    };
+    let parts = || Vec::from_iter(arguments(value.clone()).into_iter().map(predicate));
     match (name.as_str(), string_value(value.clone())) {
         ("all", _) => Cfg::All(parts()),
         ("any", _) => Cfg::Any(parts()),
@@ -188,19 +182,20 @@ pub(super) fn predicate(tokens: TokenStream) -> Cfg {
 
 /// Reads the input of `include!` or `include_str!`.
 pub(super) fn included(tokens: TokenStream) -> Included {
-    let parse = |tokens| Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens);
+    let parse = |tokens: &TokenStream| -> Vec<Expr> {
+        let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens.clone());
+        list.into_iter().flatten().collect()
+    };
+    // The name in `env!("NAME")`.
     let variable = |part: &Expr| match part {
-        Expr::Macro(call) => string(parse(call.mac.tokens.clone()).ok()?.first()?),
+        Expr::Macro(call) => string(parse(&call.mac.tokens).first()?),
         _ => None,
     };
-    let mut parts: Vec<Expr> = parse(tokens).into_iter().flatten().collect();
+    let mut parts = parse(&tokens);
     if let [Expr::Macro(call)] = parts.as_slice()
-        && (call.mac.path.segments.last()).is_some_and(|last| last.ident == "concat")
+        && ends_in(&call.mac.path, "concat")
     {
-        parts = parse(call.mac.tokens.clone())
-            .into_iter()
-            .flatten()
-            .collect();
+        parts = parse(&call.mac.tokens);
     }
     let joined = |parts: &[Expr]| parts.iter().map(string).collect::<Option<String>>();
     let path = match parts.first().and_then(variable).as_deref() {

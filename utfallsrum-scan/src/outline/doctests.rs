@@ -25,7 +25,7 @@ pub(crate) fn doctests(docs: &str) -> Vec<(u32, String)> {
     (blocks.into_iter().map(|(line, code)| (line, shown(&code)))).collect()
 }
 
-/// Without the indentation that all lines share, or the stars of a `/** .. */` comment.
+/// Removes the indentation that all lines share, and the leading stars of a `/** .. */` comment.
 fn unindented(docs: &str) -> String {
     let written = || docs.lines().filter(|line| !line.trim().is_empty());
     let has_stars = written().all(|line| line.trim_start().starts_with('*'));
@@ -38,7 +38,7 @@ fn unindented(docs: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// A line as rustdoc compiles it.
+/// Removes the `#` that hides a line from readers but not from the compiler.
 fn unhidden(line: &str) -> &str {
     match line.trim_start().strip_prefix('#') {
         Some(rest) if rest.is_empty() || rest.starts_with([' ', '\t', '#']) => rest,

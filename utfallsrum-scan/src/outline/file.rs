@@ -1,7 +1,4 @@
-//! Parses the text of a file, and finds the places of its tokens.
-
-use std::path::Path;
-use std::sync::Arc;
+//! Parses the text of a file into its outline.
 
 use cargo_metadata::Edition;
 use proc_macro2::{TokenStream, TokenTree};
@@ -10,43 +7,15 @@ use syn::visit::Visit;
 use syn::{Attribute, Block};
 
 use super::items::Outliner;
-use super::{Item, legacy};
-use crate::{Position, Span};
+use super::{Item, Source, legacy};
+use crate::Position;
 
-/// The deepest nesting of brackets that is read.
+/// The deepest nesting of brackets that is read. Much deeper, syn would overflow the stack.
 const MOST_NESTING: usize = 2_000;
 
-/// Text to outline.
-pub(crate) struct Source<'a> {
-    pub(super) file: Arc<Path>,
-    pub(super) text: &'a str,
-    pub(super) mentions_spaces: bool,
-    /// Whether to outline `match` and `if let`, which only a workspace that uses clap needs.
-    pub(super) wants_arms: bool,
-    line_starts: Vec<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct SyntaxError {
-    pub(crate) position: Position,
-    pub(crate) message: String,
-}
-
-impl<'a> Source<'a> {
-    pub(crate) fn new(file: Arc<Path>, text: &'a str, wants_arms: bool) -> Self {
-        let text = without_shebang(text.strip_prefix('\u{feff}').unwrap_or(text));
-        let after_newlines = text.match_indices('\n').map(|(index, _)| index + 1);
-        Self {
-            file,
-            text,
-            mentions_spaces: text.contains("outcome_space"),
-            wants_arms,
-            line_starts: std::iter::once(0).chain(after_newlines).collect(),
-        }
-    }
-
-    /// Outlines the file of a module.
-    pub(crate) fn module(&self, edition: Edition) -> Result<Vec<Item>, SyntaxError> {
+impl Source<'_> {
+    /// Outlines the file of a module. An error is a message that starts with its place.
+    pub(crate) fn module(&self, edition: Edition) -> Result<Vec<Item>, String> {
         self.outline(edition, |outliner, tokens| {
             let file: syn::File = syn::parse2(tokens)?;
             outliner.under(&file.attrs, |outliner, _| {
@@ -57,7 +26,7 @@ impl<'a> Source<'a> {
     }
 
     /// Outlines a doctest or an included file, which may hold statements or an expression.
-    pub(crate) fn fragment(&self, edition: Edition) -> Result<Vec<Item>, SyntaxError> {
+    pub(crate) fn fragment(&self, edition: Edition) -> Result<Vec<Item>, String> {
         let statements = |input: ParseStream<'_>| {
             input.call(Attribute::parse_inner)?;
             Block::parse_within(input)
@@ -72,7 +41,7 @@ impl<'a> Source<'a> {
         &self,
         edition: Edition,
         read: impl Fn(&mut Outliner<'_>, TokenStream) -> syn::Result<()>,
-    ) -> Result<Vec<Item>, SyntaxError> {
+    ) -> Result<Vec<Item>, String> {
         let mut outliner = Outliner::new(self);
         let result = match self.tokens().and_then(|tokens| read(&mut outliner, tokens)) {
             Err(_) if edition < Edition::E2021 => (self.tokens())
@@ -80,7 +49,7 @@ impl<'a> Source<'a> {
             result => result,
         };
         let result = result.map_err(|error| self.syntax_error(&error));
-        // Otherwise this thread would keep the text of every file that it has read.
+        // proc-macro2 keeps the text of every file that this thread has read, until this call.
         proc_macro2::extra::invalidate_current_thread_spans();
         result.map(|()| outliner.items)
     }
@@ -90,61 +59,27 @@ impl<'a> Source<'a> {
             let message = "an unmatched delimiter, or a token that Rust does not have";
             syn::Error::new(error.span(), message)
         })?;
-        // Few files have enough brackets to be worth the walk.
-        let has_many = self
-            .text
-            .bytes()
-            .filter(|byte| b"([{".contains(byte))
-            .nth(MOST_NESTING)
-            .is_some();
-        match has_many
-            .then(|| too_deep(tokens.clone(), MOST_NESTING))
-            .flatten()
+        // Counting brackets is much cheaper than walking the tokens, and few files have so many.
+        let mut brackets = self.text.bytes().filter(|byte| b"([{".contains(byte));
+        if brackets.nth(MOST_NESTING).is_some()
+            && let Some(span) = too_deep(tokens.clone(), MOST_NESTING)
         {
-            Some(span) => Err(syn::Error::new(
-                span,
-                format!("brackets nest more than {MOST_NESTING} deep"),
-            )),
-            None => Ok(tokens),
+            let message = format!("brackets nest more than {MOST_NESTING} deep");
+            return Err(syn::Error::new(span, message));
         }
+        Ok(tokens)
     }
 
-    fn syntax_error(&self, error: &syn::Error) -> SyntaxError {
-        let message = error.to_string();
-        let range = error.span().byte_range();
-        let is_at_end = range.is_empty() && message.starts_with("unexpected end of input");
-        let offset = match is_at_end {
+    fn syntax_error(&self, error: &syn::Error) -> String {
+        let (file, range) = (self.file.display(), error.span().byte_range());
+        // syn puts this error at the start of the file.
+        let is_at_end =
+            range.is_empty() && error.to_string().starts_with("unexpected end of input");
+        let Position { line, column } = self.position(match is_at_end {
             true => self.text.trim_end().len(),
             false => range.start,
-        };
-        SyntaxError {
-            position: self.position(offset),
-            message,
-        }
-    }
-
-    /// From the start of `first` to the end of `last`.
-    pub(super) fn span(&self, first: proc_macro2::Span, last: proc_macro2::Span) -> Span {
-        Span {
-            start: self.start(first),
-            end: self.position(last.byte_range().end),
-        }
-    }
-
-    pub(super) fn line(&self, span: proc_macro2::Span) -> u32 {
-        self.start(span).line
-    }
-
-    pub(super) fn start(&self, span: proc_macro2::Span) -> Position {
-        self.position(span.byte_range().start)
-    }
-
-    fn position(&self, offset: usize) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
-        Position {
-            line: line as u32,
-            column: (offset - self.line_starts[line - 1] + 1) as u32,
-        }
+        });
+        format!("{file}:{line}:{column}: the file does not parse: {error}")
     }
 }
 
@@ -154,14 +89,4 @@ fn too_deep(tokens: TokenStream, levels: usize) -> Option<proc_macro2::Span> {
         TokenTree::Group(group) => too_deep(group.stream(), levels - 1),
         _ => None,
     })
-}
-
-/// Keeps the line end, so that lines keep their numbers.
-fn without_shebang(text: &str) -> &str {
-    match text.strip_prefix("#!") {
-        Some(rest) if !rest.trim_start().starts_with('[') => {
-            &text[text.find('\n').unwrap_or(text.len())..]
-        }
-        _ => text,
-    }
 }

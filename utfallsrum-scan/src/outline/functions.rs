@@ -11,7 +11,8 @@ use super::{Function, Kind, Name, arms};
 use crate::{FunctionSpans, Span};
 
 impl Outliner<'_> {
-    /// `start` is the first attribute, `signature` the first token after those.
+    /// `start` is the first attribute, and `signature` the first token after the attributes. Only
+    /// the tree can tell `is_main`, and sets it.
     pub(super) fn spans(
         &self,
         start: proc_macro2::Span,
@@ -30,6 +31,7 @@ impl Outliner<'_> {
             signature: from(signature, body.start),
             body,
             is_async,
+            is_main: false,
             origin: self.origin.clone(),
         }
     }
@@ -44,8 +46,8 @@ impl Outliner<'_> {
         self.under(all, |outliner, attributes| {
             let first = first_token(vis, sig);
             let outer = all
-                .iter()
-                .find(|a| matches!(a.style, syn::AttrStyle::Outer));
+                .first()
+                .filter(|it| matches!(it.style, syn::AttrStyle::Outer));
             let start = outer.map_or(first, |attribute| attribute.pound_token.span);
             let is_async = sig.asyncness.is_some();
             let name = outliner.name(&sig.ident, vis);
@@ -65,6 +67,7 @@ impl Outliner<'_> {
     }
 }
 
+/// `Signature::span` would do for all, but it turns the whole signature into tokens, which is slow.
 fn first_token(visibility: &syn::Visibility, signature: &Signature) -> proc_macro2::Span {
     match (visibility, &signature.constness, &signature.asyncness) {
         (syn::Visibility::Public(token), ..) => token.span,
@@ -82,7 +85,6 @@ fn tool_name(attributes: &Attributes<'_>, function: &Name) -> Option<String> {
     attributes.named("tool").next()?;
     let mut settings = attributes.arguments("tool").filter_map(setting);
     let given = settings.find(|(key, _)| key == "name");
-    Some(
-        (given.and_then(|(_, value)| string_value(value))).unwrap_or_else(|| function.text.clone()),
-    )
+    let given = given.and_then(|(_, value)| string_value(value));
+    Some(given.unwrap_or_else(|| function.text.clone()))
 }

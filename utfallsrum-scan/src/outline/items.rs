@@ -5,13 +5,14 @@ use std::mem;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Fields, Ident, Stmt, UseTree};
 
-use super::attributes::{Attributes, unraw};
+use super::attributes::{Attributes, ends_in, unraw};
 use super::{
     Impl, Item, Kind, Module, Name, Path, Shape, Source, Start, Ty, Variant, Visibility, commands,
 };
 use crate::cfg::Cfg;
 use crate::{Origin, Position};
 
+/// A visitor that collects the items of one file.
 pub(super) struct Outliner<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) items: Vec<Item>,
@@ -87,7 +88,7 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    /// Notes the declarations of spaces among `attributes`, in the scope that they reach.
+    /// Notes each `#[outcome_space]` among `attributes`, as an item of the scope being read.
     pub(super) fn sites(&mut self, attributes: &Attributes<'_>) {
         for meta in attributes.named("outcome_space") {
             if let Ok(list) = meta.require_list() {
@@ -96,23 +97,95 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    /// A constant or static, whose value may hold functions.
-    fn value(&mut self, all: &[Attribute], vis: &syn::Visibility, ident: &Ident, value: &Expr) {
-        self.under(all, |outliner, _| {
-            let name = outliner.name(ident, vis);
-            let items = outliner.collect(|outliner| outliner.visit_expr(value));
-            if !items.is_empty() {
-                let label = Some(name.text.clone()).filter(|text| text != "_");
-                outliner.push(Kind::Block(label, items));
-            }
-            outliner.push(Kind::Value(name));
-        });
+    /// Outlines a constant or static, whose value may hold functions.
+    fn value(&mut self, vis: &syn::Visibility, ident: &Ident, value: &Expr) {
+        let name = self.name(ident, vis);
+        let items = self.collect(|outliner| outliner.visit_expr(value));
+        if !items.is_empty() {
+            let label = Some(name.text.clone()).filter(|text| text != "_");
+            self.push(Kind::Block(label, items));
+        }
+        self.push(Kind::Value(name));
     }
 
-    fn shape(&mut self, ident: &Ident, vis: &syn::Visibility, shape: Shape, items: Vec<Item>) {
+    fn ty(&mut self, ident: &Ident, vis: &syn::Visibility, shape: Shape, items: Vec<Item>) {
         self.push(Kind::Type(self.name(ident, vis), Box::new(shape), items));
     }
 
+    /// Outlines any item but a function. The caller has applied the `cfg` of its `attributes`.
+    fn item(&mut self, item: &syn::Item, attributes: &Attributes<'_>) {
+        match item {
+            syn::Item::Const(item) => self.value(&item.vis, &item.ident, &item.expr),
+            syn::Item::Static(item) => self.value(&item.vis, &item.ident, &item.expr),
+            syn::Item::Mod(module) => {
+                let items = module.content.is_some().then(|| {
+                    self.collect(|outliner| {
+                        outliner.sites(attributes);
+                        visit::visit_item_mod(outliner, module);
+                    })
+                });
+                let (name, paths) = (self.name(&module.ident, &module.vis), attributes.paths());
+                self.push(Kind::Module(name, Module { paths, items }));
+            }
+            syn::Item::Impl(item) => {
+                let items = self.collect(|outliner| visit::visit_item_impl(outliner, item));
+                self.push(Kind::Impl(Box::new(Impl::new(item, attributes)), items));
+            }
+            syn::Item::Trait(item) => {
+                let items = self.collect(|outliner| visit::visit_item_trait(outliner, item));
+                self.ty(&item.ident, &item.vis, Shape::Trait, items);
+            }
+            syn::Item::Struct(item) => {
+                let shape = Shape::Struct(commands::of_type(attributes, &item.fields));
+                self.ty(&item.ident, &item.vis, shape, Vec::new());
+                // The documentation of a field may have doctests.
+                (item.fields.iter()).for_each(|field| self.under(&field.attrs, |_, _| ()));
+            }
+            syn::Item::Union(it) => self.ty(&it.ident, &it.vis, Shape::Struct(None), Vec::new()),
+            syn::Item::Enum(item) => self.enumeration(item, attributes),
+            syn::Item::Type(item) => {
+                let shape = Shape::Alias(Ty::new(&item.ty, &item.generics));
+                self.ty(&item.ident, &item.vis, shape, Vec::new());
+            }
+            syn::Item::Use(item) => {
+                let start = item.leading_colon.map_or(Start::Scope, |_| Start::Global);
+                let segments = Vec::new();
+                self.imports(&item.tree, Path { start, segments }, &item.vis);
+            }
+            syn::Item::ExternCrate(item) => {
+                let alias = item.rename.as_ref().map_or(&item.ident, |(_, alias)| alias);
+                self.note_clap(&Path::of(vec![unraw(&item.ident)]));
+                self.push(Kind::ExternCrate(
+                    self.name(alias, &item.vis),
+                    unraw(&item.ident),
+                ));
+            }
+            syn::Item::Macro(item) => match &item.ident {
+                Some(name) => self.macro_rules(name, attributes, item.mac.tokens.clone()),
+                None => self.invocation(&item.mac, true),
+            },
+            other => visit::visit_item(self, other),
+        }
+    }
+
+    fn enumeration(&mut self, item: &syn::ItemEnum, of_enum: &Attributes<'_>) {
+        let command = commands::of_type(of_enum, &Fields::Unit);
+        let mut variants = Vec::new();
+        for variant in &item.variants {
+            self.under(&variant.attrs, |outliner, attributes| {
+                variants.push(Variant {
+                    name: outliner.name(&variant.ident, &item.vis),
+                    cfg: attributes.cfg.clone(),
+                    command: (command.as_ref())
+                        .and_then(|_| commands::of_variant(of_enum, variant)),
+                });
+            });
+        }
+        let shape = Shape::Enum(command, variants);
+        self.ty(&item.ident, &item.vis, shape, Vec::new());
+    }
+
+    /// Notes each name that a `use` imports. `path` is what leads up to `tree`.
     fn imports(&mut self, tree: &UseTree, mut path: Path, vis: &syn::Visibility) {
         let (target, alias) = match tree {
             UseTree::Path(tree) => {
@@ -133,14 +206,9 @@ impl<'a> Outliner<'a> {
             path.segments.push(unraw(target));
         }
         self.note_clap(&path);
-        let text = alias.map_or_else(|| path.last().to_owned(), unraw);
-        self.push(Kind::Use(
-            Name {
-                text,
-                ..self.name(target, vis)
-            },
-            path,
-        ));
+        let mut name = self.name(target, vis);
+        name.text = alias.map_or_else(|| path.last().to_owned(), unraw);
+        self.push(Kind::Use(name, path));
     }
 }
 
@@ -167,123 +235,15 @@ impl Visit<'_> for Outliner<'_> {
         self.push(Kind::Value(self.name(&item.sig.ident, &item.vis)));
     }
 
-    fn visit_item_const(&mut self, item: &syn::ItemConst) {
-        self.value(&item.attrs, &item.vis, &item.ident, &item.expr);
-    }
-
-    fn visit_impl_item_const(&mut self, item: &syn::ImplItemConst) {
-        self.value(&item.attrs, &item.vis, &item.ident, &item.expr);
-    }
-
-    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
-        self.value(&item.attrs, &item.vis, &item.ident, &item.expr);
-    }
-
-    fn visit_item_mod(&mut self, item: &syn::ItemMod) {
-        self.under(&item.attrs, |outliner, attributes| {
-            let items = item.content.as_ref().map(|(_, items)| {
-                outliner.collect(|outliner| {
-                    outliner.sites(attributes);
-                    items.iter().for_each(|item| outliner.visit_item(item));
-                })
-            });
-            let paths = attributes.paths();
-            let name = outliner.name(&item.ident, &item.vis);
-            outliner.push(Kind::Module(name, Module { paths, items }));
+    fn visit_item(&mut self, item: &syn::Item) {
+        self.under(item_attributes(item), |outliner, read| {
+            outliner.item(item, read)
         });
     }
 
-    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
-        self.under(&item.attrs, |outliner, attributes| {
-            let items = outliner.collect(|outliner| {
-                item.items
-                    .iter()
-                    .for_each(|item| outliner.visit_impl_item(item));
-            });
-            outliner.push(Kind::Impl(Box::new(Impl::new(item, attributes)), items));
-        });
-    }
-
-    fn visit_item_trait(&mut self, item: &syn::ItemTrait) {
-        self.under(&item.attrs, |outliner, _| {
-            let items = outliner.collect(|outliner| {
-                item.items
-                    .iter()
-                    .for_each(|item| outliner.visit_trait_item(item));
-            });
-            outliner.shape(&item.ident, &item.vis, Shape::Trait, items);
-        });
-    }
-
-    fn visit_item_struct(&mut self, item: &syn::ItemStruct) {
-        self.under(&item.attrs, |outliner, attributes| {
-            let shape = Shape::Struct(commands::of_type(attributes, &item.fields));
-            outliner.shape(&item.ident, &item.vis, shape, Vec::new());
-            for field in &item.fields {
-                outliner.under(&field.attrs, |_, _| ());
-            }
-        });
-    }
-
-    fn visit_item_union(&mut self, item: &syn::ItemUnion) {
-        self.under(&item.attrs, |outliner, _| {
-            outliner.shape(&item.ident, &item.vis, Shape::Struct(None), Vec::new());
-        });
-    }
-
-    fn visit_item_enum(&mut self, item: &syn::ItemEnum) {
-        self.under(&item.attrs, |outliner, of_enum| {
-            let command = commands::of_type(of_enum, &Fields::Unit);
-            let mut variants = Vec::new();
-            for variant in &item.variants {
-                outliner.under(&variant.attrs, |outliner, attributes| {
-                    variants.push(Variant {
-                        name: outliner.name(&variant.ident, &item.vis),
-                        cfg: attributes.cfg.clone(),
-                        command: (command.as_ref())
-                            .and_then(|_| commands::of_variant(of_enum, variant)),
-                    });
-                });
-            }
-            outliner.shape(
-                &item.ident,
-                &item.vis,
-                Shape::Enum(command, variants),
-                Vec::new(),
-            );
-        });
-    }
-
-    fn visit_item_type(&mut self, item: &syn::ItemType) {
-        self.under(&item.attrs, |outliner, _| {
-            let shape = Shape::Alias(Ty::new(&item.ty, &item.generics));
-            outliner.shape(&item.ident, &item.vis, shape, Vec::new());
-        });
-    }
-
-    fn visit_item_use(&mut self, item: &syn::ItemUse) {
-        self.under(&item.attrs, |outliner, _| {
-            let start = Path {
-                start: item.leading_colon.map_or(Start::Scope, |_| Start::Global),
-                segments: Vec::new(),
-            };
-            outliner.imports(&item.tree, start, &item.vis);
-        });
-    }
-
-    fn visit_item_extern_crate(&mut self, item: &syn::ItemExternCrate) {
-        self.under(&item.attrs, |outliner, _| {
-            let alias = item.rename.as_ref().map_or(&item.ident, |(_, alias)| alias);
-            let name = outliner.name(alias, &item.vis);
-            outliner.note_clap(&Path::of(vec![unraw(&item.ident)]));
-            outliner.push(Kind::ExternCrate(name, unraw(&item.ident)));
-        });
-    }
-
-    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
-        self.under(&item.attrs, |outliner, attributes| match &item.ident {
-            Some(name) => outliner.macro_rules(name, attributes, item.mac.tokens.clone()),
-            None => outliner.invocation(&item.mac, true),
+    fn visit_impl_item_const(&mut self, it: &syn::ImplItemConst) {
+        self.under(&it.attrs, |outliner, _| {
+            outliner.value(&it.vis, &it.ident, &it.expr)
         });
     }
 
@@ -308,11 +268,10 @@ impl Visit<'_> for Outliner<'_> {
     }
 
     fn visit_block(&mut self, block: &Block) {
+        // Only a block that declares something becomes a scope.
         let items = self.collect(|outliner| outliner.statements(&block.stmts));
         let may_declare = |statement: &Stmt| match statement {
-            Stmt::Macro(call) => {
-                (call.mac.path.segments.last()).is_some_and(|last| last.ident == "outcome_spaces")
-            }
+            Stmt::Macro(call) => ends_in(&call.mac.path, "outcome_spaces"),
             other => matches!(other, Stmt::Item(_)),
         };
         match block.stmts.iter().any(may_declare) {
@@ -322,14 +281,12 @@ impl Visit<'_> for Outliner<'_> {
     }
 
     fn visit_expr(&mut self, expression: &Expr) {
-        self.under(
-            statement_attributes(expression),
-            |outliner, _| match expression {
-                Expr::Match(expression) => outliner.match_expression(expression),
-                Expr::If(expression) => outliner.if_expression(expression),
-                other => visit::visit_expr(outliner, other),
-            },
-        );
+        let attributes = statement_attributes(expression);
+        self.under(attributes, |outliner, _| match expression {
+            Expr::Match(expression) => outliner.match_expression(expression),
+            Expr::If(expression) => outliner.if_expression(expression),
+            other => visit::visit_expr(outliner, other),
+        });
     }
 
     fn visit_expr_path(&mut self, expression: &syn::ExprPath) {
@@ -367,20 +324,22 @@ impl From<&syn::Visibility> for Visibility {
     }
 }
 
+/// The attributes of `$value` if it is one of these variants of `$ty`. syn has no accessor for them.
+macro_rules! attributes_of {
+    ($value:ident, $ty:ident: $($variant:ident)*) => {
+        match $value {
+            $(syn::$ty::$variant(inner) => &inner.attrs,)*
+            _ => &[],
+        }
+    };
+}
+
+/// The attributes of the items that [`Outliner::item`] reads.
+fn item_attributes(item: &syn::Item) -> &[Attribute] {
+    attributes_of!(item, Item: Const Static Mod Impl Trait Struct Union Enum Type Use ExternCrate Macro)
+}
+
 /// The attributes of the expressions that can be statements under a `cfg`.
 fn statement_attributes(expression: &Expr) -> &[Attribute] {
-    match expression {
-        Expr::Block(inner) => &inner.attrs,
-        Expr::Unsafe(inner) => &inner.attrs,
-        Expr::If(inner) => &inner.attrs,
-        Expr::Match(inner) => &inner.attrs,
-        Expr::ForLoop(inner) => &inner.attrs,
-        Expr::While(inner) => &inner.attrs,
-        Expr::Loop(inner) => &inner.attrs,
-        Expr::Call(inner) => &inner.attrs,
-        Expr::MethodCall(inner) => &inner.attrs,
-        Expr::Macro(inner) => &inner.attrs,
-        Expr::Return(inner) => &inner.attrs,
-        _ => &[],
-    }
+    attributes_of!(expression, Expr: Block Unsafe If Match ForLoop While Loop Call MethodCall Macro Return)
 }

@@ -5,6 +5,8 @@ use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTre
 
 use super::tokens::{is_group, is_punct, is_word, outside_angles};
 
+/// Adds the `dyn` before a bare `Fn(..)`, names a trait method's unnamed parameters, and makes
+/// raw identifiers of the words that later became keywords.
 pub(super) fn modernize(tokens: TokenStream, edition: Edition) -> TokenStream {
     let mut output: Vec<TokenTree> = Vec::new();
     let mut signature_start = None;
@@ -14,11 +16,8 @@ pub(super) fn modernize(tokens: TokenStream, edition: Edition) -> TokenStream {
             TokenTree::Group(group) => {
                 let mut inner = modernize(group.stream(), edition);
                 let signature = signature_start.map_or(&[][..], |start| &output[start..]);
-                let with_group: Vec<_> = signature
-                    .iter()
-                    .cloned()
-                    .chain([group.clone().into()])
-                    .collect();
+                let with_group = [signature, &[group.clone().into()]].concat();
+                // The parameters are the first group after `fn` that is not among the generics.
                 let is_next = outside_angles(&with_group).any(|index| index == signature.len());
                 if !signature.is_empty() && is_next {
                     inner = name_parameters(inner);
@@ -68,9 +67,7 @@ fn add_missing_dyn(before: &mut Vec<TokenTree>, name: &Ident) {
     }
     let previous = before[..start].last();
     let is_type = ['<', '&', '=', ','].iter().any(|&c| is_punct(previous, c))
-        || ["mut", "const", "for", "as"]
-            .iter()
-            .any(|word| is_word(previous, word))
+        || (["mut", "const", "for", "as"].iter()).any(|word| is_word(previous, word))
         || is_punct(start.checked_sub(2).map(|index| &before[index]), '\'')
         || previous.is_none();
     if is_type {

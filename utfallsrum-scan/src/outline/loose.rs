@@ -1,4 +1,6 @@
-//! Finds items by their keywords, among tokens that are not Rust until a macro has run.
+//! Finds items among tokens that do not parse as Rust, such as a macro's body with its
+//! `$variables`. It looks for `fn`, `impl`, `mod` and `trait`, and takes the next braces for the
+//! body.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
@@ -34,7 +36,7 @@ impl Outliner<'_> {
                     start = index + 1;
                     let attributes = attributes_among(candidate.before);
                     self.under(&attributes, |outliner, read| {
-                        outliner.item(&candidate, read)
+                        outliner.loose_item(&candidate, read)
                     });
                 }
                 (TokenTree::Ident(name), [bang, TokenTree::Group(input), ..])
@@ -65,24 +67,21 @@ impl Outliner<'_> {
         }
     }
 
-    fn item(&mut self, candidate: &Candidate<'_>, attributes: &Attributes<'_>) {
+    fn loose_item(&mut self, candidate: &Candidate<'_>, attributes: &Attributes<'_>) {
         let keyword = candidate.keyword.to_string();
         let Position { line, column } = self.source.start(candidate.keyword.span());
         let name = Name {
             text: candidate.name(),
             line,
             column,
-            visibility: match candidate
-                .before
-                .iter()
-                .any(|token| is_word(Some(token), "pub"))
-            {
+            visibility: match candidate.has("pub") {
                 true => Visibility::Public,
                 false => Visibility::Private,
             },
         };
         let Some(body) = candidate.body else {
             let in_rule = matches!(self.origin, Origin::MacroBody(_));
+            // `fn $name() $body` has a body, while `fn name() -> $ty;` has none.
             let ends_in_input = matches!(candidate.header, [.., before, dollar, _]
                 if is_punct(Some(dollar), '$') && !is_punct(Some(before), '>'));
             if keyword == "mod" {
@@ -116,19 +115,18 @@ impl Outliner<'_> {
     }
 
     fn loose_function(&self, candidate: &Candidate<'_>, body: &Group) -> Function {
-        let mut qualifiers = candidate.before.iter();
-        let is_qualifier = |token: &&TokenTree| {
-            (["pub", "const", "async", "unsafe", "extern"].iter())
-                .any(|word| is_word(Some(token), word))
-        };
-        let first = qualifiers
-            .clone()
-            .find(is_qualifier)
-            .unwrap_or(candidate.keyword);
+        let qualifiers = ["pub", "const", "async", "unsafe", "extern"];
+        let is_qualifier =
+            |token: &&TokenTree| qualifiers.iter().any(|word| is_word(Some(token), word));
+        let first = (candidate.before.iter().find(is_qualifier)).unwrap_or(candidate.keyword);
         let start = candidate.before.first().unwrap_or(first);
-        let is_async = qualifiers.any(|token| is_word(Some(token), "async"));
         Function {
-            spans: self.spans(start.span(), first.span(), body.span(), is_async),
+            spans: self.spans(
+                start.span(),
+                first.span(),
+                body.span(),
+                candidate.has("async"),
+            ),
             tool: None,
             takes_one_argument: false,
         }
@@ -161,7 +159,11 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    /// A word, a metavariable, or the `[<..>]` of `paste!`.
+    fn has(&self, qualifier: &str) -> bool {
+        (self.before.iter()).any(|token| is_word(Some(token), qualifier))
+    }
+
+    /// The item's name: an identifier, a `$variable`, or the `[<..>]` of `paste!`.
     fn name(&self) -> String {
         match self.header {
             [TokenTree::Ident(name), ..] => unraw(name),

@@ -8,7 +8,7 @@ use syn::{Attribute, Block};
 
 use super::attributes::{Attributes, included, predicate, unraw};
 use super::items::Outliner;
-use super::tokens::{is_group, is_punct, is_word, mentions, text};
+use super::tokens::{is_group, is_punct, is_word, mentions, take_until, text};
 use super::{Kind, MacroRules, Site};
 use crate::Origin;
 use crate::cfg::Cfg;
@@ -24,6 +24,7 @@ const QUOTING: [&str; 6] = [
 ];
 
 impl Outliner<'_> {
+    /// Outlines a macro call. `among_items` says that it stands where a `mod` could.
     pub(super) fn invocation(&mut self, call: &syn::Macro, among_items: bool) {
         let Some(last) = call.path.segments.last() else {
             return;
@@ -43,12 +44,9 @@ impl Outliner<'_> {
     }
 
     pub(super) fn macro_call(&mut self, ident: &Ident, input: TokenStream, among_items: bool) {
-        let name = unraw(ident);
+        let (name, line) = (unraw(ident), self.source.line(ident.span()));
         match name.as_str() {
-            "include" => self.push(Kind::Include(
-                included(input),
-                self.source.line(ident.span()),
-            )),
+            "include" => self.push(Kind::Include(included(input), line)),
             "cfg_if" => self.branches(cfg_if_branches(input)),
             "cfg_select" => self.branches(cfg_select_branches(input)),
             "hit" | "sweep" => {
@@ -56,11 +54,12 @@ impl Outliner<'_> {
                 self.loose_tokens(input);
             }
             name if QUOTING.contains(&name) => {}
-            _ => self.foreign_macro(name, input, among_items),
+            _ => self.other_macro(name, input, among_items),
         }
     }
 
-    fn foreign_macro(&mut self, name: String, input: TokenStream, among_items: bool) {
+    /// Outlines the call of a macro that the scan has no special knowledge of.
+    fn other_macro(&mut self, name: String, input: TokenStream, among_items: bool) {
         let mut words = Vec::new();
         if among_items {
             collect_words(input.clone(), &mut words);
@@ -81,7 +80,8 @@ impl Outliner<'_> {
         }
     }
 
-    /// The first branch whose predicate holds is compiled.
+    /// Outlines the branches of `cfg_if!` or `cfg_select!`. Only the first whose predicate holds is
+    /// compiled.
     fn branches(&mut self, branches: Vec<(Cfg, TokenStream)>) {
         let mut no_earlier = Cfg::Always;
         for (cfg, body) in branches {
@@ -97,7 +97,7 @@ impl Outliner<'_> {
         self.origin = outer;
     }
 
-    /// Outlines tokens as Rust if they are, and else by their keywords.
+    /// Outlines tokens as statements if they parse, and otherwise with [`Self::loose_tokens`].
     pub(super) fn code(&mut self, tokens: TokenStream) {
         let is_unread =
             |statement: &syn::Stmt| matches!(statement, syn::Stmt::Item(syn::Item::Verbatim(_)));
@@ -121,7 +121,8 @@ impl Outliner<'_> {
                 let mut items = outliner.collect(|outliner| {
                     outliner.with_origin(Origin::MacroBody(name.clone()), rule[1].stream());
                 });
-                // A function that is written out in the input is listed there.
+                // If the rule matches `fn`, each call spells its function out, and it is listed at
+                // the call. The rule's `fn $name() $body` then hides nothing.
                 if mentions(rule[0].stream(), &["fn"]) {
                     items.retain(|item| !matches!(item.kind, Kind::Sign(_)));
                 }
@@ -149,7 +150,7 @@ pub(super) fn as_group(token: &TokenTree) -> Option<&Group> {
     }
 }
 
-/// The attributes among `tokens` that can be read.
+/// The attributes among `tokens`, but for those with a `$variable` that keeps them from parsing.
 pub(super) fn attributes_among(tokens: &[TokenTree]) -> Vec<Attribute> {
     let pairs = tokens.windows(2).filter(|pair| is_punct(pair.first(), '#'));
     let parse = |pair: &[TokenTree]| Attribute::parse_outer.parse2(pair.iter().cloned().collect());
@@ -194,17 +195,12 @@ fn cfg_select_branches(input: TokenStream) -> Vec<(Cfg, TokenStream)> {
     let mut tokens = input.into_iter().peekable();
     let mut branches = Vec::new();
     while tokens.peek().is_some() {
-        let mut condition: Vec<_> = tokens
-            .by_ref()
-            .take_while(|t| !is_punct(Some(t), '>'))
-            .collect();
+        // Up to the `=>`.
+        let mut condition = take_until(&mut tokens, '>');
         condition.pop();
         let body = match tokens.next_if(|token| is_group(Some(token), Delimiter::Brace)) {
             Some(TokenTree::Group(body)) => body.stream(),
-            _ => tokens
-                .by_ref()
-                .take_while(|t| !is_punct(Some(t), ','))
-                .collect(),
+            _ => TokenStream::from_iter(take_until(&mut tokens, ',')),
         };
         tokens.next_if(|token| is_punct(Some(token), ','));
         branches.push(match is_word(condition.first(), "_") {
@@ -217,10 +213,7 @@ fn cfg_select_branches(input: TokenStream) -> Vec<(Cfg, TokenStream)> {
 
 /// The class in `hit!(class, ..)` or `hit!(space::class, ..)`.
 fn named_class(input: TokenStream) -> Option<String> {
-    let first = input
-        .into_iter()
-        .take_while(|token| !is_punct(Some(token), ','));
-    let written = text(first).replace("r#", "");
+    let written = text(take_until(input, ',')).replace("r#", "");
     let class = written.rsplit("::").next()?;
     let is_name = class.chars().all(|c| c.is_alphanumeric() || c == '_');
     (is_name && class != "_").then(|| class.to_owned())

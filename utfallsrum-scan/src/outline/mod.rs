@@ -11,17 +11,18 @@ mod legacy;
 mod loose;
 mod macros;
 mod signs;
+mod source;
 mod tokens;
 mod types;
 
 pub(super) use arms::MatchArm;
 pub(super) use commands::{Command, Nested, Role};
 pub(super) use doctests::doctests;
-pub(super) use file::{Source, SyntaxError};
-pub(super) use types::{Callee, Head, Path, Start, Ty};
+pub(super) use source::Source;
+pub(super) use types::{Callee, Head, Path, Start, Ty, crate_name};
 
-use super::FunctionSpans;
-use super::cfg::Cfg;
+use crate::FunctionSpans;
+use crate::cfg::Cfg;
 
 /// Something in a file, and when it is compiled.
 #[derive(Clone, Debug)]
@@ -34,7 +35,7 @@ pub(super) struct Item {
 pub(super) enum Kind {
     /// Items that share a `cfg`.
     Group(Vec<Item>),
-    /// A block that declares names, and what it adds to the ids of its functions.
+    /// A block that declares names. In a constant's value, it adds that name to its functions' ids.
     Block(Option<String>, Vec<Item>),
     Module(Name, Module),
     /// A function with a body, and the items in that.
@@ -50,9 +51,9 @@ pub(super) enum Kind {
     /// `include!`, and its line.
     Include(Included, u32),
     MacroRules(Box<MacroRules>),
-    /// A use of a macro, and where it may declare modules, the words of its input.
+    /// A macro call: the macro's name and, where a `mod` could stand, the identifiers in the input.
     Invocation(String, Vec<String>),
-    /// A declaration of spaces, which reaches the enclosing module, function or block.
+    /// A declaration of spaces, for the hits in the enclosing module, function or block.
     Site(Site),
     /// `hit!` or `sweep!`, and the class if it names one.
     Hit(Option<String>),
@@ -84,7 +85,7 @@ pub(super) enum Visibility {
 pub(super) struct Module {
     /// Each `#[path]`, and when it applies.
     pub(super) paths: Vec<(Cfg, String)>,
-    /// `None` if they are in a file.
+    /// `None` for `mod name;`, whose items are in another file.
     pub(super) items: Option<Vec<Item>>,
 }
 
@@ -97,6 +98,7 @@ pub(super) struct Function {
     pub(super) takes_one_argument: bool,
 }
 
+/// What kind of type or trait an item declares.
 #[derive(Clone, Debug)]
 pub(super) enum Shape {
     Trait,
@@ -125,7 +127,7 @@ pub(super) struct Impl {
 pub(super) struct MacroRules {
     pub(super) name: String,
     pub(super) is_exported: bool,
-    /// When it keeps the items that it is given.
+    /// The `cfg` that it puts on the items that it is given.
     pub(super) keeps_input: Cfg,
     /// What its rules expand to.
     pub(super) items: Vec<Item>,
@@ -149,6 +151,7 @@ pub(super) enum Doc {
     File(Included),
 }
 
+/// Where a declaration of spaces is written.
 #[derive(Clone, Debug)]
 pub(super) struct Site {
     pub(super) lines: std::ops::RangeInclusive<u32>,
@@ -166,6 +169,8 @@ pub(super) enum Sign {
     AddsTool(u32),
     /// A macro makes a function on this line, around a block from its input.
     BodyFromInput(u32),
+    /// The path of the `include!` on this line is not known before macros are expanded.
+    ComputedInclude(u32),
 }
 
 impl Shape {

@@ -14,6 +14,11 @@ pub(super) fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool 
     matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == delimiter)
 }
 
+/// The tokens before the first `end`, which is consumed too.
+pub(super) fn take_until(tokens: impl IntoIterator<Item = TokenTree>, end: char) -> Vec<TokenTree> {
+    Vec::from_iter(tokens.into_iter().take_while(|it| !is_punct(Some(it), end)))
+}
+
 /// The indices of the tokens that no `<..>` encloses.
 pub(super) fn outside_angles(tokens: &[TokenTree]) -> impl Iterator<Item = usize> {
     let mut depth = 0_usize;
@@ -39,7 +44,7 @@ pub(super) fn mentions(tokens: TokenStream, words: &[&str]) -> bool {
     })
 }
 
-/// The text of tokens, the same however they are laid out.
+/// The tokens as text with normalized spacing, so that reformatting the source changes no id.
 pub(super) fn text(tokens: impl IntoIterator<Item = TokenTree>) -> String {
     let mut output = String::new();
     for token in tokens {

@@ -20,7 +20,7 @@ pub(crate) enum Start {
     Scope,
     /// It starts with `::`.
     Global,
-    /// The compiler wrote it, so it starts with the true name of a crate.
+    /// Among the crates, by their true names. `std::any::type_name` writes such paths.
     Crates,
 }
 
@@ -35,7 +35,7 @@ pub(crate) enum Head {
     Path(Path),
     /// A generic parameter, or `_`.
     Parameter(String),
-    /// Any other form, by what is written before and after its arguments.
+    /// Any other form, by what is written before and after its arguments: `[` and `]` for a slice.
     Form(String, String),
 }
 
@@ -45,11 +45,17 @@ pub(crate) struct Callee {
     /// The whole path, unless it starts with `<`.
     pub(crate) path: Option<Path>,
     /// What comes before the name, read as a type.
-    pub(crate) owner: Option<Ty>,
+    pub(crate) self_type: Option<Ty>,
     pub(crate) of_trait: Option<Ty>,
     pub(crate) name: String,
-    /// Whether it would name the trait if the function were a trait's, as the compiler does.
+    /// Whether the compiler wrote it. Then `Type::name` is an inherent function, since a trait's
+    /// would be written `<Type as Trait>::name`.
     pub(crate) is_exact: bool,
+}
+
+/// The first segment of a path.
+pub(crate) fn crate_name(path: &str) -> &str {
+    path.split("::").next().unwrap_or_default()
 }
 
 impl Path {
@@ -60,18 +66,10 @@ impl Path {
         }
     }
 
-    /// `text`, with `crate` in place of the name of a crate that it starts with.
+    /// Reads `demo::a::b` as `crate::a::b`.
     pub(crate) fn in_crate(text: &str) -> Self {
-        let inner = text
-            .split("::")
-            .skip(1)
-            .map(|name| name.trim_start_matches("r#"));
-        Self::of(
-            std::iter::once("crate")
-                .chain(inner)
-                .map(str::to_owned)
-                .collect(),
-        )
+        let inner = text.split("::").skip(1).map(|it| it.replace("r#", ""));
+        Self::of(std::iter::once("crate".to_owned()).chain(inner).collect())
     }
 
     /// The first `length` segments of `path`.
@@ -173,7 +171,7 @@ impl Ty {
         self.arguments.iter_mut().for_each(Self::start_from_crates);
     }
 
-    /// With only the last segment of its own path.
+    /// The type without the modules in its path: `Write` for `io::Write`.
     fn unqualified(&self) -> Self {
         let last = |path: &Path| Head::Path(Path::of(vec![path.last().to_owned()]));
         Self {
@@ -203,10 +201,8 @@ impl fmt::Display for Ty {
 impl Impl {
     /// What the block adds to the ids of its functions: `Stack`, or `<Id as From<u8>>`.
     pub(crate) fn label(&self) -> String {
-        label(
-            self.ty.unqualified(),
-            self.of_trait.as_ref().map(Ty::unqualified),
-        )
+        let of_trait = self.of_trait.as_ref().map(Ty::unqualified);
+        label(self.ty.unqualified(), of_trait)
     }
 
     /// The label with paths as they are written, for two blocks that have the same label.
@@ -228,12 +224,12 @@ fn label(mut ty: Ty, of_trait: Option<Ty>) -> String {
 }
 
 impl Callee {
-    /// The same, with all its paths read as the compiler writes them.
+    /// Marks the path as one that `type_name` wrote, which knows no imports.
     pub(crate) fn by_definition(mut self) -> Self {
         self.path
             .iter_mut()
             .for_each(|path| path.start = Start::Crates);
-        (self.owner.iter_mut().chain(&mut self.of_trait)).for_each(Ty::start_from_crates);
+        (self.self_type.iter_mut().chain(&mut self.of_trait)).for_each(Ty::start_from_crates);
         Self {
             is_exact: true,
             ..self
@@ -247,14 +243,14 @@ impl Callee {
         let before_name = path.segments.len().checked_sub(1)?;
         let prefix = (before_name > 0).then(|| Ty::of_prefix(path, before_name, &generics));
         let name = unraw(&path.segments[before_name].ident);
-        let (path, owner, of_trait) = match &syntax.qself {
+        let (path, self_type, of_trait) = match &syntax.qself {
             Some(qself) if qself.position != before_name => return None,
             Some(qself) => (None, Some(Ty::new(&qself.ty, &generics)), prefix),
             None => (Some(path.into()), prefix, None),
         };
         Some(Self {
             path,
-            owner,
+            self_type,
             of_trait,
             name,
             is_exact: false,
@@ -262,22 +258,16 @@ impl Callee {
     }
 }
 
-/// `type_name` writes `{{closure}}`, and keywords without `r#`.
+/// Makes what `type_name` writes parse as a path. It has `{{closure}}`, and keywords without `r#`.
 fn as_source(text: &str) -> String {
     let text = without_impl_segment(&text.replace(['{', '}'], ""));
     let raw = |(index, part): (usize, &str)| {
-        let word = part
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .next()
-            .unwrap_or_default();
+        let mut words = part.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let word = words.next().unwrap_or_default();
         let is_keyword = index > 0
             && !matches!(word, "" | "super")
             && syn::parse_str::<syn::Ident>(word).is_err();
-        if is_keyword {
-            format!("r#{part}")
-        } else {
-            part.to_owned()
-        }
+        format!("{}{part}", if is_keyword { "r#" } else { "" })
     };
     Vec::from_iter(text.split("::").enumerate().map(raw)).join("::")
 }

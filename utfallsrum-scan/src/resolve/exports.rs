@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Definition, Namespace, Resolver, View};
 use crate::outline::{Path, Visibility};
-use crate::tree::{CrateId, FunctionId, Owner, ScopeId, Target, TypeId};
+use crate::tree::{Container, CrateId, FunctionId, Meaning, ScopeId, TypeId};
 
 impl Resolver<'_> {
     /// The functions of `library` that are its API: each `pub fn` that a public path leads to, or
@@ -28,27 +28,23 @@ impl Resolver<'_> {
                 }
             }
         }
-        let is_public_method = |&id: &FunctionId| match tree[id].owner {
-            Owner::Scope => false,
-            Owner::Trait(of_trait) => types.contains(&of_trait),
-            Owner::Impl(block) => {
+        let is_public_method = |&id: &FunctionId| match tree[id].container {
+            Container::Scope => false,
+            Container::Trait(of_trait) => types.contains(&of_trait),
+            Container::Impl(block) => {
                 tree[id].name.visibility == Visibility::Public
                     && (self.types(tree[block].scope, &tree[block].header.ty, View::Shipped))
                         .iter()
                         .any(|ty| types.contains(ty))
             }
         };
-        functions.extend(
-            tree[library]
-                .functions
-                .iter()
-                .copied()
-                .filter(is_public_method),
-        );
+        let all = tree[library].functions.iter().copied();
+        functions.extend(all.filter(is_public_method));
         functions
     }
 
-    /// With the modules that its public globs import from, whose public members it has too.
+    /// What a module exports. For `pub use other::*` that is the module `other`, which the caller
+    /// then visits too.
     fn public_members(self, module: ScopeId) -> Vec<Definition> {
         let scope = &self.tree[module];
         let is_public = |visible_in: Option<ScopeId>, condition| {
@@ -61,20 +57,20 @@ impl Resolver<'_> {
         };
         let mut members = Vec::new();
         for binding in scope.names.values().flatten() {
-            match &binding.target {
+            match &binding.meaning {
                 _ if !is_public(binding.visible_in, binding.condition) => {}
-                &Target::Module(inner) => members.push(Definition::Module(inner)),
-                &Target::Function(function) => members.push(Definition::Function(function)),
-                &Target::Type(ty) => members.push(Definition::Type(ty)),
-                Target::Use(path) => members.extend(imported(path)),
-                Target::Value | Target::ExternCrate(_) => {}
+                &Meaning::Module(inner) => members.push(Definition::Module(inner)),
+                &Meaning::Function(function) => members.push(Definition::Function(function)),
+                &Meaning::Type(ty) => members.push(Definition::Type(ty)),
+                Meaning::Use(path) => members.extend(imported(path)),
+                Meaning::Value | Meaning::ExternCrate(_) => {}
             }
         }
-        let globs = scope
-            .globs
-            .iter()
-            .filter(|glob| is_public(glob.visible_in, glob.condition));
-        members.extend(globs.flat_map(|glob| imported(&glob.path)));
+        for glob in &scope.globs {
+            if is_public(glob.visible_in, glob.condition) {
+                members.extend(imported(&glob.path));
+            }
+        }
         members
     }
 }

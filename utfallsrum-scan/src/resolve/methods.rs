@@ -1,20 +1,23 @@
 //! Finds the function behind `f`, `Type::method` and `<Type as Trait>::method`.
 
-use super::{Definition, ImplKey, Namespace, Resolver, View};
+use super::{Definition, ImplKey, Namespace, Resolver, Unseen, View};
 use crate::distinct;
 use crate::outline::{Callee, Head, Path, Shape, Ty};
-use crate::tree::{CrateKind, FunctionId, ImplId, Owner, ScopeId, TypeId};
+use crate::tree::{Container, CrateKind, FunctionId, ImplId, ScopeId, TypeId};
 
-/// Aliases that lead to each other compile only if a `cfg` breaks the cycle.
+/// How many aliases are followed. Aliases may form a cycle that only a `cfg` breaks.
 const MOST_ALIASES: usize = 16;
 
 /// What a path to a function leads to.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Found {
-    /// A function, by its id, and whether it is declared in a block or a doctest.
-    Function(String, bool),
+    Function {
+        id: String,
+        /// Whether it is in a block or a doctest, where no path from a crate's root leads.
+        is_local: bool,
+    },
     /// Something whose source the workspace does not have.
-    Outside,
+    Unseen,
 }
 
 /// A type with its names resolved and its aliases replaced.
@@ -26,9 +29,9 @@ struct Resolved {
 
 #[derive(Clone, Debug, PartialEq)]
 enum ResolvedHead {
-    /// Several, if they are `cfg` twins.
+    /// Types of the workspace. There are several if `cfg` chooses between them.
     Types(Vec<TypeId>),
-    Outside(Vec<String>),
+    Unseen(Unseen),
     Form(String),
     Any,
 }
@@ -40,47 +43,45 @@ impl Resolver<'_> {
         let free = path.flat_map(|path| self.path(scope, path, Namespace::Value, view));
         let free = distinct(free.map(|definition| match definition {
             Definition::Function(function) => self.found(function),
-            _ => Found::Outside,
+            _ => Found::Unseen,
         }));
-        let Some(owner) = callee
-            .owner
-            .as_ref()
-            .filter(|_| free.iter().all(|f| *f == Found::Outside))
-        else {
+        let is_free = free.iter().any(|found| *found != Found::Unseen);
+        let Some(self_type) = callee.self_type.as_ref().filter(|_| !is_free) else {
             return free;
         };
         let resolve = |ty| self.resolve_type(scope, ty, view, 0);
-        let (owner, of_trait) = (resolve(owner), callee.of_trait.as_ref().map(resolve));
-        match self.methods(&owner, of_trait.as_ref(), callee, view) {
+        let (self_type, of_trait) = (resolve(self_type), callee.of_trait.as_ref().map(resolve));
+        match self.methods(&self_type, of_trait.as_ref(), callee, view) {
             none if none.is_empty() => free,
             methods => distinct(methods),
         }
     }
 
-    /// In the order in which Rust looks: the type's own functions, then those of its traits.
+    /// The methods that `callee` may name, in the order in which Rust looks: the type's inherent
+    /// functions, then those of its traits.
     fn methods(
         self,
-        owner: &Resolved,
+        self_type: &Resolved,
         of_trait: Option<&Resolved>,
         callee: &Callee,
         view: View,
     ) -> Vec<Found> {
         let name = &callee.name;
-        let in_trait = self.in_trait(owner.without_dyn(), name, view);
+        let in_trait = self.in_trait(self_type.without_dyn(), name, view);
         if of_trait.is_none() && !in_trait.is_empty() {
             return in_trait;
         }
         let (mut inherent, mut of_traits) = (Vec::new(), Vec::new());
-        for id in self.impls_for(owner, view) {
+        for id in self.impls_for(self_type, view) {
             let (scope, header) = (self.tree[id].scope, &self.tree[id].header);
             let resolve = |ty| self.resolve_type(scope, ty, view, 0);
             let implemented = header.of_trait.as_ref().map(resolve);
-            let mut found = self.members(Owner::Impl(id), name, view);
+            let mut found = self.members(Container::Impl(id), name, view);
             if let (true, Some(implemented)) = (found.is_empty(), &implemented) {
                 found = self.in_trait(implemented, name, view);
             }
             match (&implemented, of_trait) {
-                _ if found.is_empty() || !resolve(&header.ty).fits(owner) => {}
+                _ if found.is_empty() || !resolve(&header.ty).fits(self_type) => {}
                 (None, None) => inherent.extend(found),
                 (Some(implemented), wanted) if wanted.is_none_or(|w| implemented.fits(w)) => {
                     of_traits.extend(found);
@@ -88,9 +89,9 @@ impl Resolver<'_> {
                 _ => {}
             }
         }
-        match (owner.without_dyn(), of_trait) {
+        match (self_type.without_dyn(), of_trait) {
             _ if !inherent.is_empty() || (callee.is_exact && of_trait.is_none()) => inherent,
-            // A call on a trait object, or on any type, names the trait's own function.
+            // On a trait object or a generic parameter, the call names the function in the trait.
             (object, Some(of_trait)) if of_traits.is_empty() && object.fits(of_trait) => {
                 self.in_trait(of_trait, name, view)
             }
@@ -98,13 +99,10 @@ impl Resolver<'_> {
         }
     }
 
-    fn impls_for(self, owner: &Resolved, view: View) -> Vec<ImplId> {
-        let keys = owner.keys().into_iter().chain([ImplKey::Any]);
-        let mut impls: Vec<ImplId> = keys
-            .flat_map(|key| self.index.impls.get(&key))
-            .flatten()
-            .copied()
-            .collect();
+    fn impls_for(self, self_type: &Resolved, view: View) -> Vec<ImplId> {
+        let keys = self_type.keys().into_iter().chain([ImplKey::Any]);
+        let lists = keys.flat_map(|key| self.index.impls.get(&key));
+        let mut impls: Vec<ImplId> = lists.flatten().copied().collect();
         impls.retain(|&id| {
             let (scope, condition) = (self.tree[id].scope, self.tree[id].condition);
             let is_linked = view == View::TestsOf(self.tree[scope].krate)
@@ -120,38 +118,31 @@ impl Resolver<'_> {
             return Vec::new();
         };
         let in_one = |&id: &TypeId| {
-            let is_required = self.tree[id]
-                .required
-                .iter()
-                .any(|required| required == name);
-            let required = is_required
-                .then(|| Found::Function(format!("{}::{name}", self.tree[id].id), false));
-            self.members(Owner::Trait(id), name, view)
-                .into_iter()
-                .chain(required)
+            let is_required = self.tree[id].required.iter().any(|it| it == name);
+            let mut found = self.members(Container::Trait(id), name, view);
+            found.extend(is_required.then(|| Found::Function {
+                id: format!("{}::{name}", self.tree[id].id),
+                is_local: false,
+            }));
+            found
         };
         traits.iter().flat_map(in_one).collect()
     }
 
-    fn members(self, owner: Owner, name: &str, view: View) -> Vec<Found> {
-        let all = self
-            .index
-            .methods
-            .get(&(owner, name.to_owned()))
-            .into_iter()
-            .flatten();
-        let existing =
-            all.filter(|&&id| self.exists(self.tree[id].scope, self.tree[id].condition, view));
+    fn members(self, container: Container, name: &str, view: View) -> Vec<Found> {
+        let all = self.index.methods.get(&(container, name.to_owned()));
+        let exists =
+            |&&id: &&FunctionId| self.exists(self.tree[id].scope, self.tree[id].condition, view);
+        let existing = all.into_iter().flatten().filter(exists);
         existing.map(|&id| self.found(id)).collect()
     }
 
     fn found(self, function: FunctionId) -> Found {
         let (tree, scope) = (self.tree, self.tree[function].scope);
         let is_local = tree.crate_of(scope).kind == CrateKind::Doctest
-            || tree
-                .ancestors(scope)
-                .any(|around| tree[around].module != around);
-        Found::Function(tree.function_id(function).to_owned(), is_local)
+            || tree.ancestors(scope).any(|id| tree[id].module != id);
+        let id = tree.function_id(function).to_owned();
+        Found::Function { id, is_local }
     }
 
     pub(super) fn impl_keys(self, scope: ScopeId, ty: &Ty) -> Vec<ImplKey> {
@@ -181,10 +172,6 @@ impl Resolver<'_> {
     }
 
     fn resolve_type(self, scope: ScopeId, ty: &Ty, view: View, aliases: usize) -> Resolved {
-        let arguments = ty
-            .arguments
-            .iter()
-            .map(|ty| self.resolve_type(scope, ty, view, aliases));
         let head = match &ty.head {
             Head::Parameter(_) => ResolvedHead::Any,
             // The length of an array may be a parameter.
@@ -193,16 +180,17 @@ impl Resolver<'_> {
             }
             Head::Form(open, close) => ResolvedHead::Form(format!("{open}{close}")),
             Head::Path(path) => {
-                let (mut types, mut outside) = (Vec::new(), path.segments.clone());
+                let (module, segments) = (None, path.segments.clone());
+                let (mut types, mut unseen) = (Vec::new(), Unseen { module, segments });
                 for definition in self.path(scope, path, Namespace::Type, view) {
                     match definition {
                         Definition::Type(id) => types.push(id),
-                        Definition::Outside(path) => outside = path,
+                        Definition::Unseen(path) => unseen = path,
                         _ => {}
                     }
                 }
                 match types.first().map(|&first| &self.tree[first]) {
-                    None => ResolvedHead::Outside(outside),
+                    None => ResolvedHead::Unseen(unseen),
                     Some(first) => match &first.shape {
                         Shape::Alias(target) if aliases < MOST_ALIASES => {
                             return self.resolve_type(first.scope, target, view, aliases + 1);
@@ -212,7 +200,8 @@ impl Resolver<'_> {
                 }
             }
         };
-        let arguments = arguments.collect();
+        let argument = |ty| self.resolve_type(scope, ty, view, aliases);
+        let arguments = ty.arguments.iter().map(argument).collect();
         Resolved { head, arguments }
     }
 }
@@ -221,12 +210,9 @@ impl Resolved {
     fn keys(&self) -> Vec<ImplKey> {
         match &self.head {
             ResolvedHead::Types(types) => types.iter().copied().map(ImplKey::Type).collect(),
-            ResolvedHead::Outside(path) => path
-                .last()
-                .cloned()
-                .map(ImplKey::Other)
-                .into_iter()
-                .collect(),
+            ResolvedHead::Unseen(it) => {
+                Vec::from_iter(it.segments.last().cloned().map(ImplKey::Other))
+            }
             ResolvedHead::Form(form) => vec![ImplKey::Other(form.clone())],
             ResolvedHead::Any => vec![ImplKey::Any],
         }
@@ -239,13 +225,13 @@ impl Resolved {
         }
     }
 
-    /// Whether the two may be one type. Arguments that are left out may be any.
+    /// Whether the two may be the same type. `Stack` fits `Stack<u8>`, and `T` fits anything.
     fn fits(&self, other: &Self) -> bool {
-        use ResolvedHead::{Any, Form, Outside, Types};
+        use ResolvedHead::{Any, Form, Types, Unseen};
         let has_same_head = match (&self.head, &other.head) {
             (Any, _) | (_, Any) => return true,
             (Types(ours), Types(theirs)) => ours.iter().any(|id| theirs.contains(id)),
-            (Outside(ours), Outside(theirs)) => {
+            (Unseen(ours), Unseen(theirs)) => {
                 abbreviates(ours, theirs) || abbreviates(theirs, ours)
             }
             (Form(ours), Form(theirs)) => {
@@ -260,10 +246,11 @@ impl Resolved {
 
 /// Whether `short` may be a re-export of `long`, as `std::str::FromStr` and `FromStr` are of
 /// `core::str::traits::FromStr`.
-fn abbreviates(short: &[String], long: &[String]) -> bool {
+fn abbreviates(short: &Unseen, long: &Unseen) -> bool {
     let is_std = |segment: &str| matches!(segment, "std" | "core" | "alloc");
-    let mut rest = long.iter();
-    short.last() == long.last()
-        && (short.iter())
+    let mut rest = long.segments.iter();
+    (short.module.is_none() || short.module == long.module)
+        && short.segments.last() == long.segments.last()
+        && (short.segments.iter())
             .all(|ours| rest.any(|theirs| ours == theirs || (is_std(ours) && is_std(theirs))))
 }

@@ -7,17 +7,18 @@ mod names;
 
 use std::collections::HashMap;
 
-pub(super) use names::{Definition, Namespace, View};
+pub use declarations::Unresolved;
+pub(super) use names::{Definition, Namespace, Unseen, View};
 
-use super::tree::{FunctionId, ImplId, Owner, ScopeId, Tree, TypeId};
+use crate::tree::{Container, FunctionId, ImplId, ScopeId, Tree, TypeId};
 
-/// What is worked out once for each crate in the tree.
+/// Lookup tables over the tree. They grow as the tree does.
 #[derive(Debug, Default)]
 pub(super) struct Index {
-    /// For each glob of each scope, what it imports from.
+    /// By scope, and then by `use path::*` in that scope: what `path` names.
     globs: Vec<Vec<Vec<Definition>>>,
     impls: HashMap<ImplKey, Vec<ImplId>>,
-    methods: HashMap<(Owner, String), Vec<FunctionId>>,
+    methods: HashMap<(Container, String), Vec<FunctionId>>,
     impls_seen: usize,
     functions_seen: usize,
 }
@@ -26,7 +27,7 @@ pub(super) struct Index {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum ImplKey {
     Type(TypeId),
-    /// The last segment of a path that leads out of the sources, or the start of another form.
+    /// The name of a type from outside the workspace, or the brackets of a form such as `[T]`.
     Other(String),
     /// A generic parameter.
     Any,
@@ -39,11 +40,12 @@ pub(super) struct Resolver<'a> {
     index: &'a Index,
 }
 
-/// Globs that import through other globs settle in a pass for each level.
+/// The path of a glob may itself come from a glob, so globs are resolved again until none changes.
+/// This limit ends that for cycles.
 const MOST_PASSES: usize = 32;
 
 impl Index {
-    /// Takes in what the tree has gained.
+    /// Indexes what the tree has gained since the last call, and returns a resolver for all of it.
     pub(super) fn resolver<'a>(&'a mut self, tree: &'a Tree) -> Resolver<'a> {
         self.add_globs(tree);
         for id in (self.impls_seen..tree.impls.len()).map(ImplId) {
@@ -53,8 +55,8 @@ impl Index {
             }
         }
         for id in (self.functions_seen..tree.functions.len()).map(FunctionId) {
-            if tree[id].owner != Owner::Scope {
-                let key = (tree[id].owner, tree[id].name.text.clone());
+            if tree[id].container != Container::Scope {
+                let key = (tree[id].container, tree[id].name.text.clone());
                 self.methods.entry(key).or_default().push(id);
             }
         }
@@ -64,7 +66,7 @@ impl Index {
 
     fn add_globs(&mut self, tree: &Tree) {
         let first = self.globs.len();
-        let unknown = |scope: &super::tree::Scope| vec![Vec::new(); scope.globs.len()];
+        let unknown = |scope: &crate::tree::Scope| vec![Vec::new(); scope.globs.len()];
         self.globs.extend(tree.scopes[first..].iter().map(unknown));
         for _ in 0..MOST_PASSES {
             let mut changed = false;

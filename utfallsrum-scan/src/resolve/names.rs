@@ -1,13 +1,14 @@
 //! Resolves paths through modules, blocks, imports and globs.
 
 use std::collections::HashSet;
+use std::iter::zip;
 
 use cargo_metadata::Edition;
 
 use super::Resolver;
 use crate::distinct;
-use crate::outline::{Path, Shape, Start};
-use crate::tree::{Binding, ConditionId, CrateId, CrateKind, FunctionId, ScopeId, Target, TypeId};
+use crate::outline::{Path, Start};
+use crate::tree::{Binding, ConditionId, CrateId, CrateKind, FunctionId, Meaning, ScopeId, TypeId};
 
 /// What a path names.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,12 +16,27 @@ pub(crate) enum Definition {
     Module(ScopeId),
     Function(FunctionId),
     Type(TypeId),
-    /// By its position in the enum.
+    /// An enum, and the position of one of its variants.
     Variant(TypeId, usize),
     /// A constant or static.
     Value,
-    /// Something that the sources do not show, by as much of its path as is known.
-    Outside(Vec<String>),
+    Unseen(Unseen),
+}
+
+/// Something that the sources do not show: an item of another crate, or one that a macro made.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Unseen {
+    /// The module of the workspace that the path leads into, if any.
+    pub(crate) module: Option<ScopeId>,
+    /// The rest of the path.
+    pub(crate) segments: Vec<String>,
+}
+
+impl Definition {
+    fn unseen(module: Option<ScopeId>, name: &str) -> Self {
+        let segments = vec![name.to_owned()];
+        Self::Unseen(Unseen { module, segments })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +45,7 @@ pub(crate) enum Namespace {
     Value,
 }
 
-/// Which code exists.
+/// Which code a lookup takes to exist, where `cfg` decides.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum View {
     /// What the tests of this crate were built from.
@@ -43,7 +59,7 @@ pub(crate) enum View {
 struct Lookup<'a> {
     resolver: Resolver<'a>,
     view: View,
-    /// The imports that are being followed. None can lead through itself.
+    /// The imports that are being followed. They are skipped, so that a cycle of imports ends.
     following: Vec<&'a Binding>,
 }
 
@@ -59,7 +75,7 @@ impl<'a> Resolver<'a> {
         self.lookup(view).path(scope, path, namespace, false)
     }
 
-    /// The same for a path after `use`.
+    /// What `path` names after `use`, where edition 2015 starts from the crate's root.
     pub(super) fn import(
         self,
         scope: ScopeId,
@@ -89,19 +105,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn variant(self, ty: TypeId, name: &str) -> Vec<Definition> {
-        let Shape::Enum(_, variants) = &self.tree[ty].shape else {
-            return Vec::new();
-        };
-        let named = variants
-            .iter()
-            .enumerate()
-            .filter(|(_, variant)| variant.name.text == name);
-        named
-            .map(|(position, _)| Definition::Variant(ty, position))
-            .collect()
+        let variants = self.tree[ty].shape.variants().iter().enumerate();
+        let named = variants.filter(|(_, variant)| variant.name.text == name);
+        Vec::from_iter(named.map(|(position, _)| Definition::Variant(ty, position)))
     }
 
-    /// The innermost scope around both. `None` is the space between crates.
+    /// The innermost scope around both. `None` if they are in different crates, or `first` is
+    /// `None`.
     fn common_scope(self, first: Option<ScopeId>, second: ScopeId) -> Option<ScopeId> {
         (self.tree.ancestors(first?)).find(|&around| self.is_visible(Some(around), Some(second)))
     }
@@ -126,11 +136,12 @@ impl<'a> Lookup<'a> {
         let Some((first, rest)) = path.segments.split_first() else {
             return vec![Definition::Module(krate.root)];
         };
-        let of_first = if rest.is_empty() {
-            namespace
-        } else {
-            Namespace::Type
+        // Every segment but the last names a module or a type.
+        let of_segment = |index| match index == rest.len() {
+            true => namespace,
+            false => Namespace::Type,
         };
+        let of_first = of_segment(0);
         let from_root =
             krate.edition == Edition::E2015 && (is_import || path.start == Start::Global);
         let module = Definition::Module(tree[scope].module);
@@ -149,20 +160,13 @@ impl<'a> Lookup<'a> {
             _ => self.lexical(scope, first, of_first),
         };
         for (index, name) in rest.iter().enumerate() {
-            let namespace = if index + 1 == rest.len() {
-                namespace
-            } else {
-                Namespace::Type
-            };
-            found = distinct(
-                found
-                    .iter()
-                    .flat_map(|outer| self.member(outer, name, namespace)),
-            );
+            let member = |outer| self.member(outer, name, of_segment(index + 1));
+            found = distinct(found.iter().flat_map(member));
         }
         found
     }
 
+    /// Looks for `name` in `start` and the blocks around it, up to its module, and then among crates.
     fn lexical(&mut self, start: ScopeId, name: &str, namespace: Namespace) -> Vec<Definition> {
         let tree = self.resolver.tree;
         for scope in tree.ancestors(start) {
@@ -179,34 +183,27 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// There are two if a binary has the name of its package's library.
+    /// The roots of the crates of this name. There are two if a binary has the name of a library.
     fn crates_named(&self, scope: ScopeId, name: &str) -> Vec<Definition> {
         let tree = self.resolver.tree;
         let is_linked =
             |&id: &CrateId| id == tree[scope].krate || tree[id].kind == CrateKind::Library;
-        let named = tree
-            .crate_ids()
-            .filter(is_linked)
-            .filter(|&id| tree[id].name() == name);
-        match named
-            .map(|id| Definition::Module(tree[id].root))
-            .collect::<Vec<_>>()
-        {
-            none if none.is_empty() => vec![Definition::Outside(vec![name.to_owned()])],
+        let is_named = |id: &CrateId| is_linked(id) && tree[*id].name() == name;
+        let root = |id: CrateId| Definition::Module(tree[id].root);
+        match Vec::from_iter(tree.crate_ids().filter(is_named).map(root)) {
+            none if none.is_empty() => vec![Definition::unseen(None, name)],
             roots => roots,
         }
     }
 
-    /// An `extern crate` in the root can be named from every module.
+    /// The crate that `name` stands for. The root may rename one for all modules, with `extern
+    /// crate a as b`.
     fn extern_prelude(&self, scope: ScopeId, name: &str) -> Vec<Definition> {
         let tree = self.resolver.tree;
-        let in_root = tree[tree.crate_of(scope).root]
-            .names
-            .get(name)
-            .into_iter()
-            .flatten();
-        let mut renamed = in_root.filter_map(|binding| match &binding.target {
-            Target::ExternCrate(target) => Some(target.as_str()),
+        let in_root = tree[tree.crate_of(scope).root].names.get(name);
+        let in_root = in_root.into_iter().flatten();
+        let mut renamed = in_root.filter_map(|binding| match &binding.meaning {
+            Meaning::ExternCrate(target) => Some(target.as_str()),
             _ => None,
         });
         vec![self.extern_crate(scope, renamed.next_back().unwrap_or(name))]
@@ -218,7 +215,7 @@ impl<'a> Lookup<'a> {
         match krate.externs.get(name) {
             _ if name == "self" => Definition::Module(krate.root),
             Some(&library) => Definition::Module(tree[library].root),
-            None => Definition::Outside(vec![name.to_owned()]),
+            None => Definition::unseen(None, name),
         }
     }
 
@@ -229,34 +226,24 @@ impl<'a> Lookup<'a> {
                 let parent = tree[module].parent.map(|parent| tree[parent].module);
                 parent.map(Definition::Module).into_iter().collect()
             }
-            Definition::Module(module) => match self.in_scope(module, name, namespace) {
-                // A macro may have made it.
+            Definition::Module(module) => {
+                let mut found = self.in_scope(module, name, namespace);
+                // If the module has nothing of this name, a macro may have made a type or module.
+                let is_unseen = found.is_empty()
+                    && namespace == Namespace::Type
+                    && self.in_scope(module, name, Namespace::Value).is_empty();
+                found.extend(is_unseen.then(|| Definition::unseen(Some(module), name)));
                 found
-                    if found.is_empty()
-                        && namespace == Namespace::Type
-                        && self.in_scope(module, name, Namespace::Value).is_empty() =>
-                {
-                    vec![Definition::Outside(vec![
-                        format!("#{}", module.0),
-                        name.to_owned(),
-                    ])]
-                }
-                found => found,
-            },
-            Definition::Type(ty) => {
-                let is_variant = namespace == Namespace::Value;
-                let aliased = if is_variant {
-                    self.resolver.aliased(ty)
-                } else {
-                    Vec::new()
-                };
-                let types = aliased.into_iter().chain([ty]);
-                types
-                    .flat_map(|ty| self.resolver.variant(ty, name))
-                    .collect()
             }
-            Definition::Outside(ref path) => {
-                vec![Definition::Outside([path, &[name.to_owned()][..]].concat())]
+            Definition::Type(ty) if namespace == Namespace::Type => self.resolver.variant(ty, name),
+            Definition::Type(ty) => {
+                let types = self.resolver.aliased(ty).into_iter().chain([ty]);
+                Vec::from_iter(types.flat_map(|ty| self.resolver.variant(ty, name)))
+            }
+            Definition::Unseen(ref outer) => {
+                let mut inner = outer.clone();
+                inner.segments.push(name.to_owned());
+                vec![Definition::Unseen(inner)]
             }
             _ => Vec::new(),
         }
@@ -278,10 +265,7 @@ impl<'a> Lookup<'a> {
                     found.extend(definitions);
                 }
             }
-            let globs = resolver.tree[scope]
-                .globs
-                .iter()
-                .zip(&resolver.index.globs[scope.0]);
+            let globs = zip(&resolver.tree[scope].globs, &resolver.index.globs[scope.0]);
             for (glob, sources) in globs.filter(|_| !is_shadowed) {
                 let applies = resolver.exists(scope, glob.condition, self.view)
                     && resolver.is_visible(glob.visible_in, seen_from);
@@ -297,10 +281,11 @@ impl<'a> Lookup<'a> {
                 }
             }
         }
-        // An import from outside may be in either namespace. Next to a known item, it is in the other.
-        let is_outside = |definition: &Definition| matches!(definition, Definition::Outside(_));
-        if !found.iter().all(is_outside) {
-            found.retain(|definition| !is_outside(definition));
+        // An unseen item is tried in both namespaces. If the name also has a known meaning in this
+        // one, the unseen item must belong to the other.
+        let is_unseen = |definition: &Definition| matches!(definition, Definition::Unseen(_));
+        if !found.iter().all(is_unseen) {
+            found.retain(|definition| !is_unseen(definition));
         }
         distinct(found)
     }
@@ -311,20 +296,19 @@ impl<'a> Lookup<'a> {
         binding: &'a Binding,
         namespace: Namespace,
     ) -> Vec<Definition> {
-        let is_followed = self
-            .following
-            .iter()
-            .any(|&other| std::ptr::eq(other, binding));
+        let is_followed = self.following.iter().any(|&it| std::ptr::eq(it, binding));
         if is_followed || !self.resolver.exists(scope, binding.condition, self.view) {
             return Vec::new();
         }
-        match (&binding.target, namespace) {
-            (&Target::Module(module), Namespace::Type) => vec![Definition::Module(module)],
-            (&Target::Type(ty), Namespace::Type) => vec![Definition::Type(ty)],
-            (Target::ExternCrate(name), Namespace::Type) => vec![self.extern_crate(scope, name)],
-            (&Target::Function(function), Namespace::Value) => vec![Definition::Function(function)],
-            (Target::Value, Namespace::Value) => vec![Definition::Value],
-            (Target::Use(path), _) => {
+        match (&binding.meaning, namespace) {
+            (&Meaning::Module(module), Namespace::Type) => vec![Definition::Module(module)],
+            (&Meaning::Type(ty), Namespace::Type) => vec![Definition::Type(ty)],
+            (Meaning::ExternCrate(name), Namespace::Type) => vec![self.extern_crate(scope, name)],
+            (&Meaning::Function(function), Namespace::Value) => {
+                vec![Definition::Function(function)]
+            }
+            (Meaning::Value, Namespace::Value) => vec![Definition::Value],
+            (Meaning::Use(path), _) => {
                 self.following.push(binding);
                 let found = self.path(scope, path, namespace, true);
                 self.following.pop();

@@ -4,13 +4,14 @@ use super::{ConditionId, CrateId, Tree};
 use crate::cfg::{Cfg, State};
 use crate::{Presence, distinct};
 
-/// Macros that use each other settle in a pass for each level. This bounds those that never do.
+/// A macro's state depends on those of the macros that call it, so states are computed again until
+/// none changes. This limit ends that for macros that call each other in a cycle.
 const MOST_PASSES: usize = 64;
 
-/// Through how many macros a message follows the `cfg` that left something out.
+/// Through how many macro calls a message looks for the `cfg` that left something out.
 const MOST_MACROS: usize = 4;
 
-/// The `cfg`s that a surface is under, each with its crate.
+/// The `cfg`s that must all hold for a surface to be built, each with the crate that it is in.
 #[derive(Clone, Default)]
 pub(crate) struct Requirements(Vec<(CrateId, Cfg)>);
 
@@ -20,12 +21,12 @@ impl Requirements {
         self
     }
 
-    pub(crate) fn within(self, tree: &Tree, condition: ConditionId) -> Self {
-        let outer = tree[condition]
-            .outer
-            .into_iter()
-            .fold(self, |all, outer| all.within(tree, outer));
-        outer.and(tree[condition].krate, &tree[condition].cfg)
+    /// Adds the `cfg` of `condition` and those around it, outermost first.
+    pub(crate) fn within(mut self, tree: &Tree, condition: ConditionId) -> Self {
+        if let Some(outer) = tree[condition].outer {
+            self = self.within(tree, outer);
+        }
+        self.and(tree[condition].krate, &tree[condition].cfg)
     }
 
     /// `None` for test code.
@@ -36,35 +37,21 @@ impl Requirements {
         match state {
             _ if state.is_test() => None,
             _ if state.is_built() => Some(Presence::Built),
-            State {
-                here: Some(false), ..
-            } => Some(Presence::NotBuilt(unmet())),
+            _ if state.here == Some(false) => Some(Presence::NotBuilt(unmet())),
             _ => Some(Presence::LeftOutByFeature(unmet())),
         }
     }
 
+    /// The `cfg`s that do not hold. In place of a macro stand those of its first call or definition.
     fn unmet(&self, tree: &Tree, macros_left: usize) -> Vec<Cfg> {
-        let unmet = self
-            .0
-            .iter()
-            .filter(|(krate, cfg)| tree.evaluate(*krate, cfg).shipped != Some(true));
-        let explain = |(krate, cfg): &(CrateId, Cfg)| {
-            let macros = &tree[*krate].macros;
-            let behind = match cfg {
-                Cfg::MacroUsed(name) => macros.get(name).and_then(|found| found.uses.first()),
-                Cfg::MacroKeepsInput(name) => {
-                    macros.get(name).and_then(|found| found.keeps_input.first())
-                }
-                _ => None,
-            };
-            match behind.filter(|_| macros_left > 0) {
-                Some(&condition) => Self::default()
-                    .within(tree, condition)
-                    .unmet(tree, macros_left - 1),
-                None => vec![cfg.clone()],
+        let explain = |(krate, cfg): &(CrateId, Cfg)| match tree.behind(*krate, cfg).first() {
+            _ if tree.evaluate(*krate, cfg).shipped == Some(true) => Vec::new(),
+            Some(&first) if macros_left > 0 => {
+                (Self::default().within(tree, first)).unmet(tree, macros_left - 1)
             }
+            _ => vec![cfg.clone()],
         };
-        unmet.flat_map(explain).collect()
+        self.0.iter().flat_map(explain).collect()
     }
 }
 
@@ -80,35 +67,28 @@ impl Tree {
         }
     }
 
-    pub(super) fn condition(
+    pub(super) fn add_condition(
         &mut self,
         krate: CrateId,
         outer: Option<ConditionId>,
         cfg: Cfg,
     ) -> ConditionId {
-        if let (Some(outer), Cfg::Always) = (outer, &cfg) {
-            return outer;
-        }
-        let state = State::NEVER;
         self.conditions.push(super::Condition {
             krate,
             outer,
             cfg,
-            state,
+            state: State::NEVER,
         });
         ConditionId(self.conditions.len() - 1)
     }
 
-    /// Gives a state to the conditions from `first` on, once their crates are whole.
+    /// Computes the states of the conditions from `first` on. All calls of macros must be known.
     pub(super) fn settle(&mut self, first: usize) {
         for _ in 0..MOST_PASSES {
             let mut changed = false;
             for id in (first..self.conditions.len()).map(ConditionId) {
-                let condition = &self[id];
-                let outer = condition
-                    .outer
-                    .map_or(State::ALWAYS, |outer| self[outer].state);
-                let state = outer.and(self.evaluate(condition.krate, &condition.cfg));
+                let outer = self[id].outer.map_or(State::ALWAYS, |id| self.state(id));
+                let state = outer.and(self.evaluate(self[id].krate, &self[id].cfg));
                 changed |= std::mem::replace(&mut self[id].state, state) != state;
             }
             if !changed {
@@ -117,15 +97,23 @@ impl Tree {
         }
     }
 
+    /// For a `cfg` that names a macro, the conditions of which any one makes it hold.
+    fn behind(&self, krate: CrateId, cfg: &Cfg) -> &[ConditionId] {
+        let named = |name| self[krate].macros.get(name);
+        match cfg {
+            // Other crates may call an exported macro.
+            Cfg::MacroUsed(name) => (named(name).filter(|it| !it.is_exported)).map(|it| &it.uses),
+            Cfg::MacroKeepsInput(name) => named(name).map(|it| &it.keeps_input),
+            _ => None,
+        }
+        .map_or(&[], Vec::as_slice)
+    }
+
     fn evaluate(&self, krate: CrateId, cfg: &Cfg) -> State {
-        let (macros, package) = (&self[krate].macros, &self[self[krate].package]);
-        // What the crate does not show of a macro is taken to be compiled, and then measured.
-        let any = |conditions: &[ConditionId]| {
-            let states = conditions.iter().map(|&condition| self[condition].state);
-            states.reduce(State::or).unwrap_or(State::ALWAYS)
-        };
+        let package = &self[self[krate].package];
         cfg.evaluate(&|atom| match atom {
-            Cfg::Feature(name) if package.features.contains_key(name) => {
+            // `required-features` may name a dependency's feature, as `dependency/feature`.
+            Cfg::Feature(name) if package.features.contains_key(name) || name.contains('/') => {
                 State::configured(self.configuration.has_feature(&package.id, name), None)
             }
             Cfg::Feature(_) => State::configured(Some(false), Some(false)),
@@ -133,12 +121,14 @@ impl Tree {
                 let is_set = self.configuration.has_option(&package.id, option);
                 State::configured(is_set, is_set)
             }
-            Cfg::MacroUsed(name) => (macros.get(name).filter(|found| !found.is_exported))
-                .map_or(State::ALWAYS, |found| any(&found.uses)),
-            Cfg::MacroKeepsInput(name) => {
-                (macros.get(name)).map_or(State::ALWAYS, |found| any(&found.keeps_input))
+            // If the crate shows no call or definition, the code counts as built and is measured.
+            of_macro => {
+                let states = self
+                    .behind(krate, of_macro)
+                    .iter()
+                    .map(|&id| self.state(id));
+                states.reduce(State::or).unwrap_or(State::ALWAYS)
             }
-            _ => State::ALWAYS,
         })
     }
 }

@@ -2,13 +2,12 @@
 
 use std::{fs, mem};
 
-use super::load::NewCrate;
-use super::{CrateId, CrateKind, File, PackageId, Tree};
+use super::{Crate, CrateId, CrateKind, File, PackageId, Tree};
 use crate::cfg::Cfg;
 use crate::outline::{Doc, Source, doctests};
 
 impl Tree {
-    /// The shipped crates of `package` must be in the tree.
+    /// Adds the doctests in the documentation of the crates of `package` that are in the tree.
     pub(crate) fn load_doctests(&mut self, package: PackageId) {
         for krate in self.crate_ids() {
             if self[krate].package == package && self[krate].kind != CrateKind::Doctest {
@@ -39,22 +38,19 @@ impl Tree {
     fn add_doctests(&mut self, krate: CrateId, file: &File, first_line: u32, markdown: &str) {
         let (package, edition) = (self[krate].package, self[krate].edition);
         for (lines_before, code) in doctests(markdown) {
-            // A block that does not parse is not one that ran.
+            // A block that does not parse cannot have run, so no record comes from it.
             let Ok(items) = Source::new(file.clone(), &code, false).fragment(edition) else {
                 continue;
             };
             let line = first_line + lines_before;
-            let new = NewCrate {
-                package,
-                kind: CrateKind::Doctest,
-                target: format!("{}:{line}", file.display()),
-                edition,
-                root_file: file.clone(),
-                cfg: Cfg::Always,
+            let target = format!("{}:{line}", file.display());
+            let doctest = Crate {
+                label: self.label(package, "doc", &target),
+                first_line: line,
+                ..Crate::new(package, CrateKind::Doctest, target, edition, file.clone())
             };
             self.extend(|mounter| {
-                let context = mounter.add_crate(new);
-                mounter.tree[context.krate].first_line = line;
+                let context = mounter.add_crate(doctest, Cfg::Always);
                 mounter.items(&context, items);
             });
         }

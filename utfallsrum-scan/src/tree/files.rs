@@ -1,13 +1,14 @@
 //! Reads and outlines files, on all cores.
 
+use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{fs, io, thread};
 
 use cargo_metadata::Edition;
 
 use super::{File, Tree};
-use crate::outline::{Item, Source, SyntaxError};
+use crate::outline::{Item, Source};
 
 /// syn recurses as deeply as the code nests, and generated code nests deeply.
 const STACK_SIZE: usize = 512 << 20;
@@ -16,32 +17,34 @@ const STACK_SIZE: usize = 512 << 20;
 pub(super) struct Request {
     pub(super) file: File,
     pub(super) edition: Edition,
-    /// Whether `include!` reads it.
+    /// Whether `include!` reads it, so that it may hold an expression in place of items.
     pub(super) is_fragment: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Failure {
     Missing,
-    Unreadable(String),
-    Syntax(SyntaxError),
+    /// It cannot be read or parsed. The message starts with the file's name.
+    Broken(String),
 }
 
 pub(super) type Outline = Result<Vec<Item>, Failure>;
 
 impl Tree {
-    /// The outlines, in the order of the requests.
-    pub(super) fn read_all(&self, requests: &[&Request]) -> Vec<Outline> {
-        let mut dependencies = self
-            .packages
-            .iter()
-            .flat_map(|package| &package.dependencies);
+    /// The outlines, in the order of the requests. A file that is requested twice is read once.
+    pub(super) fn read_all(&self, requests: &[&Request]) -> impl Iterator<Item = Outline> + use<> {
+        let mut dependencies = self.packages.iter().flat_map(|it| &it.dependencies);
         let wants_arms = dependencies.any(|dependency| dependency.name == "clap");
-        let mut outlines = vec![Err(Failure::Missing); requests.len()];
-        let queue = Mutex::new(requests.iter().zip(&mut outlines));
+        let mut distinct: HashMap<&Request, Arc<OnceLock<Outline>>> = HashMap::new();
+        let slots = requests
+            .iter()
+            .map(|&request| distinct.entry(request).or_default().clone());
+        let slots: Vec<_> = slots.collect();
+        let queue = Mutex::new(distinct.into_iter());
+        let next = || queue.lock().ok()?.next();
         let work = || {
-            while let Some((request, outline)) = next(&queue) {
-                *outline = read(&self.root, request, wants_arms);
+            while let Some((request, slot)) = next() {
+                slot.get_or_init(|| read(&self.root, request, wants_arms));
             }
         };
         let cores = thread::available_parallelism().map_or(1, usize::from);
@@ -53,7 +56,10 @@ impl Tree {
                 }
             }
         });
-        outlines
+        let take = |slot| OnceLock::into_inner(Arc::unwrap_or_clone(slot));
+        slots
+            .into_iter()
+            .map(move |slot| take(slot).expect("the queue was emptied"))
     }
 
     /// The name of the file at `path`, which is absolute or from the workspace root.
@@ -63,25 +69,23 @@ impl Tree {
     }
 }
 
-fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
-    queue.lock().ok()?.next()
-}
-
 fn read(root: &Path, request: &Request, wants_arms: bool) -> Outline {
+    let name = request.file.display();
     let text =
         fs::read_to_string(root.join(&request.file)).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Failure::Missing,
-            _ => Failure::Unreadable(error.to_string()),
+            _ => Failure::Broken(format!("{name}: the file cannot be read: {error}")),
         })?;
     let source = Source::new(request.file.clone(), &text, wants_arms);
     let outline = match source.module(request.edition) {
         Err(_) if request.is_fragment => source.fragment(request.edition),
         outline => outline,
     };
-    outline.map_err(Failure::Syntax)
+    outline.map_err(Failure::Broken)
 }
 
-/// Without `.`, and without `..` unless it leaves a symbolic link.
+/// Removes `.` and `..` from `path`. A `..` after a symbolic link stays, since it leads to the
+/// parent of the link's destination.
 fn normalized(path: &Path) -> PathBuf {
     let mut output = PathBuf::new();
     for component in path.components() {

@@ -4,20 +4,11 @@ use std::collections::HashMap;
 
 use cargo_metadata::{Edition, Metadata, Target, TargetKind};
 
-use super::mount::{Context, Mounter};
+use super::context::Context;
+use super::mount::Mounter;
 use super::{Crate, CrateId, CrateKind, File, PackageId, ScopeId, Targets, Tree};
 use crate::Configuration;
 use crate::cfg::Cfg;
-
-/// A crate to add.
-pub(super) struct NewCrate {
-    pub(super) package: PackageId,
-    pub(super) kind: CrateKind,
-    pub(super) target: String,
-    pub(super) edition: Edition,
-    pub(super) root_file: File,
-    pub(super) cfg: Cfg,
-}
 
 impl Tree {
     pub(crate) fn new(metadata: &Metadata, configuration: Configuration) -> Self {
@@ -31,91 +22,95 @@ impl Tree {
 
     /// Reads `targets` of the packages, and the shipped crates of all members that they depend on.
     pub(crate) fn load(&mut self, packages: &[PackageId], targets: Targets) {
-        let mut wanted = Vec::new();
+        let mut crates = Vec::new();
         let mut queue: Vec<_> = packages.iter().map(|&package| (package, targets)).collect();
         while let Some((package, targets)) = queue.pop() {
             if self.loaded.insert((package, targets)) {
-                wanted.push((package, targets));
-                let needed = self.dependencies(package).map(|(member, _)| member);
-                queue.extend(
-                    needed
-                        .chain([package])
-                        .map(|member| (member, Targets::Shipped)),
-                );
+                let of_package = self.targets(package, targets);
+                crates
+                    .extend(of_package.map(|(target, kind)| self.crate_for(package, target, kind)));
+                let needed = self.linked_members(package);
+                queue.extend(needed.map(|(member, _)| (member, Targets::Shipped)));
             }
         }
-        let mut crates: Vec<_> = wanted
-            .iter()
-            .flat_map(|&unit| self.crates_of(unit))
-            .collect();
-        if crates.is_empty() {
-            return;
-        }
-        crates.sort_by_key(|new| (new.package, new.kind != CrateKind::Library));
+        // A file that a library shares with a binary gets its ids from the first of them.
+        crates.sort_by_key(|(new, _)| (new.package, new.kind != CrateKind::Library));
         self.extend(|mounter| {
-            crates
-                .into_iter()
-                .for_each(|new| mounter.crate_in_file(new))
+            for (new, cfg) in crates {
+                let context = mounter.add_crate(new, cfg);
+                mounter.root_file(context);
+            }
         });
     }
 
     /// The packages that ship a crate of this name.
     pub(crate) fn packages_with_crate(&self, name: &str) -> Vec<PackageId> {
-        let all = (0..self.packages.len()).map(PackageId);
-        all.filter(|&package| self.has_crate(package, name, Targets::Shipped))
-            .collect()
+        let ships = |&package: &PackageId| self.has_crate(package, name, Targets::Shipped);
+        self.package_ids().filter(ships).collect()
     }
 
     pub(crate) fn has_crate(&self, package: PackageId, name: &str, among: Targets) -> bool {
-        self[package].targets.iter().any(|target| {
-            kind(target).map(CrateKind::among) == Some(among)
-                && target.name.replace('-', "_") == name.replace('-', "_")
-        })
+        let mut targets = self.targets(package, among);
+        targets.any(|(target, _)| target.name.replace('-', "_") == name.replace('-', "_"))
     }
 
-    /// Mounts what `add` gives, with all files that it leads to.
+    /// Runs `add`, mounts every file that its items lead to, and finishes the new crates.
     pub(super) fn extend(&mut self, add: impl FnOnce(&mut Mounter<'_>)) {
         let (crates, conditions) = (self.crates.len(), self.conditions.len());
         let mut mounter = Mounter::new(self);
         add(&mut mounter);
-        mounter.finish();
+        mounter.finish(conditions);
         for krate in self.crate_ids().skip(crates) {
             self[krate].externs = self.externs(self[krate].package);
         }
-        self.settle(conditions);
-        self.identify(crates);
+        self.finish_ids(crates);
     }
 
-    fn crates_of(&self, (package, targets): (PackageId, Targets)) -> Vec<NewCrate> {
-        let new = |target: &Target| {
-            let kind = kind(target)?;
-            (kind.among() == targets).then(|| NewCrate {
-                package,
-                kind,
-                target: target.name.clone(),
-                edition: target.edition,
-                root_file: self.file(target.src_path.as_std_path()),
-                cfg: match kind {
-                    CrateKind::Binary if !target.required_features.is_empty() => {
-                        Cfg::RequiredFeatures(
-                            target.required_features.clone(),
-                            self.configuration.allows(&self[package].id, target),
-                        )
-                    }
-                    _ => Cfg::Always,
-                },
-            })
+    fn targets(&self, of: PackageId, among: Targets) -> impl Iterator<Item = (&Target, CrateKind)> {
+        let all = self[of].targets.iter();
+        let is_development = among == Targets::Development;
+        all.filter_map(|target| Some((target, kind(target)?)))
+            .filter(move |(_, kind)| (*kind == CrateKind::Development) == is_development)
+    }
+
+    /// The crate of a target, with no items yet, and the `cfg` under which it is built.
+    fn crate_for(&self, package: PackageId, target: &Target, kind: CrateKind) -> (Crate, Cfg) {
+        let (name, file) = (&target.name, self.file(target.src_path.as_std_path()));
+        let is_namesake = |other: &&Target| other.name == *name && self::kind(other) == Some(kind);
+        let all = self.packages.iter().flat_map(|package| &package.targets);
+        let label = match kind {
+            CrateKind::Binary | CrateKind::Development => {
+                self.label(package, &target.kind[0].to_string(), name)
+            }
+            _ if all.filter(is_namesake).count() > 1 => self.label(package, "lib", name),
+            _ => name.replace('-', "_"),
         };
-        self[package].targets.iter().filter_map(new).collect()
+        let required = target.required_features.iter().cloned().map(Cfg::Feature);
+        let is_left_out = required.len() > 0 && !self.configuration.has_compiled(target);
+        let cfg = match kind == CrateKind::Binary && is_left_out {
+            true => Cfg::All(required.collect()),
+            false => Cfg::Always,
+        };
+        let new = Crate::new(package, kind, name.clone(), target.edition, file);
+        (Crate { label, ..new }, cfg)
     }
 
-    /// The members that `package` depends on, and what it renames them to.
-    fn dependencies(&self, package: PackageId) -> impl Iterator<Item = (PackageId, Option<&str>)> {
-        self[package].dependencies.iter().filter_map(|dependency| {
+    /// The label of a crate whose name alone may not be unique in the workspace: `demo[bin:todo]`.
+    pub(super) fn label(&self, package: PackageId, kind: &str, target: &str) -> String {
+        format!("{}[{kind}:{target}]", self[package].name.replace('-', "_"))
+    }
+
+    /// `package` and the members that it depends on, each with the name that it is renamed to.
+    fn linked_members(
+        &self,
+        package: PackageId,
+    ) -> impl Iterator<Item = (PackageId, Option<&str>)> {
+        let members = self[package].dependencies.iter().filter_map(|dependency| {
             let member = self.package_named(&dependency.name)?;
             let is_member = dependency.path.as_deref()? == self[member].manifest_path.parent()?;
             is_member.then_some((member, dependency.rename.as_deref()))
-        })
+        });
+        std::iter::once((package, None)).chain(members)
     }
 
     fn externs(&self, package: PackageId) -> HashMap<String, CrateId> {
@@ -126,45 +121,26 @@ impl Tree {
             let name = rename.map_or_else(|| self[library].name(), |name| name.replace('-', "_"));
             Some((name, library))
         };
-        let members = std::iter::once((package, None)).chain(self.dependencies(package));
-        members.filter_map(named).collect()
-    }
-
-    /// What the ids of a crate's functions start with.
-    fn crate_label(&self, new: &NewCrate) -> String {
-        let package = self[new.package].name.replace('-', "_");
-        let targets = || self[new.package].targets.iter();
-        let is_same_library =
-            |target: &&Target| target.name == new.target && kind(target) == Some(new.kind);
-        let tag = match new.kind {
-            CrateKind::Library | CrateKind::ProcMacro => {
-                let all = self.packages.iter().flat_map(|package| &package.targets);
-                if all.filter(is_same_library).count() == 1 {
-                    return new.target.replace('-', "_");
-                }
-                "lib".to_owned()
-            }
-            CrateKind::Binary => "bin".to_owned(),
-            CrateKind::Doctest => "doc".to_owned(),
-            CrateKind::Development => (targets().filter(is_same_library))
-                .find(|target| self.file(target.src_path.as_std_path()) == new.root_file)
-                .map_or_else(String::new, |target| target.kind[0].to_string()),
-        };
-        format!("{package}[{tag}:{}]", new.target)
+        self.linked_members(package).filter_map(named).collect()
     }
 }
 
-impl Mounter<'_> {
-    /// Adds a crate with no items yet.
-    pub(super) fn add_crate(&mut self, new: NewCrate) -> Context {
-        let (id, prefix) = (CrateId(self.tree.crates.len()), self.tree.crate_label(&new));
-        self.tree.crates.push(Crate {
-            package: new.package,
-            kind: new.kind,
-            target: new.target,
-            edition: new.edition,
-            root: ScopeId(self.tree.scopes.len()),
-            root_file: new.root_file.clone(),
+impl Crate {
+    pub(super) fn new(
+        package: PackageId,
+        kind: CrateKind,
+        target: String,
+        edition: Edition,
+        root_file: File,
+    ) -> Self {
+        Self {
+            package,
+            kind,
+            target,
+            label: String::new(),
+            edition,
+            root: ScopeId::default(),
+            root_file,
             first_line: 0,
             externs: HashMap::new(),
             macros: HashMap::new(),
@@ -173,25 +149,18 @@ impl Mounter<'_> {
             matches: Vec::new(),
             docs: Vec::new(),
             errors: Vec::new(),
-            unknown_includes: Vec::new(),
-        });
-        let scope = self.scope(id, None, true);
-        let condition = self.tree.condition(id, None, new.cfg);
-        Context::root(id, scope, condition, prefix, new.root_file)
-    }
-
-    fn crate_in_file(&mut self, new: NewCrate) {
-        let context = self.add_crate(new);
-        self.root_file(context);
+        }
     }
 }
 
-impl CrateKind {
-    fn among(self) -> Targets {
-        match self {
-            Self::Development => Targets::Development,
-            _ => Targets::Shipped,
-        }
+impl Mounter<'_> {
+    /// Adds a crate that is built under `cfg`, and returns the context of its root's items.
+    pub(super) fn add_crate(&mut self, new: Crate, cfg: Cfg) -> Context {
+        let id = CrateId(self.tree.crates.len());
+        let root = self.scope(id, None, Some(""));
+        let condition = self.tree.add_condition(id, None, cfg);
+        self.tree.crates.push(Crate { root, ..new });
+        Context::root(id, &self.tree[id], condition)
     }
 }
 

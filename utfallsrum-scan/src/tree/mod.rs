@@ -1,9 +1,10 @@
 //! The crates of a workspace, put together from the outlines of their files.
 
 mod conditions;
+mod context;
 mod doctests;
 mod files;
-mod identity;
+mod ids;
 mod load;
 mod modules;
 mod mount;
@@ -17,13 +18,14 @@ use cargo_metadata::{Edition, Package};
 
 pub(super) use conditions::Requirements;
 
-use super::cfg::{Cfg, State};
-use super::outline::{self, MatchArm, Name, Path, Shape, Sign, Site};
-use super::{Configuration, Position};
+use crate::cfg::{Cfg, State};
+use crate::outline::{self, MatchArm, Name, Path, Shape, Sign, Site};
+use crate::{Configuration, Position};
 
 /// A file, relative to the workspace root if it is inside it.
 pub(super) type File = Arc<std::path::Path>;
 
+/// Everything that has been read so far. Its parts refer to each other by index.
 #[derive(Debug, Default)]
 pub(super) struct Tree {
     pub(super) root: PathBuf,
@@ -40,14 +42,14 @@ pub(super) struct Tree {
     places: HashMap<(PackageId, File, Position), FunctionId>,
     /// Every file that is part of a module.
     pub(super) files: HashSet<File>,
-    /// The scope that each declaration reaches, by its file.
+    /// Each declaration of spaces and the scope in which hits can use it, by file.
     pub(super) sites: HashMap<File, Vec<(Site, ScopeId)>>,
     pub(super) doctest_sites: Vec<(Site, ScopeId)>,
 }
 
 macro_rules! ids {
     ($($id:ident: $field:ident of $ty:ty,)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(super) struct $id(pub(super) usize);
 
         impl Index<$id> for Tree {
@@ -100,12 +102,14 @@ pub(super) struct Crate {
     pub(super) kind: CrateKind,
     /// The name of the target.
     pub(super) target: String,
+    /// What the ids of its functions start with: `demo`, or `demo[bin:todo]`.
+    pub(super) label: String,
     pub(super) edition: Edition,
     pub(super) root: ScopeId,
     pub(super) root_file: File,
     /// For a doctest, the line of its fence.
     pub(super) first_line: u32,
-    /// The workspace's libraries that it can name.
+    /// The workspace's libraries that it depends on, by the names that it knows them by.
     pub(super) externs: HashMap<String, CrateId>,
     macros: HashMap<String, Macro>,
     pub(super) functions: Vec<FunctionId>,
@@ -114,23 +118,23 @@ pub(super) struct Crate {
     docs: Vec<(File, u32, Vec<outline::Doc>)>,
     /// Each file that could not be read, and the message.
     pub(super) errors: Vec<(File, String)>,
-    /// Each `include!` whose path is computed.
-    pub(super) unknown_includes: Vec<Located<u32>>,
 }
 
 /// The `macro_rules!` of one name in a crate.
 #[derive(Debug, Default)]
 struct Macro {
-    /// For each definition, when it keeps the items that it is given.
+    /// For each definition, the condition under which it emits the items that it is given.
     keeps_input: Vec<ConditionId>,
+    /// The conditions under which it is called.
     uses: Vec<ConditionId>,
-    /// The modules in files that it declares, which exist where it is used.
+    /// Each `mod name;` in its body. The file is looked for where the macro is called.
     modules: Vec<outline::Item>,
     is_exported: bool,
-    /// Whether it makes hits.
+    /// Whether its body has a `hit!` or `sweep!`.
     hits: bool,
 }
 
+/// A value from an outline, and where in the tree it stands.
 #[derive(Debug)]
 pub(super) struct Located<T> {
     pub(super) value: T,
@@ -140,8 +144,10 @@ pub(super) struct Located<T> {
 }
 
 /// A module, or a block or body of a function.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Scope {
+    /// The name after `mod`. It is empty for a crate's root and for a block.
+    pub(super) name: String,
     pub(super) krate: CrateId,
     pub(super) parent: Option<ScopeId>,
     /// The nearest module, which may be this scope.
@@ -151,26 +157,28 @@ pub(super) struct Scope {
     pub(super) children: Vec<ScopeId>,
     pub(super) names: HashMap<String, Vec<Binding>>,
     pub(super) globs: Vec<Glob>,
-    /// Whether a declaration of spaces reaches it from here on.
+    /// Whether spaces are declared on it. Hits inside it use those, and no outer ones.
     pub(super) declares: bool,
-    /// The class of each hit that stands directly in it, if that names one.
+    /// For each hit directly in it, the class that the hit names. `None` stands for `_`.
     pub(super) hits: Vec<Option<String>>,
     macros_used: Vec<String>,
 }
 
+/// One meaning of a name in a scope. A name has several across namespaces and `cfg`s.
 #[derive(Debug)]
 pub(super) struct Binding {
-    pub(super) target: Target,
-    /// The module inside which it can be named. `None` is everywhere.
+    pub(super) meaning: Meaning,
+    /// The module inside which the name is visible. `None` if it is `pub`.
     pub(super) visible_in: Option<ScopeId>,
     pub(super) condition: ConditionId,
 }
 
 #[derive(Debug)]
-pub(super) enum Target {
+pub(super) enum Meaning {
     Module(ScopeId),
     Function(FunctionId),
     Type(TypeId),
+    /// A constant, a static, or a function with no body.
     Value,
     Use(Path),
     ExternCrate(String),
@@ -188,15 +196,17 @@ pub(super) struct Function {
     pub(super) id: String,
     pub(super) name: Name,
     pub(super) outline: outline::Function,
-    pub(super) owner: Owner,
+    pub(super) container: Container,
     pub(super) scope: ScopeId,
     pub(super) condition: ConditionId,
-    /// The function that stands for this text. It is another if its file is in several modules.
+    /// The first copy of this function. A file that is part of several modules gives one copy for
+    /// each, and all go by the id of the first.
     pub(super) original: FunctionId,
 }
 
+/// What a function is written directly in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Owner {
+pub(super) enum Container {
     Scope,
     Impl(ImplId),
     Trait(TypeId),
@@ -243,16 +253,21 @@ impl Tree {
         (0..self.crates.len()).map(CrateId)
     }
 
+    pub(super) fn package_ids(&self) -> impl Iterator<Item = PackageId> + use<> {
+        (0..self.packages.len()).map(PackageId)
+    }
+
     pub(super) fn package_named(&self, name: &str) -> Option<PackageId> {
-        let position = self
-            .packages
-            .iter()
-            .position(|package| *package.name == name);
-        position.map(PackageId)
+        self.package_ids().find(|&id| *self[id].name == name)
     }
 
     pub(super) fn state(&self, condition: ConditionId) -> State {
         self[condition].state
+    }
+
+    /// Whether the code under `condition` exists for tests alone.
+    pub(super) fn is_test(&self, condition: ConditionId) -> bool {
+        self.state(condition).is_test()
     }
 
     pub(super) fn crate_of(&self, scope: ScopeId) -> &Crate {

@@ -1,83 +1,37 @@
 //! Puts the items of an outline into the tree.
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
-use super::modules::{Directory, Pending};
+use super::context::Context;
+use super::files::Request;
 use super::{
-    Binding, ConditionId, CrateId, CrateKind, File, Function, FunctionId, Glob, Impl, ImplId,
-    Located, Owner, Scope, ScopeId, Target, Tree, Type, TypeId,
+    Binding, Container, CrateId, CrateKind, File, Function, FunctionId, Glob, Impl, ImplId, Macro,
+    Meaning, Scope, ScopeId, Tree, Type, TypeId,
 };
 use crate::cfg::Cfg;
 use crate::outline::{self, Item, Kind, MacroRules, Name, Shape, Visibility};
 
+/// Adds items to the tree, which is called mounting them.
 pub(super) struct Mounter<'a> {
     pub(super) tree: &'a mut Tree,
     /// The files to read next.
     pub(super) pending: Vec<Pending>,
-    /// The uses of macros that may declare modules: where, of which macro, and with which words.
+    /// The macro calls that may declare modules: the place, the macro's name, and the identifiers
+    /// in the input.
     pub(super) invocations: Vec<(Context, String, Vec<String>)>,
 }
 
-/// Where an item stands.
-#[derive(Clone)]
-pub(super) struct Context {
-    pub(super) krate: CrateId,
-    pub(super) scope: ScopeId,
-    pub(super) condition: ConditionId,
-    /// What the ids of functions here start with.
-    pub(super) prefix: Rc<str>,
-    pub(super) file: File,
-    /// The files that led to this one.
-    pub(super) outer_files: Rc<[File]>,
-    pub(super) directory: Rc<Directory>,
-    pub(super) owner: Owner,
-    pub(super) function: Option<FunctionId>,
-    /// The `macro_rules!` whose body this is.
-    pub(super) in_macro: Option<Rc<str>>,
+/// A file that waits to be read.
+pub(super) struct Pending {
+    /// The context that its items will have.
+    pub(super) context: Context,
+    pub(super) request: Request,
+    /// The file and line of the `mod` or `include!` that names it.
+    pub(super) named_at: (File, u32),
 }
 
-impl Context {
-    pub(super) fn root(
-        krate: CrateId,
-        scope: ScopeId,
-        condition: ConditionId,
-        prefix: String,
-        file: File,
-    ) -> Self {
-        Self {
-            krate,
-            scope,
-            condition,
-            prefix: prefix.into(),
-            directory: Directory::beside(&file),
-            file,
-            outer_files: Rc::new([]),
-            owner: Owner::Scope,
-            function: None,
-            in_macro: None,
-        }
-    }
-
-    pub(super) fn within(&self, label: &str) -> Self {
-        let prefix = format!("{}::{label}", self.prefix).into();
-        Self {
-            prefix,
-            ..self.clone()
-        }
-    }
-
-    pub(super) fn locate<T>(&self, value: T) -> Located<T> {
-        Located {
-            value,
-            file: self.file.clone(),
-            scope: self.scope,
-            condition: self.condition,
-        }
-    }
-}
-
-/// For each label of an `impl`, the qualified label, or `None` if there are several.
+/// Whether the short label of an `impl` is unique among its neighbours. It maps to the qualified
+/// label, or to `None` if it is shared, as `<W as Write>` is by `fmt::Write` and `io::Write`.
 type Labels = HashMap<String, Option<String>>;
 
 impl<'a> Mounter<'a> {
@@ -89,27 +43,22 @@ impl<'a> Mounter<'a> {
         }
     }
 
+    /// Adds a module of this name, or else a block.
     pub(super) fn scope(
         &mut self,
         krate: CrateId,
         parent: Option<ScopeId>,
-        is_module: bool,
+        module: Option<&str>,
     ) -> ScopeId {
         let id = ScopeId(self.tree.scopes.len());
-        let around = parent
-            .filter(|_| !is_module)
-            .map(|parent| &self.tree[parent]);
+        let around = parent.filter(|_| module.is_none()).map(|id| &self.tree[id]);
         let scope = Scope {
+            name: module.unwrap_or_default().to_owned(),
             krate,
             parent,
             module: around.map_or(id, |around| around.module),
             self_impl: around.and_then(|around| around.self_impl),
-            children: Vec::new(),
-            names: HashMap::new(),
-            globs: Vec::new(),
-            declares: false,
-            hits: Vec::new(),
-            macros_used: Vec::new(),
+            ..Scope::default()
         };
         self.tree.scopes.push(scope);
         if let Some(parent) = parent {
@@ -136,16 +85,16 @@ impl<'a> Mounter<'a> {
                 Kind::Function(name, function, items) => {
                     self.function(context, name, *function, items)
                 }
-                Kind::Value(name) => match context.owner {
-                    Owner::Scope => self.bind(context, &name, Target::Value),
-                    Owner::Trait(id) => self.tree[id].required.push(name.text),
-                    Owner::Impl(_) => {}
+                Kind::Value(name) => match context.container {
+                    Container::Scope => self.bind(context, &name, Meaning::Value),
+                    Container::Trait(id) => self.tree[id].required.push(name.text),
+                    Container::Impl(_) => {}
                 },
                 Kind::Type(name, shape, items) => self.ty(context, name, *shape, items),
                 Kind::Impl(header, items) => self.implementation(context, *header, items, labels),
-                Kind::Use(name, path) => self.bind(context, &name, Target::Use(path)),
+                Kind::Use(name, path) => self.bind(context, &name, Meaning::Use(path)),
                 Kind::ExternCrate(name, target) => {
-                    self.bind(context, &name, Target::ExternCrate(target))
+                    self.bind(context, &name, Meaning::ExternCrate(target))
                 }
                 Kind::Glob(visibility, path) => {
                     let glob = Glob {
@@ -175,33 +124,32 @@ impl<'a> Mounter<'a> {
                     self.tree[krate].matches.extend(in_function);
                 }
                 Kind::Docs(docs, line) => {
-                    self.tree[krate]
-                        .docs
-                        .push((context.file.clone(), line, docs))
+                    let file = context.file.clone();
+                    self.tree[krate].docs.push((file, line, docs));
                 }
                 Kind::Sign(sign) => self.tree[krate].signs.push(context.locate(sign)),
             }
         }
     }
 
+    /// `context`, with `cfg` as one more condition.
     pub(super) fn under(&mut self, context: &Context, cfg: Cfg) -> Context {
-        let condition = self
-            .tree
-            .condition(context.krate, Some(context.condition), cfg);
-        Context {
-            condition,
-            ..context.clone()
+        let mut inner = context.clone();
+        if cfg != Cfg::Always {
+            inner.condition = (self.tree).add_condition(inner.krate, Some(inner.condition), cfg);
         }
+        inner
     }
 
-    pub(super) fn bind(&mut self, context: &Context, name: &Name, target: Target) {
+    pub(super) fn bind(&mut self, context: &Context, name: &Name, meaning: Meaning) {
         let binding = Binding {
-            target,
+            meaning,
             visible_in: self.visible_in(context.scope, name.visibility),
             condition: context.condition,
         };
         let names = &mut self.tree[context.scope].names;
         let bindings = names.entry(name.text.clone()).or_default();
+        // Most names have one binding, and a first `push` would allocate for four.
         bindings.reserve_exact(usize::from(bindings.is_empty()));
         bindings.push(binding);
     }
@@ -220,13 +168,13 @@ impl<'a> Mounter<'a> {
         if items.is_empty() {
             return;
         }
-        let scope = self.scope(context.krate, Some(context.scope), false);
-        if let Owner::Impl(id) = context.owner {
+        let scope = self.scope(context.krate, Some(context.scope), None);
+        if let Container::Impl(id) = context.container {
             self.tree[scope].self_impl = Some(id);
         }
         let inner = Context {
             scope,
-            owner: Owner::Scope,
+            container: Container::Scope,
             directory: context.directory.in_block(),
             ..context.clone()
         };
@@ -237,12 +185,16 @@ impl<'a> Mounter<'a> {
         &mut self,
         context: &Context,
         name: Name,
-        outline: outline::Function,
+        mut outline: outline::Function,
         items: Vec<Item>,
     ) {
         let id = FunctionId(self.tree.functions.len());
-        if context.owner == Owner::Scope {
-            self.bind(context, &name, Target::Function(id));
+        if context.container == Container::Scope {
+            self.bind(context, &name, Meaning::Function(id));
+            let krate = &self.tree[context.krate];
+            outline.spans.is_main = name.text == "main"
+                && krate.kind == CrateKind::Binary
+                && krate.root == context.scope;
         }
         let mut body = context.within(&name.text);
         body.function = Some(id);
@@ -251,7 +203,7 @@ impl<'a> Mounter<'a> {
             id: body.prefix.to_string(),
             name,
             outline,
-            owner: context.owner,
+            container: context.container,
             scope: context.scope,
             condition: context.condition,
             original: id,
@@ -261,11 +213,11 @@ impl<'a> Mounter<'a> {
 
     fn ty(&mut self, context: &Context, name: Name, shape: Shape, items: Vec<Item>) {
         let id = TypeId(self.tree.types.len());
-        if context.owner == Owner::Scope {
-            self.bind(context, &name, Target::Type(id));
+        if context.container == Container::Scope {
+            self.bind(context, &name, Meaning::Type(id));
         }
         let mut inner = context.within(&name.text);
-        inner.owner = Owner::Trait(id);
+        inner.container = Container::Trait(id);
         self.tree.types.push(Type {
             id: inner.prefix.to_string(),
             name,
@@ -287,7 +239,7 @@ impl<'a> Mounter<'a> {
     ) {
         let label = Some(header.label()).filter(|label| labels.get(label) != Some(&None));
         let mut inner = context.within(&label.unwrap_or_else(|| header.qualified_label()));
-        inner.owner = Owner::Impl(ImplId(self.tree.impls.len()));
+        inner.container = Container::Impl(ImplId(self.tree.impls.len()));
         self.tree.impls.push(Impl {
             header,
             scope: context.scope,
@@ -318,11 +270,9 @@ impl<'a> Mounter<'a> {
         }
     }
 
-    pub(super) fn macro_named(&mut self, context: &Context, name: &str) -> &mut super::Macro {
-        self.tree[context.krate]
-            .macros
-            .entry(name.to_owned())
-            .or_default()
+    pub(super) fn macro_named(&mut self, context: &Context, name: &str) -> &mut Macro {
+        let macros = &mut self.tree[context.krate].macros;
+        macros.entry(name.to_owned()).or_default()
     }
 }
 
@@ -332,9 +282,7 @@ fn collect_labels(items: &[Item], labels: &mut Labels) {
             Kind::Group(items) => collect_labels(items, labels),
             Kind::Impl(header, _) => {
                 let qualified = Some(header.qualified_label());
-                let known = labels
-                    .entry(header.label())
-                    .or_insert_with(|| qualified.clone());
+                let known = labels.entry(header.label()).or_insert(qualified.clone());
                 if *known != qualified {
                     *known = None;
                 }

@@ -38,8 +38,9 @@ impl Scanned {
             });
             serde_json::from_value(artifact).unwrap()
         });
-        let artifacts: Vec<Artifact> = artifacts.collect();
-        let configuration = Configuration::new("unix\ntarget_os=\"linux\"\n", &artifacts, &[]);
+        let options = "unix\ntarget_os=\"linux\"\n";
+        let mut configuration = Configuration::default();
+        artifacts.for_each(|artifact: Artifact| configuration.add(&artifact, options));
         Self {
             sources: Sources::new(&workspace.metadata, configuration),
             metadata: workspace.metadata,
