@@ -22,8 +22,11 @@ pub(super) const LINE_TABLES: &str = "debuginfo=line-tables-only";
 
 pub(super) const SHIM: &str = include_str!("shim.rs.in");
 
+/// Followed by a path, it makes rustc write a crate's `cfg` options there and compile nothing.
+pub(super) const PRINT_CFG: &str = "--print=cfg=";
+
 /// What decides the compiler's output. When it changes, earlier builds must not be reused.
-pub(super) const RECIPE: (&[&str], &str, &str) = (INSTRUMENT, LINE_TABLES, SHIM);
+pub(super) const RECIPE: (&[&str], [&str; 3]) = (INSTRUMENT, [LINE_TABLES, PRINT_CFG, SHIM]);
 
 /// The shim's functions, as a profile names them.
 pub(super) mod symbol {

@@ -21,8 +21,6 @@ pub(super) struct Join<'a> {
 #[derive(Default)]
 struct File {
     functions: BTreeSet<Span>,
-    /// The items that are a program's `main`.
-    mains: HashSet<Span>,
     has_arms: bool,
     /// Whether each compiled function ran. The copies of a generic function share one entry.
     compiled: BTreeMap<Compiled, bool>,
@@ -47,13 +45,7 @@ impl<'a> Join<'a> {
                 });
                 let file = files.entry(Arc::clone(path)).or_default();
                 file.functions.insert(function.item);
-                match surface.witness {
-                    Witness::Arms(_) => file.has_arms = true,
-                    _ if surface.key.id.ends_with("]::main") => {
-                        file.mains.insert(function.item);
-                    }
-                    _ => {}
-                }
+                file.has_arms |= matches!(surface.witness, Witness::Arms(_));
             }
         }
         Self {
@@ -194,7 +186,7 @@ impl File {
         };
         let inside = self.regions.range(at(arm.body.start)..at(arm.body.end));
         let own = self.compiled_body(&arm.function);
-        let is_main = self.mains.contains(&arm.function.item);
+        let is_main = arm.function.is_main;
         let is_proof = |(region, within): &(Region, Compiled)| {
             region.counted_at.is_some_and(|at| at >= arm.whole.start)
                 || region.count == Count::Proven

@@ -21,7 +21,6 @@ const EXEMPT: &[&str] = &[
     "utfallsrum-core: gate::",
     "utfallsrum-macros",
     "utfallsrum-runtime",
-    "utfallsrum-scan",
     "utfallsrum-warehouse",
 ];
 

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::dep_info::CFG_EXTENSION;
 use crate::reach::flags::{LINE_TABLES, LINUX};
 use crate::reach::setup::Setup;
 
@@ -56,11 +57,23 @@ impl Call {
         self.is_workspace_crate(setup) && !is_check && !self.makes("proc-macro")
     }
 
-    /// The program or shared library that the call makes.
-    pub(super) fn linked_file(&self) -> Option<PathBuf> {
+    /// What the names of the call's outputs share, such as `demo-HASH`.
+    fn stem(&self) -> Option<String> {
         let mut options = self.values("-C");
         let extra = options.find_map(|option| option.strip_prefix("extra-filename="));
-        let stem = [self.value("--crate-name")?, extra.unwrap_or_default()].concat();
+        Some([self.value("--crate-name")?, extra.unwrap_or_default()].concat())
+    }
+
+    /// Where the crate's `cfg` options are kept: beside its dep-info file, which lasts as long as
+    /// cargo finds the crate fresh.
+    pub(super) fn cfg_file(&self) -> Option<PathBuf> {
+        let name = format!("{}.{CFG_EXTENSION}", self.stem()?);
+        Some(Path::new(self.value("--out-dir")?).join(name))
+    }
+
+    /// The program or shared library that the call makes.
+    pub(super) fn linked_file(&self) -> Option<PathBuf> {
+        let stem = self.stem()?;
         // A test target with `harness = false` has neither `--test` nor a crate type.
         let name = if self.makes("bin") || self.has("--test") || !self.has("--crate-type") {
             format!("{stem}{}", consts::EXE_SUFFIX)

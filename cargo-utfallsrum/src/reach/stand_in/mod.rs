@@ -13,7 +13,7 @@ use std::process::{ExitCode, ExitStatus};
 use anyhow::{Context, Result};
 
 use super::cleanup;
-use super::flags::{INSTRUMENT, PROFILE_VARIABLE};
+use super::flags::{INSTRUMENT, PRINT_CFG, PROFILE_VARIABLE};
 use super::setup::{Role, Setup};
 use crate::{Console, Exit, Stdout};
 use call::Call;
@@ -56,7 +56,17 @@ fn rustc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
     let call = Call::read(flags);
     let mut arguments = arguments.to_vec();
     let mut _shim = None;
+    let wrappers = setup.wrapper.iter().chain(&setup.workspace_wrapper);
     if call.is_measured(setup) {
+        if let Some(file) = call.cfg_file() {
+            // The user's wrappers may add options too. If this fails, so will the real call.
+            let print = OsString::from_iter([PRINT_CFG.as_ref(), file.as_os_str()]);
+            compile(
+                setup,
+                wrappers.clone(),
+                &[&arguments, &[print][..]].concat(),
+            )?;
+        }
         call::drop_costly_flags(&mut arguments);
         arguments.extend(INSTRUMENT.iter().map(OsString::from));
         if let Some(binary) = call.linked_file() {
@@ -70,7 +80,6 @@ fn rustc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
             _shim = shim.link(&mut arguments)?;
         }
     }
-    let wrappers = setup.wrapper.iter().chain(&setup.workspace_wrapper);
     compile(setup, wrappers, &arguments)
 }
 

@@ -1,5 +1,6 @@
 //! The scan of the sources. Most of these tests build nothing.
 
+mod builds;
 mod commands;
 mod functions;
 mod macros;
