@@ -6,10 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use utfallsrum_core::gate::RunReport;
 
 use crate::args::OutputArgs;
 use crate::commands::{gate, history, report, test};
-use crate::report::RunReport;
+use crate::report::Judged;
 use crate::{Cancelled, Console, Exit, Stdout};
 
 /// What a shell reports for a program that Ctrl-C ended.
@@ -84,7 +85,7 @@ fn dispatch(command: Command) -> Result<Exit> {
             let gated = gate::run(&args, &console)?;
             let view = &gated.view;
             args.output.write(view)?;
-            (args.output).announce(view.verdict().1, &view.summary(), &console);
+            (args.output).announce(view.headline().1, &view.summary(), &console);
             gated.errors.iter().for_each(|error| console.error(error));
             Ok(gated.exit())
         }
@@ -113,7 +114,7 @@ fn show_run(
     let console = output.console()?;
     let (report, exit) = command(&console)?;
     output.write(&report)?;
-    output.announce(report.verdict().1, &report.summary(), &console);
+    output.announce(report.headline().1, &report.summary(), &console);
     for problem in &report.problems {
         console.error(problem);
     }

@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use utfallsrum_core::gate::RunVerdict;
+
 /// How a command ended. Of two, the greater outranks the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -13,6 +15,17 @@ pub enum Exit {
     Unusable = 2,
     /// The build or a test failed.
     TestsFailed = 3,
+}
+
+impl From<RunVerdict> for Exit {
+    fn from(verdict: RunVerdict) -> Self {
+        match verdict {
+            RunVerdict::TestsFailed => Self::TestsFailed,
+            RunVerdict::Damaged => Self::Unusable,
+            RunVerdict::Refuted | RunVerdict::Incomplete => Self::Red,
+            RunVerdict::PartialRun | RunVerdict::NoSpaces | RunVerdict::Green => Self::Green,
+        }
+    }
 }
 
 impl From<Exit> for ExitCode {

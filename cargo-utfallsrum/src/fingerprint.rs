@@ -62,7 +62,9 @@ impl Contents {
         paths.extend(tracked_files(workspace));
 
         let relative = |path: &PathBuf| (relative_name(root, path), path.clone());
-        let left_out = [workspace.allowlist_path(), root.join(LOCK_FILE)].map(|p| relative(&p).0);
+        let allowlist = workspace.settings().map(|it| it.allowlist.clone());
+        let left_out = allowlist.into_iter().chain([root.join(LOCK_FILE)]);
+        let left_out: Vec<String> = left_out.map(|path| relative(&path).0).collect();
         let mut contents = Self(Sha256::new());
         for (name, path) in paths.iter().map(relative).collect::<BTreeSet<_>>() {
             if !left_out.contains(&name) {

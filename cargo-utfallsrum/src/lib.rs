@@ -17,9 +17,10 @@ pub mod merge;
 pub mod reach;
 pub mod report;
 mod state;
+mod toml_file;
 pub mod warehouse;
 mod workspace;
 
 pub use console::{Cancelled, Console, Stdout};
 pub use exit::Exit;
-pub use workspace::Workspace;
+pub use workspace::{Settings, Workspace};

@@ -107,7 +107,7 @@ pub fn regressions(before: Vec<SurfacePoint>, after: Vec<SurfacePoint>) -> Vec<R
         let is_worse = match &before {
             None => after.verdict == Verdict::Missing,
             Some(before) => {
-                rank(after.verdict) < rank(before.verdict)
+                after.verdict > before.verdict
                     || after.utfallsrum_covered < before.utfallsrum_covered
             }
         };
@@ -117,12 +117,4 @@ pub fn regressions(before: Vec<SurfacePoint>, after: Vec<SurfacePoint>) -> Vec<R
     }
     worse.sort_by(|a, b| a.key.cmp(&b.key));
     worse
-}
-
-fn rank(verdict: Verdict) -> u8 {
-    match verdict {
-        Verdict::Missing => 0,
-        Verdict::Allowlisted => 1,
-        Verdict::Covered => 2,
-    }
 }

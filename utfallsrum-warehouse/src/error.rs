@@ -1,4 +1,4 @@
-//! Failures, in words that are safe to print.
+//! Errors whose text is safe to print.
 
 use std::error::Error as StdError;
 
@@ -65,8 +65,12 @@ fn describe(error: &iceberg::Error) -> String {
     causes.join(": ")
 }
 
-/// The status and the message of a catalog's refusal. The library's own text has the whole
-/// response, which may hold credentials for storage.
+/// The HTTP status and the message with which a catalog refused a request.
+///
+/// Iceberg keeps both in the error's private context, which only `Display` shows, and the REST
+/// client has no hook for responses. So this parses the displayed text. That text cannot be shown
+/// whole, since the response in it may hold credentials for storage. If Iceberg changes the
+/// layout, the subcommand's test `credentials_are_sent_and_never_printed` fails.
 fn refusal(error: &iceberg::Error) -> Option<String> {
     let text = error.to_string();
     let (_, response) = text.split_once("context: { status: ")?;

@@ -57,7 +57,7 @@ pub(crate) async fn read(
     let Some(connection) = connection else {
         return Ok(history);
     };
-    // In this order, every run that is seen has its coverage.
+    // A run is written to `runs` last. Loading `runs` first thus sees no run without its coverage.
     let runs = connection.table(RUNS.name).await?;
     let coverage = connection.table(SURFACE_COVERAGE.name).await?;
     let (Some(runs), Some(coverage)) = (runs, coverage) else {
@@ -96,8 +96,8 @@ async fn last_runs(runs: &Table, filter: Predicate, count: usize) -> Result<Vec<
     Ok(found.split_off(found.len().saturating_sub(count)))
 }
 
-/// The rows of `runs` that pass `filter`, oldest first. Rows that a killed process left belong to
-/// no run.
+/// The rows of `runs` that pass `filter`, oldest first. Rows whose run is not in `runs` are dropped:
+/// a process that was killed half-way left them.
 async fn points(
     coverage: &Table,
     filter: Predicate,

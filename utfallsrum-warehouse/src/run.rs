@@ -33,7 +33,7 @@ struct RunRow {
     facts: StoredFacts,
 }
 
-/// The facts stand in the row of `runs`, so that they are there whole exactly when the run is.
+/// The facts are a column of `runs`, so that one commit stores both the run and its facts.
 #[derive(Serialize, Deserialize)]
 struct StoredFacts {
     facts_format: i64,

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message, Package};
+use utfallsrum_core::gate::TestStatus;
 use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
 
 use super::args::RunArgs;
@@ -13,7 +14,7 @@ use super::flags::Role;
 use super::harness::has_custom_harness;
 use super::libtest::Transcript;
 use super::process::{self, Streams};
-use crate::folder::{Scope, TestStatus};
+use crate::folder::Scope;
 use crate::{Console, Workspace};
 
 /// Cargo's configuration, from its files and the environment.

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use utfallsrum_core::gate::{Date, Facts, Flaw, judge};
+use utfallsrum_core::gate::{Date, Facts, Flaw, Policy, judge};
 use utfallsrum_core::history::History;
 
 use super::history;
@@ -15,7 +15,7 @@ use super::stored::Wanted;
 use crate::args::{ManifestArgs, OutputArgs};
 use crate::cargo::RunArgs;
 use crate::folder::Scope;
-use crate::gate::{AllowlistFile, Evidence, Settings};
+use crate::gate::{AllowlistFile, GateRun};
 use crate::report::{Format, GateView};
 use crate::warehouse::{StoreArgs, Warehouse};
 use crate::{Console, Exit, Workspace, fingerprint, merge};
@@ -102,7 +102,7 @@ struct Gate<'a> {
     args: &'a GateArgs,
     console: &'a Console,
     workspace: Workspace,
-    settings: Settings,
+    policy: Policy,
     scope: Scope,
     warehouse: Option<Warehouse>,
 }
@@ -119,11 +119,11 @@ impl<'a> Gate<'a> {
             "`{filters}` chooses tests to run, and with folders or --no-run none runs"
         );
         let workspace = args.manifest.workspace()?;
-        let mut settings = Settings::load(&workspace)?;
-        settings.policy.min_classes = args.min_classes.unwrap_or(settings.policy.min_classes);
+        let mut policy = workspace.settings()?.policy;
+        policy.min_classes = args.min_classes.unwrap_or(policy.min_classes);
         let warehouse = match args.store.no_store {
             true => None,
-            false => Warehouse::choose(&args.store.warehouse, &workspace, &settings, console)?,
+            false => Warehouse::choose(&args.store.warehouse, &workspace, console)?,
         };
         Ok(Self {
             warehouse,
@@ -131,11 +131,11 @@ impl<'a> Gate<'a> {
             args,
             console,
             workspace,
-            settings,
+            policy,
         })
     }
 
-    fn new_run(&self) -> Result<Evidence> {
+    fn new_run(&self) -> Result<GateRun> {
         // A slip in the allowlist should not wait for the tests to end.
         self.allowlist()?;
         let run = run::execute(
@@ -144,20 +144,20 @@ impl<'a> Gate<'a> {
             Measure::Surfaces,
             self.console,
         )?;
-        self.evidence(merge::run(&run.folder, self.console)?)
+        self.gate_run(merge::run(&run.folder, self.console)?)
     }
 
-    fn folders(&self) -> Result<Evidence> {
+    fn folders(&self) -> Result<GateRun> {
         let merged = merge::folders(&self.args.folders, self.console)?;
         // Merged runs have one fingerprint.
         if let Some((_, newest)) = merged.runs.last() {
             fingerprint::check_sources(&self.workspace, newest)?;
         }
-        let mut evidence = self.evidence(merged)?;
+        let mut run = self.gate_run(merged)?;
         // Judging the same folders again is another event in the history.
-        evidence.facts.run_id = uuid::Uuid::new_v4().to_string();
-        evidence.facts.ts_micros = Timestamp::now().as_microsecond();
-        Ok(evidence)
+        run.facts.run_id = uuid::Uuid::new_v4().to_string();
+        run.facts.ts_micros = Timestamp::now().as_microsecond();
+        Ok(run)
     }
 
     fn stored_run(&self) -> Result<Facts> {
@@ -167,13 +167,13 @@ impl<'a> Gate<'a> {
             scope: &self.scope,
             console: self.console,
         };
-        wanted.facts(self.warehouse.as_ref(), &self.settings)
+        wanted.facts(self.warehouse.as_ref())
     }
 
-    fn judge_and_store(&self, evidence: Evidence) -> Result<Gated> {
-        let mut gated = self.judge(evidence.facts.clone())?;
+    fn judge_and_store(&self, run: GateRun) -> Result<Gated> {
+        let mut gated = self.judge(run.facts.clone())?;
         if let Some(warehouse) = &self.warehouse
-            && let Err(error) = warehouse.store(&evidence, &gated.view.report)
+            && let Err(error) = warehouse.store(&run, &gated.view.report)
         {
             gated.errors.push(format!("{error:#}"));
         }
@@ -189,18 +189,19 @@ impl<'a> Gate<'a> {
         history.map_err(warn).ok()
     }
 
-    fn evidence(&self, merged: merge::Merged) -> Result<Evidence> {
-        Evidence::of(merged, &self.scope, &self.workspace, &self.settings)
+    fn gate_run(&self, merged: merge::Merged) -> Result<GateRun> {
+        GateRun::of(merged, &self.scope, &self.workspace)
     }
 
     fn allowlist(&self) -> Result<AllowlistFile> {
-        AllowlistFile::load(self.workspace.root(), self.workspace.allowlist_path())
+        let path = self.workspace.settings()?.allowlist.clone();
+        AllowlistFile::load(self.workspace.root(), path)
     }
 
     /// Judges by today's allowlist, settings and date, after seeding if that was asked for.
     fn judge(&self, facts: Facts) -> Result<Gated> {
         let mut file = self.allowlist()?;
-        let (policy, today) = (&self.settings.policy, today());
+        let (policy, today) = (&self.policy, today());
         let mut report = judge(&facts, policy, file.allowlist(), today);
         let damage = facts.flaws.iter().filter_map(|flaw| match flaw {
             Flaw::Damaged(what) => Some(what.clone()),

@@ -9,7 +9,6 @@ use utfallsrum_core::history::History;
 
 use crate::Console;
 use crate::args::{ManifestArgs, OutputArgs};
-use crate::gate::Settings;
 use crate::warehouse::{LEFT_OUT, Warehouse, WarehouseArgs};
 
 /// How many runs are shown unless `--limit` says otherwise.
@@ -37,8 +36,7 @@ pub struct HistoryArgs {
 /// Reads the workspace's latest stored runs.
 pub fn run(args: &HistoryArgs, console: &Console) -> Result<History> {
     let workspace = args.manifest.workspace()?;
-    let settings = Settings::load(&workspace)?;
-    let warehouse = Warehouse::choose(&args.warehouse, &workspace, &settings, console)?;
+    let warehouse = Warehouse::choose(&args.warehouse, &workspace, console)?;
     let history = (warehouse.context(LEFT_OUT)?).history(args.key.as_ref(), args.limit.get())?;
     if let Some(surface) = &history.surface {
         ensure!(

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use utfallsrum_core::gate::{RunReport, RunVerdict};
 
 use crate::args::{ManifestArgs, OutputArgs};
-use crate::report::RunReport;
 use crate::state::StateDir;
 use crate::{Console, Exit, merge};
 
@@ -36,11 +36,11 @@ pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
     } else {
         merge::folders(&args.folders, console)?
     };
-    let report = RunReport::new(merged);
+    let report = merged.into_report();
     // The binaries that a selector left out may declare spaces that nothing has swept.
-    let exit = match report.partial {
-        true => report.exit().max(Exit::Red),
-        false => report.exit(),
+    let exit = match report.verdict() {
+        RunVerdict::PartialRun => Exit::Red,
+        verdict => verdict.into(),
     };
     Ok((report, exit))
 }

@@ -10,10 +10,9 @@ use utfallsrum_scan::Sources;
 use crate::cargo::{Build, Cargo, RunArgs, Tested};
 use crate::fingerprint::{Contents, commit};
 use crate::folder::{self, Claimed, RunFile};
-use crate::gate::Settings;
 use crate::reach::Instrumentation;
 use crate::state::StateDir;
-use crate::{Console, Workspace, merge};
+use crate::{Console, Settings, Workspace, merge};
 
 /// What a run finds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +96,7 @@ pub(super) fn execute(
 
 /// Tests a build with coverage counters, and so also measures which surfaces ran.
 fn test_instrumented(cargo: &Cargo<'_>, state: &StateDir) -> Result<Tested> {
-    let settings = Settings::load(cargo.workspace)?;
+    let settings = cargo.workspace.settings()?;
     let instrumentation = Instrumentation::begin(cargo.workspace, &state.directory, cargo.console)?;
     let mut args = cargo.args.clone();
     if let Some(apart) = instrumentation.own_target_directory() {
@@ -108,7 +107,7 @@ fn test_instrumented(cargo: &Cargo<'_>, state: &StateDir) -> Result<Tested> {
         prepare: &|stage, command| instrumentation.prepare(stage, command),
         ..*cargo
     };
-    test(&cargo, Some((&instrumentation, &settings)))
+    test(&cargo, Some((&instrumentation, settings)))
 }
 
 /// Builds, scans the sources and tests. It writes all of the folder's files except the run file.

@@ -4,12 +4,12 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use utfallsrum_core::gate::Facts;
+use utfallsrum_core::gate::{Facts, TestStatus};
 
 use crate::cargo::RunArgs;
 use crate::fingerprint::fingerprint;
-use crate::folder::{self, Fingerprint, RunFile, Scope, TestStatus};
-use crate::gate::{Evidence, Settings};
+use crate::folder::{self, Fingerprint, RunFile, Scope};
+use crate::gate::GateRun;
 use crate::merge::{self, Merged};
 use crate::state::StateDir;
 use crate::warehouse::Warehouse;
@@ -50,17 +50,13 @@ struct LastRun {
 impl Wanted<'_> {
     /// What `gate --no-run` judges: the newest run of this scope and these sources. It is looked up
     /// in the warehouse or, where none is in use, under the target directory.
-    pub(super) fn facts(
-        &self,
-        warehouse: Option<&Warehouse>,
-        settings: &Settings,
-    ) -> Result<Facts> {
+    pub(super) fn facts(&self, warehouse: Option<&Warehouse>) -> Result<Facts> {
         let sources = fingerprint(self.workspace)?;
         let last = (self.last_run(&sources)?)
             .filter(|last| last.file.has_surfaces() || last.file.status == TestStatus::BuildFailed);
         let facts_of = |last: LastRun| {
             let merged = merge::folders(&[last.folder], self.console)?;
-            Ok(Evidence::of(merged, self.scope, self.workspace, settings)?.facts)
+            Ok(GateRun::of(merged, self.scope, self.workspace)?.facts)
         };
         let missing = || NoStoredRun(self.scope.clone());
         let Some(warehouse) = warehouse else {

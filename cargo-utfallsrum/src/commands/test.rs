@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use clap::Args;
+use utfallsrum_core::gate::RunReport;
 
 use super::run::{self, Measure};
 use super::stored::Wanted;
 use crate::args::{ManifestArgs, OutputArgs};
 use crate::cargo::RunArgs;
-use crate::report::RunReport;
 use crate::{Console, Exit, merge};
 
 /// The arguments of `test`.
@@ -31,12 +31,8 @@ pub fn run(args: &TestArgs, console: &Console) -> Result<(RunReport, Exit)> {
         None => Measure::Spaces,
     };
     let run = run::execute(&args.manifest.workspace()?, &args.run, measure, console)?;
-    let report = RunReport::new(merge::run(&run.folder, console)?);
-    // Tests that did not run here may sweep what is left.
-    let exit = match report.partial {
-        true => report.exit_for_failures(),
-        false => report.exit(),
-    };
+    let report = merge::run(&run.folder, console)?.into_report();
+    let exit = report.verdict().into();
     Ok((report, exit))
 }
 
@@ -50,7 +46,7 @@ pub fn run_unless_stored(args: &TestArgs, console: &Console) -> Result<RunReport
         console,
     };
     match wanted.passed_run()? {
-        Some(merged) => Ok(RunReport::new(merged)),
+        Some(merged) => Ok(merged.into_report()),
         None => Ok(run(args, console)?.0),
     }
 }

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use utfallsrum_core::gate::TestStatus;
 
 use super::files::SURFACES;
 use super::scope::Scope;
@@ -75,19 +76,6 @@ pub enum Runner {
     Cargo,
     /// `cargo nextest run`, and `cargo test --doc`.
     Nextest,
-}
-
-/// How the tests ended. Of two, the greater is the worse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum TestStatus {
-    /// Every test that ran passed.
-    Passed,
-    /// A test failed.
-    Failed,
-    /// The build failed, so no test ran.
-    BuildFailed,
 }
 
 /// One of nextest's partitions, written like `hash:1/3`.

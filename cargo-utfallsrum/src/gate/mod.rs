@@ -1,10 +1,7 @@
-//! Gathers what core's verdict takes: the settings, the allowlist and the facts of a run.
+//! Gathers what core's verdict takes: the allowlist and the facts of a run.
 
 mod allowlist;
-mod evidence;
-mod settings;
-mod toml_file;
+mod run;
 
 pub use allowlist::{AllowlistFile, Seeded};
-pub use evidence::Evidence;
-pub use settings::Settings;
+pub use run::GateRun;

@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use utfallsrum_core::gate::GateReport;
+use utfallsrum_core::gate::{GateReport, RunReport, SurfaceKey};
 
 use super::McpArgs;
 use super::call::Calls;
@@ -16,7 +16,7 @@ use crate::cargo::RunArgs;
 use crate::commands::gate::{self, GateArgs, Gated};
 use crate::commands::stored::NoStoredRun;
 use crate::commands::test::{self, TestArgs};
-use crate::report::{Format, Render, RunReport};
+use crate::report::{Format, Judged, Render};
 use crate::{Console, Exit};
 
 /// What to test. With no arguments: the whole workspace, with its default features.
@@ -182,8 +182,10 @@ fn verdict(gated: &Gated, is_error: bool) -> Result<CallToolResult> {
 
 /// Drops the spaces of other functions. The verdict stays that of the whole run.
 fn keep_only(function: &str, report: &mut RunReport) -> Result<()> {
-    let function = function.strip_prefix("function:").unwrap_or(function);
-    let function = function.strip_suffix("@na").unwrap_or(function);
+    let function = &match SurfaceKey::parse_or_function(function)? {
+        key if key.is_function() => key.id,
+        key => key.short(),
+    };
     let is_meant = |name: &str| {
         (name.strip_suffix(function)).is_some_and(|start| start.is_empty() || start.ends_with(':'))
     };

@@ -6,17 +6,16 @@ mod runs;
 mod strangers;
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use utfallsrum_core::gate::{Problem, RunReport, RunVerdict, TestStatus, UnresolvedSpace};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
 
 use crate::Console;
-use crate::folder::{self, RunFile, TestStatus};
+use crate::folder::{self, RunFile};
 pub use names::Identity;
 pub(crate) use names::name_spaces;
 use names::{Findings, Name};
@@ -47,38 +46,41 @@ pub struct NamedSpace {
     pub report: SpaceReport,
 }
 
-/// A file that is damaged, foreign or missing.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "mcp", derive(schemars::JsonSchema))]
-pub struct Problem {
-    /// Its path.
-    pub file: String,
-    /// What is wrong with it.
-    pub cause: String,
-}
-
-impl Problem {
-    fn new(file: &Path, cause: impl Display) -> Self {
-        Self {
-            file: file.display().to_string(),
-            cause: format!("{cause:#}"),
-        }
-    }
-
-    /// Reads one of a folder's JSON files.
-    fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, Self> {
-        let path = folder.join(name);
-        folder::parse(&path).map_err(|error| Self::new(&path, error))
-    }
-}
-
-impl Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.file, self.cause)
-    }
+/// Reads one of a folder's JSON files.
+fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, Problem> {
+    let path = folder.join(name);
+    folder::parse(&path).map_err(|error| Problem::new(&path, error))
 }
 
 impl Merged {
+    /// The report of `test` and `report`.
+    #[must_use]
+    pub fn into_report(self) -> RunReport {
+        let unresolved = self
+            .spaces
+            .iter()
+            .filter_map(|space| match &space.identity {
+                Identity::Unresolved(reason) => Some(UnresolvedSpace {
+                    function: space.report.summary.function.clone(),
+                    places: space.report.places.clone(),
+                    reason: reason.clone(),
+                }),
+                _ => None,
+            });
+        let mut report = RunReport {
+            format: RunReport::FORMAT,
+            green: false,
+            tests: self.status(),
+            partial: self.is_partial(),
+            ignored_tests: self.ignored_tests,
+            unresolved: unresolved.collect(),
+            problems: self.problems,
+            spaces: self.spaces.into_iter().map(|it| it.report).collect(),
+        };
+        report.green = report.verdict() == RunVerdict::Green;
+        report
+    }
+
     /// How the tests of the worst run ended.
     #[must_use]
     pub fn status(&self) -> TestStatus {
@@ -135,7 +137,7 @@ fn tally_suite(suite: &Suite<'_>, problems: &mut Vec<Problem>, console: &Console
     let mut findings = Findings::default();
     for (path, file) in suite.values().flatten() {
         if file.files.contains(folder::NAMES) {
-            match Problem::read(path, folder::NAMES) {
+            match read_json(path, folder::NAMES) {
                 Ok(found) => findings.extend(found),
                 Err(problem) => problems.push(problem),
             }

@@ -159,6 +159,5 @@ impl Finding {
 
 fn surface(written: &str) -> Result<String, String> {
     let key = (written.parse::<SurfaceKey>()).map_err(|error| error.to_string())?;
-    let key = key.to_string();
-    Ok(key.strip_suffix("@na").unwrap_or(&key).to_owned())
+    Ok(key.short())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::Problem;
+use super::{Problem, read_json};
 use crate::folder::{self, RunFile, Runner, Scope, Shard, ShardKind};
 
 /// A folder and its run file.
@@ -65,7 +65,7 @@ fn load_one(path: &Path, problems: &mut Vec<Problem>) -> Result<RunFile, Problem
         };
         return Err(Problem::new(path, cause));
     }
-    let mut file: RunFile = Problem::read(path, folder::RUN)?;
+    let mut file: RunFile = read_json(path, folder::RUN)?;
     for name in file.files.symmetric_difference(&present) {
         let cause = match present.contains(name) {
             true if folder::is_record(name) => "it is foreign: run.json does not list it",

@@ -1,16 +1,15 @@
 //! The report of `history`.
 
 use std::collections::HashMap;
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Write};
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
-use utfallsrum_core::gate::Verdict;
 use utfallsrum_core::history::{History, Regression, RunSummary, SurfacePoint, SurfaceTrend};
 use utfallsrum_core::rollup::{Printable, Tone};
 
-use super::syntax::{self, CodeCell, Markdown};
-use super::{Format, Render, html, paint};
+use super::syntax::{self, CodeCell, Markdown, written};
+use super::{Format, Render, green_or_red, html, paint, tone_of};
 
 /// How much of a commit's hash is shown.
 const SHORT_COMMIT: usize = 9;
@@ -20,9 +19,9 @@ pub(super) const NO_RUNS: &str = "no run is stored; `cargo utfallsrum gate` stor
 impl Render for History {
     fn render(&self, format: Format) -> Result<String> {
         match format {
-            Format::Text => Ok(Text(self).to_string()),
+            Format::Text => written(self, text),
             Format::Json => syntax::json(self),
-            Format::Markdown => Ok(Page(self).to_string()),
+            Format::Markdown => written(self, markdown),
             Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
             Format::Html => Ok(html::history(self)),
         }
@@ -55,10 +54,7 @@ impl Table {
 
     fn of_runs(history: &History) -> Self {
         let line = |run: &RunSummary| {
-            let (tone, verdict) = match run.green {
-                true => (Tone::Good, "GREEN"),
-                false => (Tone::Bad, "RED"),
-            };
+            let (tone, verdict) = green_or_red(run.green);
             let covered = format!("{}/{}", run.covered, run.total);
             let rest = [run.allowlisted.to_string(), run.scope.clone()];
             let cells = [verdict.to_owned(), covered].into_iter().chain(rest);
@@ -74,11 +70,7 @@ impl Table {
     fn of_surface(history: &History, surface: &SurfaceTrend) -> Self {
         let runs: HashMap<_, _> = (history.runs.iter().map(|run| (&run.run_id, run))).collect();
         let line = |point: &SurfacePoint| {
-            let tone = match point.verdict {
-                Verdict::Covered => Tone::Good,
-                Verdict::Allowlisted => Tone::Warning,
-                Verdict::Missing => Tone::Bad,
-            };
+            let tone = tone_of(point.verdict);
             let cells = [
                 point.verdict.to_string(),
                 score(point).unwrap_or_else(|| "-".to_owned()),
@@ -134,7 +126,7 @@ pub(super) fn change(regression: &Regression) -> String {
     }
 }
 
-/// What introduces the regressions, or stands in their place.
+/// The heading of the regressions, or the reason why there are none.
 pub(super) fn comparison(history: &History) -> &'static str {
     match (&history.compared_with, history.worse.is_empty()) {
         (None, _) => "no earlier run has the last one's scope",
@@ -143,71 +135,60 @@ pub(super) fn comparison(history: &History) -> &'static str {
     }
 }
 
-struct Text<'a>(&'a History);
-
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (history, table) = (self.0, Table::of(self.0));
-        writeln!(f, "{}", Printable(&table.title))?;
-        if table.lines.is_empty() {
-            return writeln!(f, "{NO_RUNS}");
-        }
-
-        let headings = table.headings();
-        let lines = table
-            .lines
-            .iter()
-            .map(|line| (Some(line.tone), &line.cells));
-        let lines: Vec<_> = [(None, &headings)].into_iter().chain(lines).collect();
-        let length = |cell: &String| cell.chars().count();
-        let widths = (0..headings.len())
-            .map(|column| lines.iter().map(|(_, cells)| length(&cells[column])).max());
-        let widths: Vec<usize> = widths.flatten().collect();
-        for (tone, cells) in &lines {
-            let mut line = String::new();
-            for (column, cell) in cells.iter().enumerate() {
-                let shown = match tone.filter(|_| column == VERDICT) {
-                    Some(tone) => paint(tone, cell),
-                    None => cell.clone(),
-                };
-                line += &format!("  {shown}{}", " ".repeat(widths[column] - length(cell)));
-            }
-            writeln!(f, "{}", line.trim_end())?;
-        }
-
-        writeln!(f, "{}", comparison(history))?;
-        history.worse.iter().try_for_each(|regression| {
-            let (key, change) = (&regression.key, change(regression));
-            writeln!(f, "  {}  {}", Printable(key), Printable(&change))
-        })
+fn text(f: &mut String, history: &History) -> fmt::Result {
+    let table = Table::of(history);
+    writeln!(f, "{}", Printable(&table.title))?;
+    if table.lines.is_empty() {
+        return writeln!(f, "{NO_RUNS}");
     }
+
+    let headings = table.headings();
+    let lines = (table.lines.iter()).map(|line| (Some(line.tone), &line.cells));
+    let lines: Vec<_> = [(None, &headings)].into_iter().chain(lines).collect();
+    let length = |cell: &String| cell.chars().count();
+    let widths = (0..headings.len())
+        .map(|column| lines.iter().map(|(_, cells)| length(&cells[column])).max());
+    let widths: Vec<usize> = widths.flatten().collect();
+    for (tone, cells) in &lines {
+        let mut line = String::new();
+        for (column, cell) in cells.iter().enumerate() {
+            let shown = match tone.filter(|_| column == VERDICT) {
+                Some(tone) => paint(tone, cell),
+                None => cell.clone(),
+            };
+            line += &format!("  {shown}{}", " ".repeat(widths[column] - length(cell)));
+        }
+        writeln!(f, "{}", line.trim_end())?;
+    }
+
+    writeln!(f, "{}", comparison(history))?;
+    history.worse.iter().try_for_each(|regression| {
+        let (key, change) = (&regression.key, change(regression));
+        writeln!(f, "  {}  {}", Printable(key), Printable(&change))
+    })
 }
 
-struct Page<'a>(&'a History);
-
-impl Display for Page<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (history, table) = (self.0, Table::of(self.0));
-        writeln!(f, "## {}\n", Markdown(&table.title))?;
-        if table.lines.is_empty() {
-            return writeln!(f, "{NO_RUNS}");
-        }
-
-        let headings = table.headings();
-        writeln!(f, "| {} |", headings.join(" | "))?;
-        writeln!(f, "|{}", "---|".repeat(headings.len()))?;
-        for line in &table.lines {
-            (line.cells.iter()).try_for_each(|cell| write!(f, "| {} ", Markdown(cell)))?;
-            writeln!(f, "|")?;
-        }
-
-        writeln!(f, "\n{}", comparison(history))?;
-        if !history.worse.is_empty() {
-            writeln!(f, "\n| surface | change |\n|---|---|")?;
-        }
-        history.worse.iter().try_for_each(|regression| {
-            let (key, change) = (&regression.key, change(regression));
-            writeln!(f, "| {} | {} |", CodeCell(key), Markdown(&change))
-        })
+fn markdown(f: &mut String, history: &History) -> fmt::Result {
+    let table = Table::of(history);
+    writeln!(f, "## {}\n", Markdown(&table.title))?;
+    if table.lines.is_empty() {
+        return writeln!(f, "{NO_RUNS}");
     }
+
+    let headings = table.headings();
+    writeln!(f, "| {} |", headings.join(" | "))?;
+    writeln!(f, "|{}", "---|".repeat(headings.len()))?;
+    for line in &table.lines {
+        (line.cells.iter()).try_for_each(|cell| write!(f, "| {} ", Markdown(cell)))?;
+        writeln!(f, "|")?;
+    }
+
+    writeln!(f, "\n{}", comparison(history))?;
+    if !history.worse.is_empty() {
+        writeln!(f, "\n| surface | change |\n|---|---|")?;
+    }
+    history.worse.iter().try_for_each(|regression| {
+        let (key, change) = (&regression.key, change(regression));
+        writeln!(f, "| {} | {} |", CodeCell(key), Markdown(&change))
+    })
 }

@@ -8,10 +8,10 @@ mod syntax;
 
 use anyhow::Result;
 use clap_cargo::style;
+use utfallsrum_core::gate::Verdict;
 use utfallsrum_core::rollup::Tone;
 
 pub use gate::GateView;
-pub use spaces::{RunReport, UnresolvedSpace};
 
 /// The formats of a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,6 +33,30 @@ pub enum Format {
 pub trait Render {
     /// The report in a format. Text has terminal styles, which the writer may strip.
     fn render(&self, format: Format) -> Result<String>;
+}
+
+/// A report that ends in a verdict.
+pub trait Judged {
+    /// The verdict in a word or two, such as `RED`, and its colour.
+    fn headline(&self) -> (Tone, &'static str);
+
+    /// The counts and causes that follow the headline, on one line.
+    fn summary(&self) -> String;
+}
+
+fn green_or_red(is_green: bool) -> (Tone, &'static str) {
+    match is_green {
+        true => (Tone::Good, "GREEN"),
+        false => (Tone::Bad, "RED"),
+    }
+}
+
+fn tone_of(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::Covered => Tone::Good,
+        Verdict::Allowlisted => Tone::Warning,
+        Verdict::Missing => Tone::Bad,
+    }
 }
 
 /// Colours a word for a terminal.

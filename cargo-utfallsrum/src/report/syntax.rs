@@ -7,12 +7,19 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 use utfallsrum_core::rollup::Printable;
 
+/// Collects what `write` writes of a report.
+pub(super) fn written<R>(report: &R, write: fn(&mut String, &R) -> fmt::Result) -> Result<String> {
+    let mut text = String::new();
+    write(&mut text, report)?;
+    Ok(text)
+}
+
 /// Indented JSON, with a line end.
 pub(super) fn json(report: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(report)? + "\n")
 }
 
-/// Text on one line that XML can hold, once the XML writer has escaped it.
+/// Puts text on one line, and replaces what XML cannot hold even when it is escaped.
 pub(super) fn xml(text: &str) -> String {
     (Printable(text).to_string()).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
@@ -39,7 +46,7 @@ pub(super) fn suite(name: &str, cases: impl IntoIterator<Item = TestCase>) -> Te
 
 /// A Markdown table under a heading, unless it has no rows. Each row is its joined cells.
 pub(super) fn table(
-    f: &mut Formatter<'_>,
+    f: &mut String,
     title: &str,
     columns: &[&str],
     rows: impl Iterator<Item = String>,
@@ -54,22 +61,18 @@ pub(super) fn table(
     Ok(())
 }
 
-/// Text on one line that is no markup in Markdown, even in a table's cell.
+/// Text on one line, escaped so that Markdown shows it as it is, even in a table's cell.
 pub(super) struct Markdown<'a>(pub(super) &'a str);
 
 impl Display for Markdown<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Printable(self.0)
-            .to_string()
-            .chars()
-            .try_for_each(|c| match c {
-                '<' => f.write_str("&lt;"),
-                '&' => f.write_str("&amp;"),
-                '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' | '>' => {
-                    write!(f, "\\{c}")
-                }
-                _ => f.write_char(c),
-            })
+        let text = Printable(self.0).to_string();
+        text.chars().try_for_each(|c| match c {
+            '<' => f.write_str("&lt;"),
+            '&' => f.write_str("&amp;"),
+            _ if r"\`*_[]|~$#>".contains(c) => write!(f, "\\{c}"),
+            _ => f.write_char(c),
+        })
     }
 }
 

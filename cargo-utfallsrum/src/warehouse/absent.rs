@@ -1,4 +1,4 @@
-//! What stands for the warehouse in a build without it.
+//! The stand-in for `Warehouse` in a build without the feature `warehouse`.
 
 use anyhow::{Result, ensure};
 use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
@@ -6,29 +6,29 @@ use utfallsrum_core::history::History;
 
 use super::{LEFT_OUT, WarehouseArgs};
 use crate::folder::{Fingerprint, Scope};
-use crate::gate::{Evidence, Settings};
+use crate::gate::GateRun;
 use crate::{Console, Workspace};
 
-/// A type with no values.
+/// It has no variants, so none of its methods can be called.
 pub enum Warehouse {}
 
 impl Warehouse {
-    /// None. The flag is an error; the setting, which a whole team shares, only a warning.
+    /// Always `None`. `--warehouse` is an error. The setting only gets a warning, since it is
+    /// shared with a team whose other builds may have the feature.
     pub fn choose(
         args: &WarehouseArgs,
-        _: &Workspace,
-        settings: &Settings,
+        workspace: &Workspace,
         console: &Console,
     ) -> Result<Option<Self>> {
         ensure!(args.warehouse.is_none(), "--warehouse: {LEFT_OUT}");
-        if settings.warehouse.is_some() {
+        if workspace.settings()?.warehouse.is_some() {
             console.warn(format!("`warehouse` in Cargo.toml is ignored: {LEFT_OUT}"));
         }
         Ok(None)
     }
 
     /// Cannot be called.
-    pub fn store(&self, _: &Evidence, _: &GateReport) -> Result<()> {
+    pub fn store(&self, _: &GateRun, _: &GateReport) -> Result<()> {
         match *self {}
     }
 

@@ -10,7 +10,7 @@ use utfallsrum_warehouse::{Location, Origin};
 
 use super::WarehouseArgs;
 use crate::folder::{Fingerprint, Scope};
-use crate::gate::{Evidence, Settings};
+use crate::gate::GateRun;
 use crate::{Console, Workspace};
 
 const DEFAULT_FOLDER: &str = ".utfallsrum/warehouse";
@@ -27,9 +27,9 @@ impl Warehouse {
     pub fn choose(
         args: &WarehouseArgs,
         workspace: &Workspace,
-        settings: &Settings,
         console: &Console,
     ) -> Result<Option<Self>> {
+        let settings = workspace.settings()?;
         let location = match &args.warehouse {
             Some(flag) => Location::parse(flag, &env::current_dir()?).context("--warehouse")?,
             None => {
@@ -45,14 +45,14 @@ impl Warehouse {
     }
 
     /// Stores a run with the verdict that it got.
-    pub fn store(&self, evidence: &Evidence, report: &GateReport) -> Result<()> {
+    pub fn store(&self, run: &GateRun, report: &GateReport) -> Result<()> {
         let origin = Origin {
-            commit: evidence.commit.clone(),
-            ..origin(&evidence.scope, &evidence.fingerprint)
+            commit: run.commit.clone(),
+            ..origin(&run.scope, &run.fingerprint)
         };
         let message = format!("the run in {}", self.tables.location());
         self.console.status("Storing", message);
-        let stored = self.tables.store(&origin, &evidence.facts, report);
+        let stored = self.tables.store(&origin, &run.facts, report);
         stored.map_err(|error| anyhow!("{error}\n--no-store gates without storing"))
     }
 

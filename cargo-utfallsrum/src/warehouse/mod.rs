@@ -1,4 +1,4 @@
-//! The commands' way to the warehouse. It is the same with and without the feature `warehouse`.
+//! The commands' interface to the warehouse, which is the same with and without its feature.
 
 #[cfg_attr(feature = "warehouse", path = "iceberg.rs")]
 #[cfg_attr(not(feature = "warehouse"), path = "absent.rs")]

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cargo_utfallsrum::merge::{self, Merged};
-use cargo_utfallsrum::report::{Format, Render, RunReport};
+use cargo_utfallsrum::report::{Format, Render};
 use cargo_utfallsrum::{Console, Stdout};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -12,6 +12,7 @@ use proptest::test_runner::RngSeed;
 use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
+use utfallsrum_core::gate::RunReport;
 use utfallsrum_core::record::{Fact, Record, SpaceId, Subject};
 
 use crate::recorded::{Recorded, hit, lines, space};
@@ -263,7 +264,7 @@ fn report_of(bytes: &[u8]) -> RunReport {
     let root = tempdir().unwrap();
     Recorded::new([]).write(root.path(), [String::new()]);
     fs::write(root.path().join("process-1.jsonl"), bytes).unwrap();
-    RunReport::new(merged(&[root.path().to_owned()]).unwrap())
+    merged(&[root.path().to_owned()]).unwrap().into_report()
 }
 
 proptest! {
@@ -285,7 +286,7 @@ proptest! {
             recorded.run["shard"] = json!(format!("count:{}/3", shard + 1));
             recorded.write(&root.path().join(shard.to_string()), texts(Some(shard)));
         }
-        let json = |folders: Vec<PathBuf>| RunReport::new(merged(&folders).unwrap()).render(Format::Json);
+        let json = |folders: Vec<PathBuf>| merged(&folders).unwrap().into_report().render(Format::Json);
         let shards = order.iter().map(|shard| root.path().join(shard.to_string()));
         prop_assert_eq!(json(shards.collect()).unwrap(), json(vec![root.path().join("whole")]).unwrap());
     }

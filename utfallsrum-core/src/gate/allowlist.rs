@@ -98,7 +98,7 @@ impl fmt::Display for Staleness {
     }
 }
 
-/// Offers keys at the end of a phrase, if there are any.
+/// Displays as "; did you mean `a` or `b`?", or as nothing if there are no keys.
 pub(super) struct DidYouMean<'a>(pub &'a [SurfaceKey]);
 
 impl fmt::Display for DidYouMean<'_> {
@@ -115,7 +115,7 @@ impl fmt::Display for DidYouMean<'_> {
 pub(super) struct Namesakes<'a>(HashMap<&'a str, Vec<&'a SurfaceKey>>);
 
 impl<'a> Namesakes<'a> {
-    /// Where more share a name than are offered, the earlier keys win.
+    /// Indexes `keys`. If more than [`OFFERED`] share a name, the first of them are offered.
     pub(super) fn among(keys: impl Iterator<Item = &'a SurfaceKey>) -> Self {
         let mut by_ending: HashMap<_, Vec<_>> = HashMap::new();
         for key in keys {
@@ -134,7 +134,7 @@ impl<'a> Namesakes<'a> {
     }
 }
 
-/// The last three names of an id, the last two, and the last one.
+/// The endings of an id, longest first: `a::b::c::d` gives `b::c::d`, `c::d` and `d`.
 fn endings(id: &str) -> impl Iterator<Item = &str> {
     const SEPARATORS: [char; 3] = [':', ' ', '.'];
     let starts = id.rmatch_indices(SEPARATORS).map(|(at, _)| at + 1);

@@ -27,7 +27,8 @@ pub enum Cause {
         /// The classes still to sweep.
         unswept: usize,
     },
-    /// A space of its name could not be resolved, and as its own would leave it uncovered.
+    /// An unresolved space has the same last name. It may belong to this function, and has swept
+    /// too few classes.
     UnresolvedSpace {
         /// Where that space is declared.
         space: String,

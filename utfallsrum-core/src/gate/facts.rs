@@ -30,7 +30,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// The facts without the run-time values of hits, which may be secrets. They judge the same.
+    /// The facts without the run-time values of hits, which may be secrets. The verdict is the same.
     #[must_use]
     pub fn without_values(mut self) -> Self {
         for space in &mut self.spaces {
@@ -74,16 +74,16 @@ impl fmt::Display for Flaw {
     }
 }
 
-/// A merged space, and whose it is.
+/// A merged space, and the function or surface that it was declared for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SpaceFacts {
-    /// What it is the space of. Its name alone never ties it to a surface.
+    /// What it was declared for. Only this ties it to a surface; the name in `report` does not.
     pub owner: Owner,
     /// Its classes and score.
     pub report: SpaceReport,
 }
 
-/// What a space is the space of.
+/// What a space was declared for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Owner {

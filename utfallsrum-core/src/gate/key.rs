@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub struct SurfaceKey {
     /// One of [`Self::BUILT_IN_KINDS`], or a kind from the settings.
     pub kind: String,
-    /// The path of a function, the words of a command, the name of a tool, method or variant.
+    /// The path of a function, a command such as `todo add`, or the name of a tool, method or variant.
     pub id: String,
     /// A mode from the settings, or [`Self::NO_MODE`].
     pub mode: String,
@@ -60,6 +60,14 @@ impl SurfaceKey {
         Self::new(Self::FUNCTION, id)
     }
 
+    /// Parses a key, and takes a name with no kind, such as `demo::parse`, for a function's.
+    pub fn parse_or_function(written: &str) -> Result<Self, KeyError> {
+        match written.parse() {
+            Err(KeyError::NoKind) => format!("{}:{written}", Self::FUNCTION).parse(),
+            key => key,
+        }
+    }
+
     /// The same surface in another mode.
     #[must_use]
     pub fn in_mode(self, mode: impl Into<String>) -> Self {
@@ -80,7 +88,7 @@ impl SurfaceKey {
         !text.is_empty() && text.chars().all(allowed)
     }
 
-    /// The key as a user would write it, without `@na` where that parses to the same key.
+    /// The key as a user would write it: without `@na` where that parses to the same key.
     #[must_use]
     pub fn short(&self) -> String {
         match self.mode == Self::NO_MODE && !self.id.contains('@') {
@@ -133,7 +141,7 @@ pub enum KeyError {
     NoKind,
     /// Nothing follows the kind.
     NoId,
-    /// No word follows the `@`.
+    /// No mode follows the `@`.
     NoMode,
 }
 

@@ -1,5 +1,5 @@
 //! The release gate's verdict: [`Facts`] about a run, judged by a [`Policy`] and an [`Allowlist`]
-//! on a given day, make a [`GateReport`].
+//! on a given day, make a [`GateReport`]. The verdict of `test`, [`RunReport::verdict`], is here too.
 
 mod allowlist;
 mod cause;
@@ -8,10 +8,11 @@ mod key;
 mod policy;
 mod reasons;
 mod report;
+mod serving;
 mod standing;
 mod surface;
-mod sweep;
 mod verdict;
+mod whole_run;
 
 pub use allowlist::{Allowlist, Date, Excuse, StaleEntry, Staleness};
 pub use cause::Cause;
@@ -21,3 +22,4 @@ pub use policy::Policy;
 pub use report::{CoverageRow, Gap, GateReport, StraySpace, Unbuilt, Verdict};
 pub use surface::{Location, Reach, Surface, unite};
 pub use verdict::{judge, rows_for_with_utfallsrum};
+pub use whole_run::{Problem, RunReport, RunVerdict, TestStatus, UnresolvedSpace};

@@ -20,7 +20,7 @@ pub(super) fn all(report: &GateReport) -> Vec<String> {
     reasons
 }
 
-/// The reasons that put the whole run in doubt.
+/// The reasons that make the whole run unreliable, as opposed to those of single surfaces.
 pub(super) fn of_the_run(report: &GateReport) -> Vec<String> {
     let mut reasons: Vec<String> = report.flaws.iter().map(ToString::to_string).collect();
     if report.total == 0 && reasons.is_empty() {
@@ -38,7 +38,8 @@ pub(super) fn of_the_run(report: &GateReport) -> Vec<String> {
     reasons
 }
 
-/// In a run that is itself in doubt, the gaps may be false, and that comes first.
+/// What to do about the gaps and stale entries. An unreliable run gets no hints: its gaps may be
+/// false, and the run must be mended first.
 pub(super) fn hints(report: &GateReport) -> Vec<String> {
     let causes = || report.gaps.iter().map(|gap| &gap.cause);
     let feature_off = |cause: &Cause| matches!(cause, Cause::FeatureOff { .. });

@@ -109,8 +109,8 @@ impl CoverageRow {
     }
 }
 
-/// What the gate says of one surface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What the gate says of one surface. The variants are ordered from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -123,6 +123,9 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Every verdict, the best first.
+    pub const ALL: [Self; 3] = [Self::Covered, Self::Allowlisted, Self::Missing];
+
     /// `covered`, `allowlisted` or `missing`.
     #[must_use]
     pub fn as_str(self) -> &'static str {

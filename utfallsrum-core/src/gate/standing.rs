@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use super::serving::{Spaces, serving_keys};
 use super::surface::deciding;
-use super::sweep::{self, Spaces};
 use super::{Cause, Owner, Policy, Reach, SpaceFacts, Surface, SurfaceKey};
 use crate::UtfallsrumSummary;
 use crate::report::SpaceReport;
@@ -12,14 +12,14 @@ use crate::report::SpaceReport;
 /// The most classes that a declaration to paste spells out.
 const SKETCHED: usize = 8;
 
-/// How the items of one key stand.
+/// The result for one key. Several items share a key when they are `cfg` twins.
 pub(super) struct Standing<'a> {
-    /// The item that decides, whose place is shown.
+    /// The item that got least far. It decides for the key, and reports show its place.
     pub item: &'a Surface,
     pub state: State<'a>,
     pub ran: bool,
     pub score: Option<f64>,
-    /// Whether it takes a space to cover it, and it has none.
+    /// Whether the surface needs a space and has none, so that a declaration is offered.
     pub lacks_space: bool,
 }
 
@@ -34,8 +34,8 @@ pub(super) enum State<'a> {
 pub(super) struct Rules<'a> {
     policy: &'a Policy,
     spaces: Spaces<'a>,
-    /// The unresolved spaces that would not cover a function, by the last name of their paths.
-    /// Were they ignored, such a function would pass as one that has no space.
+    /// The unresolved spaces that swept too little, by the last name of their paths. Each might
+    /// belong to any function of that name, which must not pass as a function without a space.
     doubts: HashMap<&'a str, &'a SpaceReport>,
 }
 
@@ -54,7 +54,7 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// How the items of one key stand, or `None` if there are none.
+    /// The result for the items of one key, or `None` if there are none.
     pub(super) fn standing<'s>(&self, items: &[&'s Surface]) -> Option<Standing<'s>> {
         let (policy, spaces) = (self.policy, &self.spaces);
         let item = deciding(items)?;
@@ -72,7 +72,9 @@ impl<'a> Rules<'a> {
                 because: because.clone(),
             })),
             Reach::NotRun => Some(State::Uncovered(Cause::NotRun)),
-            Reach::NeedsHit if !spaces.witness(&item.key) => Some(State::Uncovered(Cause::NoHit)),
+            Reach::NeedsHit if !spaces.has_passed_hit(&item.key) => {
+                Some(State::Uncovered(Cause::NoHit))
+            }
             Reach::NeedsHit | Reach::Ran => None,
         };
         let is_open_to_doubt = score.is_none() || policy.require_complete;
@@ -89,7 +91,7 @@ impl<'a> Rules<'a> {
     }
 
     fn doubt(&self, items: &[&Surface]) -> Option<Cause> {
-        let names = items.iter().flat_map(|item| sweep::names(item));
+        let names = items.iter().flat_map(|item| serving_keys(item));
         let mut functions = names.filter(SurfaceKey::is_function);
         let space = functions.find_map(|key| self.doubts.get(last_name(&key.id)).copied())?;
         let space = space.places.join(", ");
@@ -101,7 +103,7 @@ fn last_name(path: &str) -> &str {
     path.rsplit_once("::").map_or(path, |(_, name)| name).trim()
 }
 
-/// What a surface that ran still lacks.
+/// Why a surface that ran is still not covered, or `None` if it is.
 fn shortfall(
     score: Option<&UtfallsrumSummary>,
     needs_space: bool,
@@ -146,7 +148,8 @@ pub(super) fn declaration(key: &SurfaceKey, policy: &Policy) -> String {
     format!("#[utfallsrum::outcome_space({subject}, classes({classes}))]")
 }
 
-/// A qualified path cannot follow `crate::`, so it is left for the module that it stands in.
+/// Turns `demo::a::f` into `crate::a::f`. A qualified path cannot follow `crate::`, so
+/// `demo::a::<T as Tr>::f` becomes `<T as Tr>::f`, to be pasted in the module `a`.
 fn path_in_its_crate(id: &str) -> String {
     match (id.find("::<"), id.split_once("::")) {
         (Some(at), _) => id[at + 2..].to_owned(),

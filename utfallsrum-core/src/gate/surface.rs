@@ -32,7 +32,7 @@ pub struct Location {
     pub file: String,
     /// From 1.
     pub line: u32,
-    /// It only tells two items on one line apart.
+    /// Never shown. It tells two items on one line apart.
     pub column: u32,
 }
 
@@ -42,7 +42,8 @@ impl fmt::Display for Location {
     }
 }
 
-/// How far a run got with an item. Of two findings about one item, the greater holds.
+/// How far a run got with an item. The variants are ordered by progress, and when runs are united
+/// the furthest is kept.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
@@ -87,11 +88,11 @@ pub fn unite(findings: impl IntoIterator<Item = Surface>) -> Vec<Surface> {
     items
 }
 
-/// Of items that share a key, the one that decides: the built one that got least far, or, where
-/// none was built, one that a feature would bring in.
+/// Picks the item that decides for a key that several share: the built one that got least far.
 ///
-/// A built item stands in only for its `cfg` twins. Another server's handler, or a command of
-/// another package, is other code, and a gap if a feature left it out.
+/// An item that a feature left out is ignored if its `cfg` twin was built. Without a twin it
+/// competes too, and makes the key a gap. Items of different packages or handlers are not twins,
+/// even though they share a key.
 pub(super) fn deciding<'a>(items: &[&'a Surface]) -> Option<&'a Surface> {
     let built = || items.iter().filter(|item| item.reach.is_built());
     let has_built_twin = |item: &Surface| {

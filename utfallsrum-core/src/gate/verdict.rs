@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::allowlist::Namesakes;
 use super::facts::withhold_values;
 use super::reasons;
+use super::serving::serving_keys;
 use super::standing::{Rules, Standing, State, declaration};
-use super::sweep;
 use super::{
     Allowlist, CoverageRow, Date, Excuse, Facts, Gap, GateReport, Owner, Policy, StaleEntry,
     Staleness, StraySpace, Surface, SurfaceKey, Unbuilt, Verdict, unite,
@@ -108,7 +108,8 @@ fn standings<'a>(facts: &Facts, items: &'a [Surface], policy: &Policy) -> Standi
         .collect()
 }
 
-/// An excuse or a space that names nothing was most likely meant for what is not covered.
+/// Indexes the keys for "did you mean". Uncovered surfaces come first, since a misspelt excuse
+/// was most likely meant for one of them.
 fn namesakes<'a>(standings: &Standings<'a>) -> Namesakes<'a> {
     let (covered, open): (Vec<_>, Vec<_>) =
         (standings.iter()).partition(|(_, standing)| standing.state == State::Covered);
@@ -147,7 +148,8 @@ fn stale_entries(
     today: Date,
 ) -> Vec<StaleEntry> {
     let staleness = |excuse: &Excuse| match standings.get(&excuse.key) {
-        // With no surface at all, the build failed or the settings are wrong, and that is red.
+        // Under `-p` the key may be of another package. With no surface at all, the build failed
+        // or the settings are wrong: the verdict is red for that, and no entry is to blame.
         None if facts.packages.is_some() || standings.is_empty() => None,
         None => Some(Staleness::Gone {
             similar: similar(&excuse.key),
@@ -165,13 +167,14 @@ fn stale_entries(
     stale.collect()
 }
 
-/// Under `-p`, a key may name a surface of another package, and only a malformed one is stray.
+/// The spaces whose `surface =` names nothing. Under `-p` an unknown key may belong to another
+/// package, so only malformed keys are reported.
 fn stray_spaces(
     facts: &Facts,
     items: &[Surface],
     similar: &impl Fn(&SurfaceKey) -> Vec<SurfaceKey>,
 ) -> Vec<StraySpace> {
-    let known: BTreeSet<SurfaceKey> = items.iter().flat_map(sweep::names).collect();
+    let known: BTreeSet<SurfaceKey> = items.iter().flat_map(serving_keys).collect();
     let stray = facts.spaces.iter().filter_map(|space| {
         let Owner::Surface(written) = &space.owner else {
             return None;

@@ -32,13 +32,11 @@ pub(super) struct Files {
 impl Files {
     /// Finds the tables' files under `root`, wherever the folder was when they were written.
     pub fn within(root: &str) -> Self {
-        Self {
-            root: Some(root.to_owned()),
-            ..Self::default()
-        }
+        let (root, properties) = (Some(root.to_owned()), HashMap::new());
+        Self { root, properties }
     }
 
-    /// Takes each URI at its word.
+    /// Uses each URI as it is written.
     pub fn anywhere() -> Self {
         Self::default()
     }
@@ -118,7 +116,7 @@ impl Storage for Files {
         storage.reader(&path).await
     }
 
-    /// Goes through a writer, since the local storage syncs a file only on closing one.
+    /// Goes through a writer, since the local storage syncs a file only when its writer is closed.
     async fn write(&self, uri: &str, bytes: Bytes) -> Result<()> {
         let mut writer = self.writer(uri).await?;
         writer.write(bytes).await?;

@@ -19,10 +19,10 @@ use crate::table::LAYOUTS;
 const DATABASE: &str = "catalog.db";
 const LOCK: &str = "catalog.lock";
 
-/// Only our own files, since the folder may be one that the user keeps other things in.
+/// Ignores only our own files, since the user may keep other things in the folder.
 const GITIGNORE: &str = "/.gitignore\n/catalog.db*\n/catalog.lock\n/utfallsrum/\n";
 
-/// How long another process may keep the lock from us.
+/// How long to wait for another process to release the lock.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub(super) async fn open_for_writing(folder: &Path) -> Result<Connection> {
@@ -45,7 +45,8 @@ pub(super) async fn open_for_reading(folder: &Path) -> Result<Option<Connection>
     if !fs::exists(folder.join(DATABASE)).context("cannot open the folder")? {
         return Ok(None);
     }
-    // A copy may have come without the empty lock file. Then nothing has written to it here.
+    // Copying a warehouse may drop the empty lock file. A writer would have created it again, so
+    // without it there is no writer to wait for.
     let lock = match File::open(folder.join(LOCK)) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         opened => Some(opened.context(format!("cannot open {LOCK}"))?),
@@ -91,7 +92,7 @@ async fn wait_for(try_lock: impl Fn() -> std::result::Result<(), TryLockError>) 
 
 fn ignore_in_git(folder: &Path) -> io::Result<()> {
     let path = folder.join(".gitignore");
-    // An empty one is what a full disk or a kill leaves.
+    // An empty file is written again: a full disk or a kill can leave one.
     if fs::metadata(&path).is_ok_and(|file| file.len() > 0) {
         return Ok(());
     }
@@ -113,8 +114,8 @@ fn database_url(root: &str) -> String {
     format!("sqlite:{escaped}/{DATABASE}?mode=rwc")
 }
 
-/// The folder as Iceberg's files name it. Engines take a `file:` URI literally, without
-/// unescaping it, but cut it at `?` or `#`; a bare path they take whole.
+/// The folder's location as it is written into Iceberg's metadata. Query engines do not unescape a
+/// `file:` URI, but they do cut it at `?` or `#`. A path with either is thus written bare.
 pub(super) fn warehouse_uri(root: &str) -> String {
     if root.starts_with('/') && !root.contains(['?', '#']) {
         format!("file://{root}")

@@ -52,7 +52,8 @@ pub(super) async fn if_moved(table: &Table, root: &str, database_url: &str) -> R
     Ok(())
 }
 
-/// The catalog's interface could only drop and register the table, which are two steps.
+/// Points the catalog at new metadata in one step. The `Catalog` trait would need two, dropping the
+/// table and registering it again, and a kill between them would lose the table.
 async fn switch_catalog(url: &str, table: &str, file: &MetadataLocation) -> sqlx::Result<()> {
     let mut database = AnyConnection::connect(url).await?;
     sqlx::query(
@@ -114,7 +115,8 @@ impl Relocation<'_> {
     }
 
     async fn manifest_list(&self, current: &SnapshotRef, old: &[ManifestFile]) -> Result<String> {
-        // Delete files hold paths among their rows, and other versions have other manifests.
+        // Only what we write ourselves can be moved. Delete files, which other engines may add, hold
+        // absolute paths in their rows, and other format versions lay manifests out differently.
         let is_data = |manifest: &ManifestFile| manifest.content == ManifestContentType::Data;
         if self.table.metadata().format_version() != FormatVersion::V2 || !old.iter().all(is_data) {
             return Err(failure(format!(

@@ -1,4 +1,5 @@
-//! Tables in S3, with credentials that were given and never searched for.
+//! Tables in S3, with the credentials of the catalog or the environment. No profile file or
+//! metadata service is asked.
 
 use std::collections::HashMap;
 use std::sync::Arc;

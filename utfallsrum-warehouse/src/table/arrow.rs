@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 
 use crate::error::failure;
 
-/// The rows in the table's own columns. One that a later version added is left null.
+/// Lays `rows` out in the table's columns. A column that a later version added is left null.
 pub(super) fn to_batch(schema: &Schema, rows: &[impl Serialize]) -> Result<RecordBatch> {
     let rows = rows.iter().map(serde_json::to_value);
     let rows = rows.collect::<serde_json::Result<Vec<_>>>()?;

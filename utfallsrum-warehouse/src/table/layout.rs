@@ -12,11 +12,11 @@ pub(super) const TIME: &str = "ts_micros";
 /// The column of `runs` that holds the digest of the sources.
 pub(super) const FINGERPRINT: &str = "fingerprint";
 
-/// Whether files that a commit lets go of are deleted.
+/// The table property that says whether files that a commit makes obsolete are deleted.
 pub(super) const DELETE_AFTER_COMMIT: &str = "write.metadata.delete-after-commit.enabled";
 
 /// A new table's settings. Every run stays in the current snapshot, so older snapshots are kept
-/// only for readers that are under way.
+/// only for queries that are still reading them.
 const PROPERTIES: [(&str, &str); 7] = [
     ("history.expire.max-snapshot-age-ms", "1"),
     ("history.expire.min-snapshots-to-keep", "10"),

@@ -46,8 +46,8 @@ pub(crate) async fn scan<Row: DeserializeOwned>(
     Ok(rows)
 }
 
-/// Like [`scan`], but it may leave out rows that are older than the newest `count`. Naming the
-/// `fingerprint` that the filter asks for makes it faster.
+/// Like [`scan`], but it may stop once it has the newest `count` rows. If `filter` asks for one
+/// fingerprint, passing it as `fingerprint` skips the runs of other sources.
 pub(crate) async fn newest<Row: DeserializeOwned>(
     table: &Table,
     columns: &[&str],
@@ -59,7 +59,8 @@ pub(crate) async fn newest<Row: DeserializeOwned>(
     let mut rows = Vec::new();
     let mut unread = filter;
     let mut depth = count.max(1);
-    // Goes back in doubling steps. The times only choose the steps, so no row is ever missed.
+    // Scans ever older spans of time, each with twice as many runs. The spans adjoin and the last is
+    // open-ended, so no row is missed even if `times` is incomplete.
     while let Some(&start) = times.get(depth - 1) {
         rows.extend(scan(table, columns, unread.clone().and(since(start))).await?);
         if rows.len() >= count {

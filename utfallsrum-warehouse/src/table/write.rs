@@ -36,11 +36,12 @@ pub(crate) async fn append(
     }
 
     let mut transaction = Transaction::new(&table);
-    // This goes first: after the append it would require a snapshot that the catalog has not seen.
+    // Expiry must come before the append. After it, the transaction would require the catalog to
+    // have the new snapshot already.
     if table.metadata().table_properties().gc_enabled()? {
         transaction = transaction.expire_snapshots().apply(transaction)?;
     }
-    // The names are new, and the check would read every manifest.
+    // The files have fresh UUIDs, and checking for duplicates would read every manifest.
     let append = transaction.fast_append().with_check_duplicate(false);
     let transaction = append.add_data_files(files).apply(transaction)?;
     let committed = transaction.commit(&*connection.catalog).await?;
@@ -110,7 +111,7 @@ fn same_shape(a: &Type, b: &Type) -> bool {
     }
 }
 
-/// Splits rows as the table is partitioned now, which its owners may have changed.
+/// Splits rows by the table's current partitioning, which its owners may have changed from ours.
 fn partitions(table: &TableMetadata, batch: RecordBatch) -> Result<Vec<(Struct, RecordBatch)>> {
     let (schema, spec) = (table.current_schema(), table.default_partition_spec());
     if spec.is_unpartitioned() {
@@ -147,8 +148,8 @@ async fn write_parquet(
     files.collect()
 }
 
-/// Deletes the manifest lists and metadata files that a commit let go of. Each lists all that came
-/// before it, so keeping them would make the table grow with the square of its runs.
+/// Deletes the manifest lists and metadata files that a commit made obsolete. Each of them lists
+/// all earlier runs, so keeping them would make the table grow with the square of its runs.
 async fn delete_expired(before: &Table, after: &Table) {
     let properties = after.metadata().properties();
     if (properties.get(DELETE_AFTER_COMMIT)).is_some_and(|setting| setting == "true") {
@@ -164,7 +165,7 @@ fn listings(table: &Table) -> HashSet<&str> {
     lists.chain(earlier).collect()
 }
 
-/// Deletes files that nothing refers to. One that stays costs only its space.
+/// Deletes files that nothing refers to. Errors are ignored: a leftover only takes space.
 pub(crate) async fn delete_all(table: &Table, uris: impl Iterator<Item = &str>) {
     for uri in uris {
         let _ = table.file_io().delete(uri).await;

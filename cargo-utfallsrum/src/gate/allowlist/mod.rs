@@ -13,10 +13,10 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 use utfallsrum_core::gate::{Allowlist, GateReport};
 
-use super::toml_file::{TomlFile, name_below};
+use crate::toml_file::{TomlFile, name_below};
 pub use seed::Seeded;
 
-/// Some 250,000 entries of ordinary length.
+/// The largest allowlist that is read: about 250,000 entries of ordinary length.
 const MOST_MIB: u64 = 32;
 
 /// An allowlist, and where each entry stands in its file.
@@ -110,7 +110,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let existing = File::options().append(true).create(true).open(path)?;
     let permissions = existing.metadata()?.permissions();
     drop(existing);
-    // A link stays a link.
+    // Replace the target of a symbolic link, and not the link.
     let path = fs::canonicalize(path)?;
     let mut new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     new.write_all(text.as_bytes())?;

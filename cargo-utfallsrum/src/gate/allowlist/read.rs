@@ -1,14 +1,14 @@
-//! Reads the entries of an allowlist, and refuses all that it does not understand.
+//! Reads the entries of an allowlist, and reports anything unknown as an error.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
 use toml_edit::{Datetime, Item, TableLike, Value};
-use utfallsrum_core::gate::{Date, Excuse, KeyError, SurfaceKey};
+use utfallsrum_core::gate::{Date, Excuse, SurfaceKey};
 
 use super::{EntrySpans, Layout};
-use crate::gate::toml_file::TomlFile;
+use crate::toml_file::TomlFile;
 
 const ALLOW: &str = "allow";
 const FIELDS: [&str; 3] = ["key", "reason", "until"];
@@ -72,8 +72,9 @@ impl Entry<'_> {
             whole.end = whole.end.max(item.span().unwrap_or_default().end);
         }
         let (written, key) = self.text("key")?;
+        let parsed = SurfaceKey::parse_or_function(written);
         let excuse = Excuse {
-            key: surface_key(written).map_err(|error| self.file.error(Some(key.clone()), error))?,
+            key: parsed.map_err(|error| self.file.error(Some(key.clone()), error))?,
             reason: self.text("reason")?.0.to_owned(),
             until: self.until()?,
             line: self.file.line(key.start),
@@ -114,13 +115,5 @@ impl Entry<'_> {
                 Err(self.file.error(item.span(), message))
             }
         }
-    }
-}
-
-/// A name with no kind is taken for a function's, so that the verdict can offer its full key.
-fn surface_key(written: &str) -> Result<SurfaceKey, KeyError> {
-    match written.parse() {
-        Err(KeyError::NoKind) => format!("{}:{written}", SurfaceKey::FUNCTION).parse(),
-        key => key,
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub(super) fn new(allowlist: &Allowlist, report: &'a GateReport) -> Self {
         let mut open: BTreeMap<_, _> = report.gaps.iter().map(|gap| (&gap.key, gap)).collect();
-        // A gap that has an entry has an expired one, and that is the user's to renew.
+        // A gap can only have an entry if that has expired. Renewing it is the user's decision.
         for excuse in &allowlist.entries {
             open.remove(&excuse.key);
         }

@@ -1,5 +1,6 @@
-//! Carries a seeding plan out on the text. Printing a parsed document again would change line ends
-//! and lose the comments above a removed entry, which may head a whole group.
+//! Applies a seeding plan to the allowlist's text. It edits the text and not a `toml_edit` document,
+//! which would change line ends when printed, and drop the comments above a removed entry. Such a
+//! comment may be the heading of a whole group.
 
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ use utfallsrum_core::gate::Gap;
 
 use super::Layout;
 use super::seed::{Fate, Plan};
-use crate::gate::toml_file::TomlFile;
+use crate::toml_file::TomlFile;
 
 const PREAMBLE: &str = "\
 # Surfaces that may ship uncovered. Give each its real reason, and delete it once it is covered.
@@ -17,15 +18,12 @@ const PREAMBLE: &str = "\
 
 pub(super) fn apply(plan: &Plan<'_>, file: &TomlFile, layout: &Layout) -> String {
     let first_line = file.text.split_inclusive('\n').next().unwrap_or_default();
+    let is_crlf = first_line.ends_with("\r\n");
     let mut splice = Splice {
         file,
         copied: 0,
         new: String::new(),
-        line_end: if first_line.ends_with("\r\n") {
-            "\r\n"
-        } else {
-            "\n"
-        },
+        line_end: if is_crlf { "\r\n" } else { "\n" },
     };
     match layout.array_end {
         None => splice.tables(plan, layout),
@@ -38,7 +36,7 @@ pub(super) fn apply(plan: &Plan<'_>, file: &TomlFile, layout: &Layout) -> String
 /// Builds the new text in one pass over the old.
 struct Splice<'a> {
     file: &'a TomlFile,
-    /// The old text before this offset is dealt with.
+    /// The old text before this offset has been copied or replaced.
     copied: usize,
     new: String,
     line_end: &'static str,
@@ -92,7 +90,7 @@ impl Splice<'_> {
         }
     }
 
-    /// An element that has its lines to itself takes them along, as a table does.
+    /// Removes an inline table and its comma. If nothing else is on its lines, they go too.
     fn remove_element(&mut self, element: &Range<usize>, comma: Option<usize>) {
         let text = &self.file.text;
         let lines = self.file.lines_around(element);
@@ -105,7 +103,7 @@ impl Splice<'_> {
         }
     }
 
-    /// Between two elements stand only white space, comments and at most one comma.
+    /// Finds the comma between two elements. Only white space and comments can be there with it.
     fn comma_within(&self, between: Range<usize>) -> Option<usize> {
         let mut in_comment = false;
         let found = self.file.text[between.clone()].find(|c| {

@@ -57,12 +57,8 @@ pub(super) fn render(report: &GateReport) -> Result<String> {
     }
     for item in &report.unbuilt {
         let (status, key) = (TestCaseStatus::skipped(), item.key.to_string());
-        add(
-            &item.key.kind,
-            &key,
-            status,
-            format!("not built: cfg({})", item.cfg),
-        );
+        let message = format!("not built: cfg({})", item.cfg);
+        add(&item.key.kind, &key, status, message);
     }
     junit.add_test_suites(kinds.into_iter().map(|(kind, cases)| suite(kind, cases)));
     Ok(junit.to_string()?)

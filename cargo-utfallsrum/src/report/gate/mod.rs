@@ -9,7 +9,8 @@ use utfallsrum_core::gate::{Facts, GateReport};
 use utfallsrum_core::history::History;
 use utfallsrum_core::rollup::Tone;
 
-use super::{Format, Render, html, syntax};
+use super::syntax::written;
+use super::{Format, Judged, Render, green_or_red, html, syntax};
 
 /// A verdict, and the facts that it was made from.
 #[derive(Clone, Debug)]
@@ -22,19 +23,12 @@ pub struct GateView {
     pub history: Option<History>,
 }
 
-impl GateView {
-    /// `GREEN` or `RED`.
-    #[must_use]
-    pub fn verdict(&self) -> (Tone, &'static str) {
-        match self.report.green {
-            true => (Tone::Good, "GREEN"),
-            false => (Tone::Bad, "RED"),
-        }
+impl Judged for GateView {
+    fn headline(&self) -> (Tone, &'static str) {
+        green_or_red(self.report.green)
     }
 
-    /// The counts that follow the verdict, on one line.
-    #[must_use]
-    pub fn summary(&self) -> String {
+    fn summary(&self) -> String {
         let report = &self.report;
         let mut summary = format!("{} of {} surfaces covered", report.covered, report.total);
         if report.allowlisted > 0 {
@@ -50,9 +44,9 @@ impl GateView {
 impl Render for GateView {
     fn render(&self, format: Format) -> Result<String> {
         match format {
-            Format::Text => Ok(text::Text(self).to_string()),
+            Format::Text => written(self, text::write),
             Format::Json => syntax::json(&self.report),
-            Format::Markdown => Ok(markdown::Page(self).to_string()),
+            Format::Markdown => written(self, markdown::write),
             Format::Junit => junit::render(&self.report),
             Format::Html => Ok(html::gate(self)),
         }

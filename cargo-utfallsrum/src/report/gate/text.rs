@@ -1,62 +1,58 @@
 //! The verdict for a terminal: first the details, and last what a reader sees without scrolling.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Write};
 
 use utfallsrum_core::rollup::{Printable, Table, Tone};
 
 use super::GateView;
-use crate::report::paint;
+use crate::report::{Judged, paint};
 
-/// One very long key or path does not push every other line aside.
+/// Cells wider than this do not widen their column, or one long key would shift every line.
 const WIDEST: usize = 60;
 
-pub(super) struct Text<'a>(pub(super) &'a GateView);
+pub(super) fn write(f: &mut String, view: &GateView) -> fmt::Result {
+    let report = &view.report;
+    let unbuilt = report.unbuilt.iter().map(|item| Line {
+        cells: [item.key.to_string(), item.place.clone()],
+        why: format!("cfg({})", item.cfg),
+        to_paste: None,
+    });
+    section(f, "not built here", unbuilt)?;
 
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let report = &self.0.report;
-        let unbuilt = report.unbuilt.iter().map(|item| Line {
-            cells: [item.key.to_string(), item.place.clone()],
-            why: format!("cfg({})", item.cfg),
-            to_paste: None,
-        });
-        section(f, "not built here", unbuilt)?;
-
-        let spaces = &report.partial_spaces;
-        if !spaces.is_empty() {
-            let title = paint(Tone::Warning, "partial spaces");
-            writeln!(f, "{title}\n{}", Table { spaces, paint })?;
-        }
-
-        let gaps = report.gaps.iter().map(|gap| Line {
-            cells: [gap.key.to_string(), gap.place.clone()],
-            why: gap.cause.to_string(),
-            to_paste: gap.declaration.as_deref(),
-        });
-        section(f, &paint(Tone::Bad, "gaps"), gaps)?;
-
-        let stale = report.stale_entries.iter().map(|entry| Line {
-            cells: [entry.key.to_string(), entry.place.clone()],
-            why: format!("stale: {}", entry.staleness),
-            to_paste: None,
-        });
-        section(f, &paint(Tone::Bad, "allowlist"), stale)?;
-
-        let (tone, verdict) = self.0.verdict();
-        let (verdict, summary) = (paint(tone, verdict), self.0.summary());
-        writeln!(f, "gate result: {verdict}. {}", Printable(&summary))?;
-        let closing = [
-            (" ", &report.reasons),
-            ("note:", &report.notes),
-            ("hint:", &report.hints),
-        ];
-        for (label, lines) in closing {
-            for line in lines {
-                writeln!(f, "{label} {}", Printable(line))?;
-            }
-        }
-        Ok(())
+    let spaces = &report.partial_spaces;
+    if !spaces.is_empty() {
+        let title = paint(Tone::Warning, "partial spaces");
+        writeln!(f, "{title}\n{}", Table { spaces, paint })?;
     }
+
+    let gaps = report.gaps.iter().map(|gap| Line {
+        cells: [gap.key.to_string(), gap.place.clone()],
+        why: gap.cause.to_string(),
+        to_paste: gap.declaration.as_deref(),
+    });
+    section(f, &paint(Tone::Bad, "gaps"), gaps)?;
+
+    let stale = report.stale_entries.iter().map(|entry| Line {
+        cells: [entry.key.to_string(), entry.place.clone()],
+        why: format!("stale: {}", entry.staleness),
+        to_paste: None,
+    });
+    section(f, &paint(Tone::Bad, "allowlist"), stale)?;
+
+    let (tone, verdict) = view.headline();
+    let (verdict, summary) = (paint(tone, verdict), view.summary());
+    writeln!(f, "gate result: {verdict}. {}", Printable(&summary))?;
+    let closing = [
+        (" ", &report.reasons),
+        ("note:", &report.notes),
+        ("hint:", &report.hints),
+    ];
+    for (label, lines) in closing {
+        for line in lines {
+            writeln!(f, "{label} {}", Printable(line))?;
+        }
+    }
+    Ok(())
 }
 
 struct Line<'a> {
@@ -66,11 +62,7 @@ struct Line<'a> {
     to_paste: Option<&'a str>,
 }
 
-fn section<'a>(
-    f: &mut Formatter<'_>,
-    title: &str,
-    lines: impl Iterator<Item = Line<'a>>,
-) -> fmt::Result {
+fn section<'a>(f: &mut String, title: &str, lines: impl Iterator<Item = Line<'a>>) -> fmt::Result {
     let lines: Vec<Line<'_>> = lines.collect();
     if lines.is_empty() {
         return Ok(());

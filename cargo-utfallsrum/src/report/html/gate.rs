@@ -1,5 +1,6 @@
 //! The page of `gate`.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use maud::{Markup, html};
@@ -10,26 +11,20 @@ use utfallsrum_core::rollup::Tone;
 use super::{
     Heading, Text, badge, bar, callout, filter, overview, prose, spaces, state, table, trend,
 };
-use crate::report::GateView;
+use crate::report::{GateView, Judged, tone_of};
 
 /// Groups with gaps start unfolded until they show this many surfaces.
 const UNFOLDED_ROWS: usize = 2_000;
 
-const WORST_FIRST: [Verdict; 3] = [Verdict::Missing, Verdict::Allowlisted, Verdict::Covered];
-
 pub(in crate::report) fn page(view: &GateView) -> String {
     let report = &view.report;
-    let stale = (report.stale_entries.iter()).map(|entry| {
-        format!(
-            "`{}` ({}) is stale: {}",
-            entry.key, entry.place, entry.staleness
-        )
-    });
+    let stale = report.stale_entries.iter();
+    let stale = stale.map(|it| format!("`{}` ({}) is stale: {}", it.key, it.place, it.staleness));
     let content = html! {
         (overview(&[
-            ("covered", report.covered, tone(Verdict::Covered)),
-            ("allowlisted", report.allowlisted, tone(Verdict::Allowlisted)),
-            ("missing", report.gap, tone(Verdict::Missing)),
+            ("covered", report.covered, tone_of(Verdict::Covered)),
+            ("allowlisted", report.allowlisted, tone_of(Verdict::Allowlisted)),
+            ("missing", report.gap, tone_of(Verdict::Missing)),
         ]))
         (callout("Why it is red", Some(Tone::Bad), &report.reasons))
         (callout("Stale entries in the allowlist", Some(Tone::Bad), stale))
@@ -49,39 +44,23 @@ pub(in crate::report) fn page(view: &GateView) -> String {
     };
     let heading = Heading {
         title: &format!("Release gate of {}", report.workspace),
-        verdict: Some(view.verdict()),
+        verdict: Some(view.headline()),
         summary: &view.summary(),
     };
     super::page(&heading, content)
-}
-
-pub(super) fn tone(verdict: Verdict) -> Tone {
-    match verdict {
-        Verdict::Covered => Tone::Good,
-        Verdict::Allowlisted => Tone::Warning,
-        Verdict::Missing => Tone::Bad,
-    }
 }
 
 /// A card for each kind, mode and package. Those with gaps come first, and entry points before functions.
 fn groups(report: &GateReport) -> Markup {
     let mut groups: BTreeMap<_, Vec<&CoverageRow>> = BTreeMap::new();
     for row in &report.rows {
-        let key = (
-            row.kind == SurfaceKey::FUNCTION,
-            &row.kind,
-            &row.mode,
-            &row.package,
-        );
+        let is_function = row.kind == SurfaceKey::FUNCTION;
+        let key = (is_function, &row.kind, &row.mode, &row.package);
         groups.entry(key).or_default().push(row);
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     for rows in &mut groups {
-        rows.sort_by_key(|row| {
-            WORST_FIRST
-                .iter()
-                .position(|&verdict| verdict == row.verdict)
-        });
+        rows.sort_by_key(|row| Reverse(row.verdict));
     }
     groups.sort_by_key(|rows| rows[0].verdict != Verdict::Missing);
 
@@ -98,6 +77,7 @@ fn groups(report: &GateReport) -> Markup {
     html! { @for card in cards { (card) } }
 }
 
+/// The index of the first covered row.
 fn covered_from(worst_first: &[&CoverageRow]) -> usize {
     worst_first.partition_point(|row| row.verdict != Verdict::Covered)
 }
@@ -119,9 +99,9 @@ fn group(rows: &[&CoverageRow], is_unfolded: bool, to_paste: &HashMap<String, &s
                     code { (Text(&worst.kind)) @if worst.mode != SurfaceKey::NO_MODE { "@" (Text(&worst.mode)) } }
                     " " small { "in " (Text(&worst.package)) }
                 }
-                (bar(WORST_FIRST.into_iter().rev().map(|verdict| (count(verdict), tone(verdict)))))
+                (bar(Verdict::ALL.map(|verdict| (count(verdict), tone_of(verdict)))))
                 span.score { (count(Verdict::Covered)) "/" (rows.len()) }
-                (badge(tone(worst.verdict), &format!("{} {}", count(worst.verdict), worst.verdict)))
+                (badge(tone_of(worst.verdict), &format!("{} {}", count(worst.verdict), worst.verdict)))
             }
             @if open.is_empty() || covered.is_empty() {
                 (list(rows))
@@ -139,7 +119,7 @@ fn surface(row: &CoverageRow, declaration: Option<&str>) -> Markup {
             th scope="row" { code { (Text(&row.surface_key)) } " " small.values { (Text(&row.place)) } " " }
             td { @if row.ran { "yes " } @else { "no " } }
             td { @if let Some(score) = row.utfallsrum_covered { (percent(score)) "% " } @else { small { "no space " } } }
-            td { (badge(tone(row.verdict), row.verdict.as_str())) " " }
+            td { (badge(tone_of(row.verdict), row.verdict.as_str())) " " }
             td {
                 (prose(row.reason.as_deref().unwrap_or_default()))
                 @if let Some(declaration) = declaration { " " code.paste { (Text(declaration)) } }

@@ -143,7 +143,7 @@ fn class(tone: Tone) -> &'static str {
     }
 }
 
-/// What the filter's choice of states goes by.
+/// The `data-state` by which the filter's "Needs work" and "Done" choose rows.
 fn state(is_done: bool) -> &'static str {
     if is_done { "done" } else { "open" }
 }

@@ -1,9 +1,11 @@
-//! The values of a numeric space: a lane for each class, the gaps, and the boundaries tried.
+//! The values of a numeric space: a lane for each class, the unclassed values, and the boundaries
+//! tried.
 //!
-//! Ranges are in order but not to scale, since one value and all those above it matter alike.
+//! Ranges are in order but not to scale, since a range of one value matters as much as a
+//! range of billions.
 
 use maud::{Markup, html};
-use utfallsrum_core::report::{Boundaries, NumberLine, Range, SpaceReport};
+use utfallsrum_core::report::{Boundaries, ClassReport, NumberLine, Range, SpaceReport};
 
 use super::spaces::tone;
 use super::{Text, class};
@@ -18,13 +20,8 @@ pub(super) fn number_line(space: &SpaceReport, line: &NumberLine) -> Markup {
         format!(" minmax({}ch,{share}fr)", range.label.chars().count() + 1)
     };
     let widths: String = ranges.iter().map(width).collect();
-    let lanes: Vec<_> = (space.classes.iter())
-        .filter(|class| {
-            ranges
-                .iter()
-                .any(|range| range.classes.contains(&class.name))
-        })
-        .collect();
+    let has_lane = |class: &&ClassReport| ranges.iter().any(|it| it.classes.contains(&class.name));
+    let lanes: Vec<_> = space.classes.iter().filter(has_lane).collect();
     let prefix = format!("{} = ", line.subject);
     let value = |(text, is_tried)| Some((str::strip_prefix(text, &prefix)?, is_tried));
     let mut marks: Vec<Mark<'_>> = marks(&space.boundaries).filter_map(value).collect();
@@ -77,26 +74,18 @@ pub(super) fn boundaries(boundaries: &Boundaries) -> Markup {
 
 fn marks(boundaries: &Boundaries) -> impl Iterator<Item = Mark<'_>> {
     let tried = boundaries.seen.iter().map(|value| (value.as_str(), true));
-    tried.chain(
-        boundaries
-            .unseen
-            .iter()
-            .map(|value| (value.as_str(), false)),
-    )
+    tried.chain((boundaries.unseen.iter()).map(|value| (value.as_str(), false)))
 }
 
-/// The boundary values in `range`, each at the end of it that it is at.
+/// The boundary values in `range`, each drawn at the range's start, end or middle.
 fn ticks(range: &Range, marks: &[Mark<'_>]) -> Markup {
     let start = marks.partition_point(|(value, _)| order(value, &range.first).is_lt());
     let inside = marks[start..]
         .iter()
         .take_while(|(value, _)| order(value, &range.last).is_le());
-    let side = |value| match (
-        order(value, &range.first).is_eq(),
-        order(value, &range.last).is_eq(),
-    ) {
-        (true, false) => "first",
-        (false, true) => "last",
+    let side = |value| match [&range.first, &range.last].map(|end| order(value, end).is_eq()) {
+        [true, false] => "first",
+        [false, true] => "last",
         _ => "middle",
     };
     html! {
@@ -122,7 +111,7 @@ fn stretches(ranges: &[Range], class: &str) -> Vec<(usize, usize)> {
     stretches
 }
 
-/// By value. Integers beyond the precision of a float are told apart by their digits.
+/// Compares two numbers given as text. Integers are compared as such, since a float would round them.
 fn order(first: &str, second: &str) -> std::cmp::Ordering {
     let key = |text: &str| {
         let float = text.parse::<f64>().unwrap_or(f64::NAN) + 0.0;

@@ -1,12 +1,13 @@
 //! The page of `test` and `report`, and the list of spaces that the gate's page has too.
 
 use maud::{Markup, html};
+use utfallsrum_core::gate::RunReport;
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::Tone;
 
 use super::number_line::{boundaries, number_line};
 use super::{Heading, Text, badge, callout, class, filter, overview, state, table};
-use crate::report::RunReport;
+use crate::report::Judged;
 use crate::report::spaces::PARTIAL_NOTE;
 
 /// How many spaces start unfolded: the worst, or all of a short list.
@@ -18,12 +19,8 @@ pub(in crate::report) fn page(report: &RunReport) -> String {
     let problems =
         (report.problems.iter()).map(|problem| format!("`{}`: {}", problem.file, problem.cause));
     let unresolved = report.unresolved.iter().map(|space| {
-        format!(
-            "`{}` ({}): {}",
-            space.function,
-            space.places.join(", "),
-            space.reason
-        )
+        let places = space.places.join(", ");
+        format!("`{}` ({places}): {}", space.function, space.reason)
     });
     let content = html! {
         @if !report.spaces.is_empty() {
@@ -43,13 +40,13 @@ pub(in crate::report) fn page(report: &RunReport) -> String {
     };
     let heading = Heading {
         title: "Outcome spaces",
-        verdict: Some(report.verdict()),
+        verdict: Some(report.headline()),
         summary: &report.summary(),
     };
     super::page(&heading, content)
 }
 
-/// The worst first.
+/// A card for each space, the worst first.
 pub(super) fn list(mut spaces: Vec<&SpaceReport>) -> Markup {
     spaces.sort_by_key(|space| (status(space).0 != Tone::Bad, space.percent()));
     let is_short = spaces.len() <= UNFOLDED;
@@ -116,16 +113,11 @@ fn card(space: &SpaceReport, is_unfolded: bool) -> Markup {
     }
 }
 
-/// `all_hits` are those of the class's space.
+/// A class as a table row. `all_hits` is the number of hits in its whole space.
 fn row(class_report: &ClassReport, all_hits: f64) -> Markup {
-    let ClassReport {
-        name,
-        contract,
-        hits,
-        at_least,
-        ..
-    } = class_report;
-    let share = 100.0 * *hits as f64 / all_hits.max(1.0);
+    let (name, contract) = (&class_report.name, &class_report.contract);
+    let (hits, at_least) = (class_report.hits, class_report.at_least);
+    let share = 100.0 * hits as f64 / all_hits.max(1.0);
     html! {
         tr.(class(tone(class_report))) {
             th scope="row" { code { (Text(name)) } " " small.status { (class_report.status.to_string()) } " " }
@@ -146,8 +138,8 @@ fn row(class_report: &ClassReport, all_hits: f64) -> Markup {
                 span.meter aria-hidden="true" { i style={ "width:" (format!("{share:.1}")) "%" } {} }
                 small {
                     (hits)
-                    @if *at_least > 1 { " of " (at_least) }
-                    @if *hits > 0 { " · " (format!("{share:.0}")) "%" }
+                    @if at_least > 1 { " of " (at_least) }
+                    @if hits > 0 { " · " (format!("{share:.0}")) "%" }
                     " "
                 }
             }

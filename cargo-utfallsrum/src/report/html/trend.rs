@@ -5,9 +5,9 @@ use utfallsrum_core::gate::Verdict;
 use utfallsrum_core::history::History;
 use utfallsrum_core::rollup::Tone;
 
-use super::gate::tone;
 use super::{Heading, Text, badge, callout, class, prose, table};
 use crate::report::history::{Line, NO_RUNS, Table, VERDICT, change, comparison};
+use crate::report::tone_of;
 
 /// The most runs whose bars are drawn with space between them.
 const MOST_SPACED: usize = 100;
@@ -33,11 +33,7 @@ pub(in crate::report) fn page(history: &History) -> String {
     let heading = Heading {
         title: "History",
         verdict: None,
-        summary: if runs.lines.is_empty() {
-            NO_RUNS
-        } else {
-            &runs.title
-        },
+        summary: runs.lines.first().map_or(NO_RUNS, |_| &runs.title),
     };
     super::page(&heading, content)
 }
@@ -74,8 +70,8 @@ pub(super) fn chart(history: &History) -> Markup {
             figcaption {
                 span { (Text(&time(runs.lines.first()).unwrap_or_default())) }
                 ul.legend {
-                    @for verdict in [Verdict::Covered, Verdict::Allowlisted, Verdict::Missing] {
-                        li.(class(tone(verdict))) { (verdict.as_str()) }
+                    @for verdict in Verdict::ALL {
+                        li.(class(tone_of(verdict))) { (verdict.as_str()) }
                     }
                 }
                 span { (Text(&time(runs.lines.last()).unwrap_or_default())) " UTC" }
@@ -88,22 +84,11 @@ pub(super) fn chart(history: &History) -> Markup {
 type Bar = Vec<(f64, Tone)>;
 
 fn verdicts(history: &History) -> (String, Vec<Bar>) {
-    let top = history
-        .runs
-        .iter()
-        .map(|run| run.total)
-        .max()
-        .unwrap_or(0)
-        .max(1);
+    let top = (history.runs.iter()).fold(1, |top, run| run.total.max(top));
+    let part = |(count, verdict)| (count as f64 / top as f64, tone_of(verdict));
     let bars = history.runs.iter().map(|run| {
-        let counts = [
-            (run.covered, Verdict::Covered),
-            (run.allowlisted, Verdict::Allowlisted),
-            (run.gap, Verdict::Missing),
-        ];
-        counts
-            .map(|(count, verdict)| (count as f64 / top as f64, tone(verdict)))
-            .into()
+        let counts = [run.covered, run.allowlisted, run.gap];
+        counts.into_iter().zip(Verdict::ALL).map(part).collect()
     });
     (top.to_string(), bars.collect())
 }
@@ -111,6 +96,11 @@ fn verdicts(history: &History) -> (String, Vec<Bar>) {
 fn scores(history: &History) -> Vec<Bar> {
     let points = history.surface.iter().flat_map(|surface| &surface.points);
     points
-        .map(|point| vec![(point.utfallsrum_covered.unwrap_or(0.0), tone(point.verdict))])
+        .map(|point| {
+            vec![(
+                point.utfallsrum_covered.unwrap_or(0.0),
+                tone_of(point.verdict),
+            )]
+        })
         .collect()
 }

@@ -12,7 +12,7 @@ const NAME: &str = "utfallsrum";
 
 pub(super) fn render(report: &RunReport) -> Result<String> {
     let mut junit = Report::new(NAME);
-    let failed_tests = report.failure().map(|cause| ("tests", cause));
+    let failed_tests = report.tests.failure().map(|cause| ("tests", cause));
     let problems = report.problems.iter().map(|p| (&*p.file, &*p.cause));
     let errors = failed_tests.into_iter().chain(problems);
     let errors = errors.map(|(name, cause)| {

@@ -1,74 +1,59 @@
 //! The whole run as the summary of a CI job: first what needs action.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Write};
 
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 
 use super::{PARTIAL_NOTE, RunReport};
+use crate::report::Judged;
 use crate::report::syntax::{CodeCell, Markdown, table};
 
-pub(super) struct Page<'a>(pub(super) &'a RunReport);
-
-impl Display for Page<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let report = self.0;
-        writeln!(f, "## Outcome spaces: {}\n", report.verdict().1)?;
-        writeln!(f, "{}", report.summary())?;
-        if report.partial {
-            writeln!(f, "\nNote: {PARTIAL_NOTE}.")?;
-        }
-
-        let problems = report.problems.iter();
-        let problems = problems.map(|p| format!("{} | {}", CodeCell(&p.file), Markdown(&p.cause)));
-        table(f, "Problems in the records", &["File", "Cause"], problems)?;
-
-        let spaces = || report.spaces.iter();
-        let columns = ["Space", "Class", "Declared at", "Contract"];
-        let disagreements = spaces().flat_map(disagreements);
-        table(f, "Declarations that disagree", &columns, disagreements)?;
-
-        let columns = ["Space", "Class", "Status", "Contract"];
-        table(
-            f,
-            "Left to prove",
-            &columns,
-            spaces().flat_map(open_classes),
-        )?;
-
-        let unresolved = report.unresolved.iter().map(|space| {
-            let (name, places) = (CodeCell(&space.function), space.places.join(", "));
-            format!(
-                "{name} | {} | {}",
-                CodeCell(&places),
-                Markdown(&space.reason)
-            )
-        });
-        table(f, "Unresolved", &["Path", "Declared at", "Why"], unresolved)?;
-
-        let mut worst_first: Vec<&SpaceReport> = spaces().collect();
-        worst_first.sort_by_key(|space| (!space.has_failure(), space.percent()));
-        let columns = [
-            "Space",
-            "Swept",
-            "Status",
-            "Declared at",
-            "Boundaries not tried",
-            "No class holds",
-        ];
-        table(f, "Spaces", &columns, worst_first.into_iter().map(score))
+pub(super) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
+    writeln!(f, "## Outcome spaces: {}\n", report.headline().1)?;
+    writeln!(f, "{}", report.summary())?;
+    if report.partial {
+        writeln!(f, "\nNote: {PARTIAL_NOTE}.")?;
     }
+
+    let problems = report.problems.iter();
+    let problems = problems.map(|p| format!("{} | {}", CodeCell(&p.file), Markdown(&p.cause)));
+    table(f, "Problems in the records", &["File", "Cause"], problems)?;
+
+    let spaces = || report.spaces.iter();
+    let columns = ["Space", "Class", "Declared at", "Contract"];
+    let disagreements = spaces().flat_map(disagreements);
+    table(f, "Declarations that disagree", &columns, disagreements)?;
+
+    let columns = ["Space", "Class", "Status", "Contract"];
+    let open = spaces().flat_map(open_classes);
+    table(f, "Left to prove", &columns, open)?;
+
+    let unresolved = report.unresolved.iter().map(|space| {
+        let (name, places) = (CodeCell(&space.function), space.places.join(", "));
+        let (places, reason) = (CodeCell(&places), Markdown(&space.reason));
+        format!("{name} | {places} | {reason}")
+    });
+    table(f, "Unresolved", &["Path", "Declared at", "Why"], unresolved)?;
+
+    let mut worst_first: Vec<&SpaceReport> = spaces().collect();
+    worst_first.sort_by_key(|space| (!space.has_failure(), space.percent()));
+    let columns = [
+        "Space",
+        "Swept",
+        "Status",
+        "Declared at",
+        "Boundaries not tried",
+        "No class holds",
+    ];
+    table(f, "Spaces", &columns, worst_first.into_iter().map(score))
 }
 
 fn disagreements(space: &SpaceReport) -> impl Iterator<Item = String> {
     space.disagreements.iter().flat_map(|disagreement| {
         let sides = disagreement.places.iter().zip(&disagreement.contracts);
-        sides.map(|(place, contract)| {
-            let cells = [
-                &space.summary.function,
-                &disagreement.class,
-                place,
-                contract,
-            ];
+        let (function, class) = (&space.summary.function, &disagreement.class);
+        sides.map(move |(place, contract)| {
+            let cells = [function, class, place, contract];
             cells.map(|cell| CodeCell(cell).to_string()).join(" | ")
         })
     })

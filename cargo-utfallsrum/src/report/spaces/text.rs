@@ -1,42 +1,37 @@
 //! The roll-up of the whole run, for a terminal.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Write};
 
 use utfallsrum_core::rollup::{Printable, Table, Tone};
 
 use super::{PARTIAL_NOTE, RunReport};
-use crate::report::paint;
+use crate::report::{Judged, paint};
 
-pub(super) struct Text<'a>(pub(super) &'a RunReport);
-
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let report = self.0;
-        let spaces = &report.spaces;
-        if !spaces.is_empty() {
-            let extent = match report.partial {
-                true => "this partial run",
-                false => "the whole run",
-            };
-            writeln!(f, "outcome spaces in {extent}")?;
-            write!(f, "{}", Table { spaces, paint })?;
-        }
-        for space in &report.unresolved {
-            writeln!(
-                f,
-                "{} {} ({}): {}",
-                paint(Tone::Warning, "unresolved"),
-                Printable(&space.function),
-                Printable(&space.places.join(", ")),
-                Printable(&space.reason),
-            )?;
-        }
-        let (tone, verdict) = report.verdict();
-        let verdict = paint(tone, verdict);
-        writeln!(f, "outcome result: {verdict}. {}", report.summary())?;
-        if report.partial {
-            writeln!(f, "note: {PARTIAL_NOTE}")?;
-        }
-        Ok(())
+pub(super) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
+    let spaces = &report.spaces;
+    if !spaces.is_empty() {
+        let extent = match report.partial {
+            true => "this partial run",
+            false => "the whole run",
+        };
+        writeln!(f, "outcome spaces in {extent}")?;
+        write!(f, "{}", Table { spaces, paint })?;
     }
+    for space in &report.unresolved {
+        writeln!(
+            f,
+            "{} {} ({}): {}",
+            paint(Tone::Warning, "unresolved"),
+            Printable(&space.function),
+            Printable(&space.places.join(", ")),
+            Printable(&space.reason),
+        )?;
+    }
+    let (tone, verdict) = report.headline();
+    let verdict = paint(tone, verdict);
+    writeln!(f, "outcome result: {verdict}. {}", report.summary())?;
+    if report.partial {
+        writeln!(f, "note: {PARTIAL_NOTE}")?;
+    }
+    Ok(())
 }

@@ -1,18 +1,20 @@
 //! The workspace that a command works on.
 
-use std::path::{Path, PathBuf};
+mod settings;
 
-use anyhow::{Result, bail};
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
-use serde_json::Value;
 
-const DEFAULT_ALLOWLIST: &str = "utfallsrum-allow.toml";
+pub use settings::Settings;
 
 /// A cargo workspace, or a lone package.
 #[derive(Clone, Debug)]
 pub struct Workspace {
     /// What `cargo metadata --no-deps` says.
     pub metadata: Metadata,
+    settings: Result<Settings, String>,
 }
 
 impl Workspace {
@@ -23,12 +25,14 @@ impl Workspace {
             command.manifest_path(path);
         }
         command.no_deps().other_options(["--color=never".into()]);
-        match command.exec() {
+        let metadata = match command.exec() {
             Err(cargo_metadata::Error::CargoMetadata { stderr }) => {
                 bail!("{}", stderr.trim().trim_start_matches("error: "))
             }
-            result => Ok(Self { metadata: result? }),
-        }
+            result => result?,
+        };
+        let settings = Settings::read(&metadata).map_err(|slip| format!("{slip:#}"));
+        Ok(Self { metadata, settings })
     }
 
     /// The folder of the root manifest.
@@ -49,18 +53,9 @@ impl Workspace {
         &self.metadata.packages
     }
 
-    /// The table `workspace.metadata.utfallsrum`, or else the root package's own.
-    #[must_use]
-    pub fn settings(&self) -> Option<&Value> {
-        let of_package = || self.metadata.root_package()?.metadata.get("utfallsrum");
-        (self.metadata.workspace_metadata.get("utfallsrum")).or_else(of_package)
-    }
-
-    /// The gate's allowlist, which need not exist.
-    #[must_use]
-    pub fn allowlist_path(&self) -> PathBuf {
-        let configured = self.settings().and_then(|table| table.get("allowlist"));
-        let path = configured.and_then(Value::as_str);
-        self.root().join(path.unwrap_or(DEFAULT_ALLOWLIST))
+    /// The gate's settings, or the slip in them. Only commands that depend on the settings ask, so
+    /// a slip does not keep `test` from running.
+    pub fn settings(&self) -> Result<&Settings> {
+        self.settings.as_ref().map_err(|slip| anyhow!("{slip}"))
     }
 }

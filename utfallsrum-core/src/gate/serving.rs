@@ -27,16 +27,16 @@ impl<'a> Spaces<'a> {
     }
 
     /// Whether a hit of a declared class passed in a `surface =` space of this key.
-    pub(super) fn witness(&self, key: &SurfaceKey) -> bool {
+    pub(super) fn has_passed_hit(&self, key: &SurfaceKey) -> bool {
         (self.of(key))
             .filter(|space| matches!(space.owner, Owner::Surface(_)))
             .flat_map(|space| &space.report.classes)
             .any(|class| class.hits > 0 && class.status != ClassStatus::Failed)
     }
 
-    /// The score of all that serves the items of one key: its own spaces and its handlers'.
+    /// The joint score of the spaces that serve the items of one key.
     pub(super) fn score(&self, items: &[&Surface]) -> Option<UtfallsrumSummary> {
-        let keys: BTreeSet<SurfaceKey> = items.iter().flat_map(|item| names(item)).collect();
+        let keys: BTreeSet<SurfaceKey> = items.iter().flat_map(|item| serving_keys(item)).collect();
         let spaces = keys.iter().flat_map(|key| self.of(key));
         let reports: Vec<&SpaceReport> = spaces.map(|space| &space.report).collect();
         match reports.as_slice() {
@@ -51,23 +51,21 @@ impl<'a> Spaces<'a> {
     }
 }
 
-/// The keys under which a space serves an item.
-pub(super) fn names(item: &Surface) -> impl Iterator<Item = SurfaceKey> {
+/// The keys whose spaces count for an item: its own, and that of its handler.
+pub(super) fn serving_keys(item: &Surface) -> impl Iterator<Item = SurfaceKey> {
     let handler = item.handler.iter().map(SurfaceKey::function);
     handler.chain([item.key.clone()])
 }
 
-/// A class that two spaces declare alike counts once. With another contract it is another class,
-/// so that a hit on one cannot sweep the other.
+/// Scores several spaces as one. Classes with the same name and contract count once. Classes that
+/// share only a name stay apart, so that a hit on one cannot sweep the other.
 fn together(spaces: &[&SpaceReport]) -> UtfallsrumSummary {
     let mut outcome = Outcome::for_fn("");
     for class in spaces.iter().flat_map(|space| &space.classes) {
         let name = format!("{} = {}", class.name, essence(&class.contract));
         outcome = outcome.class(&name, &class.contract);
         match class.status {
-            ClassStatus::Swept => {
-                outcome.hit(name, "");
-            }
+            ClassStatus::Swept => _ = outcome.hit(name, ""),
             ClassStatus::Failed => outcome.fail(name),
             ClassStatus::Unswept => {}
         }

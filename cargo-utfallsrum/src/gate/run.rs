@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use utfallsrum_core::gate::{Facts, Flaw, Owner, SpaceFacts, Surface, SurfaceKey, unite};
+use utfallsrum_core::gate::{
+    Facts, Flaw, Owner, SpaceFacts, Surface, SurfaceKey, TestStatus, unite,
+};
 
-use super::Settings;
-use crate::Workspace;
-use crate::folder::{self, Fingerprint, Measured, RunFile, Scope, TestStatus};
+use crate::folder::{self, Fingerprint, Measured, RunFile, Scope};
 use crate::merge::{Identity, Merged, NamedSpace};
+use crate::{Settings, Workspace};
 
-/// The facts of a run, and what they are facts about.
+/// A run as the gate judges and stores it: its facts, and what was tested.
 #[derive(Clone, Debug)]
-pub struct Evidence {
+pub struct GateRun {
     /// What the verdict takes.
     pub facts: Facts,
     /// The packages that are judged, with the runs' features and target where all had the same.
@@ -24,15 +25,11 @@ pub struct Evidence {
     pub commit: Option<String>,
 }
 
-impl Evidence {
+impl GateRun {
     /// Unites merged runs for a verdict on the packages of `asked`, under the name and time of
     /// the newest. It fails if one of those packages was not tested.
-    pub fn of(
-        merged: Merged,
-        asked: &Scope,
-        workspace: &Workspace,
-        settings: &Settings,
-    ) -> Result<Self> {
+    pub fn of(merged: Merged, asked: &Scope, workspace: &Workspace) -> Result<Self> {
+        let settings = workspace.settings()?;
         let files = || merged.runs.iter().map(|(_, file)| file);
         let newest = files().next_back().context("there is no run")?;
         let tested: BTreeSet<&String> = files().flat_map(|file| &file.scope.packages).collect();
@@ -99,11 +96,7 @@ fn measured(path: &Path, file: &RunFile) -> Result<Measured> {
 }
 
 fn flaws(merged: &Merged) -> Vec<Flaw> {
-    let failure = match merged.status() {
-        TestStatus::Passed => None,
-        TestStatus::Failed => Some("a test failed"),
-        TestStatus::BuildFailed => Some("the build failed"),
-    };
+    let failure = merged.status().failure();
     let mut flaws = BTreeSet::from_iter(failure.map(|what| Flaw::Failed(what.to_owned())));
     for (_, file) in merged.runs.iter().filter(|(_, f)| !f.filters.is_empty()) {
         let filters = file.filters.join(" ");
@@ -116,8 +109,8 @@ fn flaws(merged: &Merged) -> Vec<Flaw> {
     flaws.into_iter().collect()
 }
 
-/// A package with `gate = false` may declare spaces for its own entry points. Those are not on
-/// the surface, and must not be taken for misspelt keys.
+/// Gives each space its owner. A package with `gate = false` may declare spaces for its own entry
+/// points, which are not on the surface. Those count as unresolved, and not as misspelt keys.
 fn owned(
     spaces: Vec<NamedSpace>,
     surfaces: &[Surface],

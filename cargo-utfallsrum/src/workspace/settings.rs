@@ -1,21 +1,22 @@
-//! The `metadata.utfallsrum` tables. They are read from the manifests, since `cargo metadata`
-//! knows no lines.
+//! The `metadata.utfallsrum` tables. They are read from the manifests, and not from
+//! `cargo metadata`, so that an error can name its line.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cargo_metadata::Metadata;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml_edit::{Item, de};
 use utfallsrum_core::gate::{Policy, SurfaceKey};
 use utfallsrum_scan::{EnumSurface, Selection};
 
-use super::toml_file::{TomlFile, name_below};
-use crate::Workspace;
+use crate::toml_file::{TomlFile, name_below};
 
 const TABLE: &str = "utfallsrum";
+const DEFAULT_ALLOWLIST: &str = "utfallsrum-allow.toml";
 
 /// The one setting that belongs to a package rather than to the workspace.
 const GATE: &str = "gate";
@@ -33,6 +34,8 @@ pub struct Settings {
     pub surfaces: Vec<EnumSurface>,
     /// The packages with `gate = false`.
     pub ungated: BTreeSet<String>,
+    /// The allowlist's file, which need not exist.
+    pub allowlist: PathBuf,
     /// The folder or URL of the warehouse, as written.
     pub warehouse: Option<String>,
 }
@@ -40,23 +43,26 @@ pub struct Settings {
 impl Settings {
     /// Reads the settings. One that is misspelt or misplaced is an error, since ignoring it could
     /// make the gate more lenient than was meant.
-    pub fn load(workspace: &Workspace) -> Result<Self> {
-        let root = workspace.root();
+    pub(super) fn read(metadata: &Metadata) -> Result<Self> {
+        let root = metadata.workspace_root.as_std_path();
         let root_manifest = root.join("Cargo.toml");
         let manifest = Manifest::read(root, &root_manifest, true)?;
-        let written = manifest.workspace.or(manifest.package).unwrap_or_default();
 
         let mut ungated = BTreeSet::new();
-        for package in (workspace.members().iter()).filter(|p| !p.metadata.is_null()) {
+        for package in metadata.packages.iter().filter(|p| !p.metadata.is_null()) {
             let path = package.manifest_path.as_std_path();
-            let manifest = Manifest::read(root, path, path == root_manifest)?;
-            if manifest.package.and_then(|table| table.gate) == Some(false) {
+            let is_gated = match path == root_manifest {
+                true => manifest.is_gated(),
+                false => Manifest::read(root, path, false)?.is_gated(),
+            };
+            if !is_gated {
                 ungated.insert(package.name.to_string());
             }
         }
 
-        let first = || workspace.members().iter().min_by_key(|p| p.name.as_str());
-        let package = workspace.metadata.root_package().or_else(first);
+        let written = manifest.workspace.or(manifest.package).unwrap_or_default();
+        let first = || metadata.packages.iter().min_by_key(|p| p.name.as_str());
+        let package = metadata.root_package().or_else(first);
         let policy = written.policy();
         let name = (written.name.map(|name| name.0))
             .or_else(|| Some(package?.name.to_string()))
@@ -67,6 +73,12 @@ impl Settings {
             exclude: written.exclude.into_iter().map(|glob| glob.0).collect(),
             surfaces: written.surface.into_iter().map(Into::into).collect(),
             ungated,
+            allowlist: root.join(
+                written
+                    .allowlist
+                    .as_ref()
+                    .map_or(DEFAULT_ALLOWLIST, |it| &it.0),
+            ),
             warehouse: written.warehouse.map(|place| place.0),
         })
     }
@@ -89,6 +101,10 @@ struct Manifest {
 }
 
 impl Manifest {
+    fn is_gated(&self) -> bool {
+        self.package.as_ref().and_then(|table| table.gate) != Some(false)
+    }
+
     fn read(root: &Path, path: &Path, is_root: bool) -> Result<Self> {
         let name = name_below(root, path);
         let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
@@ -140,6 +156,7 @@ fn settings_table<'a>(file: &TomlFile, section: Option<&'a Item>) -> Result<Opti
     Ok(metadata.get(TABLE))
 }
 
+/// A table of settings as it is written.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[serde(expecting = "a table of settings")]
@@ -148,9 +165,7 @@ struct Written {
     min_classes: Option<u32>,
     require_complete: Option<bool>,
     require_space: Option<Vec<Required>>,
-    /// Only checked here: [`Workspace::allowlist_path`] reads it.
-    #[serde(rename = "allowlist")]
-    _allowlist: Option<Text>,
+    allowlist: Option<Text>,
     exclude: Vec<Glob>,
     surface: Vec<WrittenSurface>,
     warehouse: Option<Text>,

@@ -9,14 +9,14 @@ use toml_edit::Document;
 
 /// The text of a file, byte for byte, and the name that messages call it by.
 #[derive(Debug)]
-pub(super) struct TomlFile {
+pub(crate) struct TomlFile {
     pub name: String,
     pub text: String,
     line_starts: Vec<usize>,
 }
 
 impl TomlFile {
-    pub(super) fn new(name: String, text: String) -> Self {
+    pub(crate) fn new(name: String, text: String) -> Self {
         let after_breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let first = if text.starts_with('\u{feff}') { 3 } else { 0 };
         let line_starts = [first].into_iter().chain(after_breaks).collect();
@@ -27,23 +27,23 @@ impl TomlFile {
         }
     }
 
-    pub(super) fn parse(&self) -> Result<Document<&str>> {
+    pub(crate) fn parse(&self) -> Result<Document<&str>> {
         Document::parse(self.text.as_str())
             .map_err(|error| self.error(error.span(), error.message()))
     }
 
     /// The number of the line that holds a byte, from 1.
-    pub(super) fn line(&self, offset: usize) -> usize {
+    pub(crate) fn line(&self, offset: usize) -> usize {
         (self.line_starts.partition_point(|start| *start <= offset)).max(1)
     }
 
     /// The whole lines that a span touches, with the last one's line end and without a BOM.
-    pub(super) fn lines_around(&self, span: &Range<usize>) -> Range<usize> {
+    pub(crate) fn lines_around(&self, span: &Range<usize>) -> Range<usize> {
         let next = self.line_starts.get(self.line(span.end));
         self.line_starts[self.line(span.start) - 1]..next.copied().unwrap_or(self.text.len())
     }
 
-    pub(super) fn error(&self, span: Option<Range<usize>>, message: impl Display) -> Error {
+    pub(crate) fn error(&self, span: Option<Range<usize>>, message: impl Display) -> Error {
         match span {
             Some(span) => anyhow!("{}:{}: {message}", self.name, self.line(span.start)),
             None => anyhow!("{}: {message}", self.name),
@@ -52,7 +52,7 @@ impl TomlFile {
 }
 
 /// A path as reports show it: relative to the workspace root, where it is below that.
-pub(super) fn name_below(root: &Path, path: &Path) -> String {
+pub(crate) fn name_below(root: &Path, path: &Path) -> String {
     let path = path.strip_prefix(root).unwrap_or(path);
     path.display().to_string()
 }
