@@ -5,7 +5,7 @@ use std::error::Error as StdError;
 use iceberg::ErrorKind;
 
 use crate::Location;
-use crate::catalog::SECRET_VARIABLES;
+use crate::environment::{SECRET_VARIABLES, variable};
 
 /// The longest cause shown, in characters.
 const LONGEST_CAUSE: usize = 1000;
@@ -22,7 +22,7 @@ pub struct Error {
 impl Error {
     pub(crate) fn new(action: &'static str, location: &Location, error: &iceberg::Error) -> Self {
         let mut cause = describe(error);
-        for secret in SECRET_VARIABLES.into_iter().filter_map(crate::variable) {
+        for secret in SECRET_VARIABLES.into_iter().filter_map(variable) {
             cause = cause.replace(&secret, "[hidden]");
         }
         let printable = |c: char| if c.is_control() { ' ' } else { c };

@@ -7,6 +7,7 @@
 //! The calls block. From async code, make them on a thread that may block.
 
 mod catalog;
+mod environment;
 mod error;
 mod history;
 mod location;
@@ -19,7 +20,7 @@ use utfallsrum_core::history::History;
 use crate::catalog::Connection;
 use crate::error::Context;
 
-pub use catalog::TOKEN_VARIABLE;
+pub use environment::TOKEN_VARIABLE;
 pub use error::Error;
 pub use location::{BadLocation, Location, RestUrl};
 pub use run::Origin;
@@ -85,10 +86,4 @@ impl Warehouse {
             .and_then(|runtime| runtime.block_on(work))
             .map_err(|error| Error::new(action, &self.location, &error))
     }
-}
-
-/// An environment variable, without the line end that a secret read from a file often has.
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }

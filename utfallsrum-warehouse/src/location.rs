@@ -35,7 +35,7 @@ pub enum BadLocation {
     /// It holds a user, a password, a fragment or a parameter other than `warehouse`.
     #[error(
         "the warehouse's URL may hold only an address and `?warehouse=NAME`; put a token in {}",
-        crate::catalog::TOKEN_VARIABLE
+        crate::environment::TOKEN_VARIABLE
     )]
     Extras,
 }

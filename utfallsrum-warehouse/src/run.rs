@@ -59,9 +59,10 @@ pub(crate) async fn store(
             facts: serde_json::to_string(&facts.clone().without_values())?,
         },
     };
-    table::append(connection, &SURFACE_COVERAGE, &report.rows).await?;
-    table::append(connection, &TEST_RESULTS, &test_results(facts)).await?;
-    table::append(connection, &RUNS, &[run]).await
+    let catalog = &*connection.catalog;
+    table::append(catalog, &SURFACE_COVERAGE, &report.rows).await?;
+    table::append(catalog, &TEST_RESULTS, &test_results(facts)).await?;
+    table::append(catalog, &RUNS, &[run]).await
 }
 
 fn summary(origin: &Origin, ts_micros: i64, report: &GateReport) -> RunSummary {

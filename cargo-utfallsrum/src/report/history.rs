@@ -3,30 +3,17 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-use anyhow::{Result, bail};
 use jiff::Timestamp;
 use utfallsrum_core::history::{History, Regression, RunSummary, SurfacePoint, SurfaceTrend};
 use utfallsrum_core::rollup::{Printable, Tone};
 
-use super::syntax::{self, CodeCell, Markdown, written};
-use super::{Format, Render, green_or_red, html, paint, tone_of};
+use super::syntax::{CodeCell, Markdown};
+use super::{green_or_red, paint, tone_of};
 
 /// How much of a commit's hash is shown.
 const SHORT_COMMIT: usize = 9;
 
 pub(super) const NO_RUNS: &str = "no run is stored; `cargo utfallsrum gate` stores one";
-
-impl Render for History {
-    fn render(&self, format: Format) -> Result<String> {
-        match format {
-            Format::Text => written(self, text),
-            Format::Json => syntax::json(self),
-            Format::Markdown => written(self, markdown),
-            Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
-            Format::Html => Ok(html::history(self)),
-        }
-    }
-}
 
 /// A history as a table with a line per run, which text and Markdown both show.
 pub(super) struct Table {
@@ -135,7 +122,7 @@ pub(super) fn comparison(history: &History) -> &'static str {
     }
 }
 
-fn text(f: &mut String, history: &History) -> fmt::Result {
+pub(super) fn text(f: &mut String, history: &History) -> fmt::Result {
     let table = Table::of(history);
     writeln!(f, "{}", Printable(&table.title))?;
     if table.lines.is_empty() {
@@ -168,7 +155,7 @@ fn text(f: &mut String, history: &History) -> fmt::Result {
     })
 }
 
-fn markdown(f: &mut String, history: &History) -> fmt::Result {
+pub(super) fn markdown(f: &mut String, history: &History) -> fmt::Result {
     let table = Table::of(history);
     writeln!(f, "## {}\n", Markdown(&table.title))?;
     if table.lines.is_empty() {

@@ -6,12 +6,14 @@ mod html;
 mod spaces;
 mod syntax;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap_cargo::style;
-use utfallsrum_core::gate::Verdict;
+use utfallsrum_core::gate::{RunReport, Verdict};
+use utfallsrum_core::history::History;
 use utfallsrum_core::rollup::Tone;
 
 pub use gate::GateView;
+use syntax::{json, written};
 
 /// The formats of a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,6 +35,42 @@ pub enum Format {
 pub trait Render {
     /// The report in a format. Text has terminal styles, which the writer may strip.
     fn render(&self, format: Format) -> Result<String>;
+}
+
+impl Render for RunReport {
+    fn render(&self, format: Format) -> Result<String> {
+        match format {
+            Format::Text => written(self, spaces::text::write),
+            Format::Json => json(self),
+            Format::Markdown => written(self, spaces::markdown::write),
+            Format::Junit => spaces::junit::render(self),
+            Format::Html => Ok(html::spaces(self)),
+        }
+    }
+}
+
+impl Render for GateView {
+    fn render(&self, format: Format) -> Result<String> {
+        match format {
+            Format::Text => written(self, gate::text::write),
+            Format::Json => json(&self.report),
+            Format::Markdown => written(self, gate::markdown::write),
+            Format::Junit => gate::junit::render(&self.report),
+            Format::Html => Ok(html::gate(self)),
+        }
+    }
+}
+
+impl Render for History {
+    fn render(&self, format: Format) -> Result<String> {
+        match format {
+            Format::Text => written(self, history::text),
+            Format::Json => json(self),
+            Format::Markdown => written(self, history::markdown),
+            Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
+            Format::Html => Ok(html::history(self)),
+        }
+    }
 }
 
 /// A report that ends in a verdict.

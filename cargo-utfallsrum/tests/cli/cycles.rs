@@ -16,13 +16,7 @@ use syn::{Expr, Item, Token, UseTree};
 use crate::support::Project;
 
 /// The crates and modules that the rule does not cover.
-const EXEMPT: &[&str] = &[
-    "cargo-utfallsrum: report::",
-    "utfallsrum-core: gate::",
-    "utfallsrum-macros",
-    "utfallsrum-runtime",
-    "utfallsrum-warehouse",
-];
+const EXEMPT: &[&str] = &["utfallsrum-macros", "utfallsrum-runtime"];
 
 /// The segments of a path. Those of a module start at its crate's root.
 type Segments = Vec<String>;

@@ -3,6 +3,14 @@
 use super::{Cause, GateReport, Staleness};
 use crate::report::ClassStatus;
 
+impl GateReport {
+    /// Why the run cannot show what is covered, so that no allowlist may be seeded from it.
+    #[must_use]
+    pub fn unsound(&self) -> Option<String> {
+        of_the_run(self).into_iter().next()
+    }
+}
+
 /// Every reason for red. A report with none is green.
 pub(super) fn all(report: &GateReport) -> Vec<String> {
     let mut reasons = of_the_run(report);
@@ -21,7 +29,7 @@ pub(super) fn all(report: &GateReport) -> Vec<String> {
 }
 
 /// The reasons that make the whole run unreliable, as opposed to those of single surfaces.
-pub(super) fn of_the_run(report: &GateReport) -> Vec<String> {
+fn of_the_run(report: &GateReport) -> Vec<String> {
     let mut reasons: Vec<String> = report.flaws.iter().map(ToString::to_string).collect();
     if report.total == 0 && reasons.is_empty() {
         reasons.push("the surface is empty, so nothing was proved".to_owned());

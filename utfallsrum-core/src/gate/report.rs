@@ -61,12 +61,6 @@ pub struct GateReport {
 impl GateReport {
     /// The value of [`format`](Self::format).
     pub const FORMAT: u32 = 1;
-
-    /// Why the run cannot show what is covered, so that no allowlist may be seeded from it.
-    #[must_use]
-    pub fn unsound(&self) -> Option<String> {
-        super::reasons::of_the_run(self).into_iter().next()
-    }
 }
 
 /// One surface in one run: a row of the table `surface_coverage`.

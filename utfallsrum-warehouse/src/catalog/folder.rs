@@ -35,7 +35,7 @@ pub(super) async fn open_for_writing(folder: &Path) -> Result<Connection> {
     let connection = open(&root, Some(lock)).await?;
     for layout in LAYOUTS {
         if let Some(table) = connection.table(layout.name).await? {
-            relocate::if_moved(&table, &root, &database_url(&root)).await?;
+            relocate::if_moved(&table, warehouse_uri(&root), &database_url(&root)).await?;
         }
     }
     Ok(connection)
@@ -116,7 +116,7 @@ fn database_url(root: &str) -> String {
 
 /// The folder's location as it is written into Iceberg's metadata. Query engines do not unescape a
 /// `file:` URI, but they do cut it at `?` or `#`. A path with either is thus written bare.
-pub(super) fn warehouse_uri(root: &str) -> String {
+fn warehouse_uri(root: &str) -> String {
     if root.starts_with('/') && !root.contains(['?', '#']) {
         format!("file://{root}")
     } else {

@@ -10,23 +10,10 @@ mod s3;
 use std::fs::File;
 
 use iceberg::table::Table;
-use iceberg::{Catalog, ErrorKind, NamespaceIdent, Result, TableIdent};
+use iceberg::{Catalog, Result};
 
 use crate::Location;
-
-/// The name of the namespace, and of the embedded catalog.
-const NAME: &str = "utfallsrum";
-
-/// The variable that holds a REST catalog's bearer token.
-pub const TOKEN_VARIABLE: &str = "UTFALLSRUM_CATALOG_TOKEN";
-
-/// The variables whose values are never printed.
-pub(crate) const SECRET_VARIABLES: [&str; 4] = [
-    TOKEN_VARIABLE,
-    "AWS_SESSION_TOKEN",
-    "AWS_SECRET_ACCESS_KEY",
-    "AWS_ACCESS_KEY_ID",
-];
+use crate::table::{self, NAME, namespace};
 
 /// An open catalog. An embedded one stays locked until this is dropped.
 pub(crate) struct Connection {
@@ -64,14 +51,6 @@ impl Connection {
 
     /// The table called `name`, if it exists.
     pub async fn table(&self, name: &str) -> Result<Option<Table>> {
-        let identifier = TableIdent::new(namespace(), name.to_owned());
-        match self.catalog.load_table(&identifier).await {
-            Err(error) if error.kind() == ErrorKind::TableNotFound => Ok(None),
-            loaded => loaded.map(Some),
-        }
+        table::load(&*self.catalog, name).await
     }
-}
-
-pub(crate) fn namespace() -> NamespaceIdent {
-    NamespaceIdent::new(NAME.to_owned())
 }

@@ -16,16 +16,12 @@ use uuid::Uuid;
 
 use super::NAME;
 use super::files::below_warehouse;
-use super::folder::warehouse_uri;
 use crate::error::{Context, failure};
 use crate::table::{delete_all, manifests};
 
-/// Makes `table` name its files under `root`, unless it does already.
-pub(super) async fn if_moved(table: &Table, root: &str, database_url: &str) -> Result<()> {
-    let relocation = Relocation {
-        table,
-        warehouse: warehouse_uri(root),
-    };
+/// Makes `table` name its files under the URI `warehouse`, unless it does already.
+pub(super) async fn if_moved(table: &Table, warehouse: String, database_url: &str) -> Result<()> {
+    let relocation = Relocation { table, warehouse };
     let location = table.metadata().location();
     if relocation.uri(location) == location {
         return Ok(());

@@ -10,8 +10,9 @@ use iceberg_catalog_rest::{
 };
 
 use super::files::Files;
-use super::{Connection, NAME, TOKEN_VARIABLE};
+use super::{Connection, NAME};
 use crate::RestUrl;
+use crate::environment::{TOKEN_VARIABLE, variable};
 use crate::error::{Context, failure};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -22,7 +23,7 @@ pub(super) async fn open(url: &RestUrl) -> Result<Connection> {
     if let Some(warehouse) = url.warehouse() {
         properties.insert(REST_CATALOG_PROP_WAREHOUSE.to_owned(), warehouse);
     }
-    if let Some(token) = crate::variable(TOKEN_VARIABLE) {
+    if let Some(token) = variable(TOKEN_VARIABLE) {
         if url.is_exposed() {
             return Err(failure(format!(
                 "{TOKEN_VARIABLE} would cross the network unencrypted; use an https:// URL"

@@ -12,8 +12,8 @@ use iceberg::io::{
 };
 use iceberg_storage_opendal::OpenDalStorageFactory;
 
+use crate::environment::variable;
 use crate::error::failure;
-use crate::variable;
 
 /// The storage that the catalog's `properties` describe, completed from the environment.
 pub(super) fn storage(properties: &HashMap<String, String>) -> Result<Arc<dyn Storage>> {

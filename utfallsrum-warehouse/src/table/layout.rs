@@ -2,9 +2,12 @@
 //! removed, and a new one is optional and goes last.
 
 use iceberg::spec::{ListType, NestedField, PartitionSpec, PrimitiveType, Schema, Transform, Type};
-use iceberg::{Result, TableCreation};
+use iceberg::{NamespaceIdent, Result, TableCreation};
 
 use self::Kind::{Boolean, Double, Long, Text, TextList, Time};
+
+/// The name of the namespace, and of the embedded catalog.
+pub(crate) const NAME: &str = "utfallsrum";
 
 /// The column that holds a run's time, in every table.
 pub(super) const TIME: &str = "ts_micros";
@@ -109,6 +112,10 @@ pub(super) enum Kind {
     Double,
     Boolean,
     Time,
+}
+
+pub(crate) fn namespace() -> NamespaceIdent {
+    NamespaceIdent::new(NAME.to_owned())
 }
 
 const fn required(name: &'static str, kind: Kind) -> Column {

@@ -6,6 +6,6 @@ mod layout;
 mod read;
 mod write;
 
-pub(crate) use layout::{LAYOUTS, RUNS, SURFACE_COVERAGE, TEST_RESULTS};
-pub(crate) use read::{equals, manifests, newest, scan, since, stored_at};
+pub(crate) use layout::{LAYOUTS, NAME, RUNS, SURFACE_COVERAGE, TEST_RESULTS, namespace};
+pub(crate) use read::{equals, load, manifests, newest, scan, since, stored_at};
 pub(crate) use write::{append, delete_all};

@@ -4,14 +4,23 @@
 //! filter on it is settled in the manifest list, and only the manifests that it admits are read.
 
 use futures::TryStreamExt;
-use iceberg::Result;
 use iceberg::expr::{Predicate, Reference};
 use iceberg::spec::{Datum, ManifestFile};
 use iceberg::table::Table;
+use iceberg::{Catalog, ErrorKind, Result, TableIdent};
 use serde::de::DeserializeOwned;
 
 use super::arrow::from_batch;
-use super::layout::{FINGERPRINT, TIME};
+use super::layout::{FINGERPRINT, TIME, namespace};
+
+/// The table called `name`, if it exists.
+pub(crate) async fn load(catalog: &dyn Catalog, name: &str) -> Result<Option<Table>> {
+    let identifier = TableIdent::new(namespace(), name.to_owned());
+    match catalog.load_table(&identifier).await {
+        Err(error) if error.kind() == ErrorKind::TableNotFound => Ok(None),
+        loaded => loaded.map(Some),
+    }
+}
 
 pub(crate) fn equals(column: &str, text: &str) -> Predicate {
     Reference::new(column).equal_to(Datum::string(text))

@@ -3,28 +3,28 @@
 use std::collections::HashSet;
 
 use arrow_array::RecordBatch;
-use iceberg::Result;
 use iceberg::arrow::RecordBatchPartitionSplitter;
 use iceberg::spec::{DataFile, Struct, TableMetadata, Type};
 use iceberg::table::Table;
 use iceberg::transaction::{AddColumn, ApplyTransactionAction, Transaction};
 use iceberg::writer::file_writer::{FileWriter, FileWriterBuilder, ParquetWriterBuilder};
+use iceberg::{Catalog, Result};
 use serde::Serialize;
 use uuid::Uuid;
 
 use super::arrow::to_batch;
-use super::layout::{Column, DELETE_AFTER_COMMIT, Layout};
-use crate::catalog::{Connection, namespace};
+use super::layout::{Column, DELETE_AFTER_COMMIT, Layout, namespace};
+use super::read::load;
 use crate::error::{Context, failure};
 
 /// Adds `rows` to the table in one commit.
 pub(crate) async fn append(
-    connection: &Connection,
+    catalog: &dyn Catalog,
     layout: &Layout,
     rows: &[impl Serialize],
 ) -> Result<()> {
-    let table = open_or_create(connection, layout).await?;
-    let table = add_missing_columns(connection, layout, table).await?;
+    let table = open_or_create(catalog, layout).await?;
+    let table = add_missing_columns(catalog, layout, table).await?;
     if rows.is_empty() {
         return Ok(());
     }
@@ -44,25 +44,24 @@ pub(crate) async fn append(
     // The files have fresh UUIDs, and checking for duplicates would read every manifest.
     let append = transaction.fast_append().with_check_duplicate(false);
     let transaction = append.add_data_files(files).apply(transaction)?;
-    let committed = transaction.commit(&*connection.catalog).await?;
+    let committed = transaction.commit(catalog).await?;
     delete_expired(&table, &committed).await;
     Ok(())
 }
 
-async fn open_or_create(connection: &Connection, layout: &Layout) -> Result<Table> {
-    if let Some(table) = connection.table(layout.name).await? {
+async fn open_or_create(catalog: &dyn Catalog, layout: &Layout) -> Result<Table> {
+    if let Some(table) = load(catalog, layout.name).await? {
         return Ok(table);
     }
-    let catalog = &connection.catalog;
     match catalog.create_table(&namespace(), layout.creation()?).await {
         Ok(table) => Ok(table),
         // Another machine may have been first.
-        Err(error) => connection.table(layout.name).await?.ok_or(error),
+        Err(error) => load(catalog, layout.name).await?.ok_or(error),
     }
 }
 
 async fn add_missing_columns(
-    connection: &Connection,
+    catalog: &dyn Catalog,
     layout: &Layout,
     table: Table,
 ) -> Result<Table> {
@@ -76,9 +75,9 @@ async fn add_missing_columns(
         update = update.add_column(AddColumn::optional(column.name, column.kind.to_type(0)));
     }
     let transaction = update.apply(transaction)?;
-    match transaction.commit(&*connection.catalog).await {
+    match transaction.commit(catalog).await {
         Ok(table) => Ok(table),
-        Err(error) => match connection.table(layout.name).await? {
+        Err(error) => match load(catalog, layout.name).await? {
             Some(table) if missing_columns(layout, &table)?.is_empty() => Ok(table),
             _ => Err(error),
         },

@@ -11,7 +11,7 @@ use crate::report::syntax::{case, failure, suite, xml};
 /// The name of the report, and of the suite that has the verdict itself and the stale entries.
 const NAME: &str = "utfallsrum gate";
 
-pub(super) fn render(report: &GateReport) -> Result<String> {
+pub(in crate::report) fn render(report: &GateReport) -> Result<String> {
     let status = match report.green {
         true => TestCaseStatus::success(),
         false => failure(),

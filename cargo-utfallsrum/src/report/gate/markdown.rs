@@ -8,7 +8,7 @@ use super::GateView;
 use crate::report::Judged;
 use crate::report::syntax::{CodeCell, Markdown, table};
 
-pub(super) fn write(f: &mut String, view: &GateView) -> fmt::Result {
+pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     let report = &view.report;
     writeln!(f, "## Release gate: {}\n", view.headline().1)?;
     writeln!(f, "{}", Markdown(&view.summary()))?;

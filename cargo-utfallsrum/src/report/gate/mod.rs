@@ -1,16 +1,14 @@
 //! The report of `gate`.
 
-mod junit;
-mod markdown;
-mod text;
+pub(super) mod junit;
+pub(super) mod markdown;
+pub(super) mod text;
 
-use anyhow::Result;
 use utfallsrum_core::gate::{Facts, GateReport};
 use utfallsrum_core::history::History;
 use utfallsrum_core::rollup::Tone;
 
-use super::syntax::written;
-use super::{Format, Judged, Render, green_or_red, html, syntax};
+use super::{Judged, green_or_red};
 
 /// A verdict, and the facts that it was made from.
 #[derive(Clone, Debug)]
@@ -38,17 +36,5 @@ impl Judged for GateView {
             summary += &format!(" (only in {})", packages.join(", "));
         }
         summary
-    }
-}
-
-impl Render for GateView {
-    fn render(&self, format: Format) -> Result<String> {
-        match format {
-            Format::Text => written(self, text::write),
-            Format::Json => syntax::json(&self.report),
-            Format::Markdown => written(self, markdown::write),
-            Format::Junit => junit::render(&self.report),
-            Format::Html => Ok(html::gate(self)),
-        }
     }
 }

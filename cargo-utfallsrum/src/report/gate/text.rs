@@ -10,7 +10,7 @@ use crate::report::{Judged, paint};
 /// Cells wider than this do not widen their column, or one long key would shift every line.
 const WIDEST: usize = 60;
 
-pub(super) fn write(f: &mut String, view: &GateView) -> fmt::Result {
+pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     let report = &view.report;
     let unbuilt = report.unbuilt.iter().map(|item| Line {
         cells: [item.key.to_string(), item.place.clone()],

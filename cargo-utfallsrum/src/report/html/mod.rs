@@ -6,6 +6,7 @@ mod spaces;
 mod trend;
 
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+use utfallsrum_core::report::{ClassReport, ClassStatus};
 use utfallsrum_core::rollup::{Printable, Tone};
 
 pub(super) use gate::page as gate;
@@ -133,6 +134,14 @@ fn prose(message: &str) -> Markup {
 
 fn badge(tone: Tone, word: &str) -> Markup {
     html! { span.badge.(class(tone)) { (word) } }
+}
+
+fn tone(class: &ClassReport) -> Tone {
+    match class.status {
+        ClassStatus::Swept => Tone::Good,
+        ClassStatus::Unswept => Tone::Warning,
+        ClassStatus::Failed => Tone::Bad,
+    }
 }
 
 fn class(tone: Tone) -> &'static str {

@@ -7,8 +7,7 @@
 use maud::{Markup, html};
 use utfallsrum_core::report::{Boundaries, ClassReport, NumberLine, Range, SpaceReport};
 
-use super::spaces::tone;
-use super::{Text, class};
+use super::{Text, class, tone};
 
 /// A boundary value, and whether a hit tried it.
 type Mark<'a> = (&'a str, bool);

@@ -6,7 +6,7 @@ use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::Tone;
 
 use super::number_line::{boundaries, number_line};
-use super::{Heading, Text, badge, callout, class, filter, overview, state, table};
+use super::{Heading, Text, badge, callout, class, filter, overview, state, table, tone};
 use crate::report::Judged;
 use crate::report::spaces::PARTIAL_NOTE;
 
@@ -68,14 +68,6 @@ fn status(space: &SpaceReport) -> (Tone, &'static str) {
         (Tone::Good, "complete")
     } else {
         (Tone::Warning, "partial")
-    }
-}
-
-pub(super) fn tone(class: &ClassReport) -> Tone {
-    match class.status {
-        ClassStatus::Swept => Tone::Good,
-        ClassStatus::Unswept => Tone::Warning,
-        ClassStatus::Failed => Tone::Bad,
     }
 }
 

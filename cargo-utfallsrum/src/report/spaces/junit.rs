@@ -10,7 +10,7 @@ use crate::report::syntax::{case, failure, suite, xml};
 /// The name of the report, and of the suite for what went wrong with the run itself.
 const NAME: &str = "utfallsrum";
 
-pub(super) fn render(report: &RunReport) -> Result<String> {
+pub(in crate::report) fn render(report: &RunReport) -> Result<String> {
     let mut junit = Report::new(NAME);
     let failed_tests = report.tests.failure().map(|cause| ("tests", cause));
     let problems = report.problems.iter().map(|p| (&*p.file, &*p.cause));

@@ -8,7 +8,7 @@ use super::{PARTIAL_NOTE, RunReport};
 use crate::report::Judged;
 use crate::report::syntax::{CodeCell, Markdown, table};
 
-pub(super) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
+pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
     writeln!(f, "## Outcome spaces: {}\n", report.headline().1)?;
     writeln!(f, "{}", report.summary())?;
     if report.partial {

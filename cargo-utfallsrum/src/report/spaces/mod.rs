@@ -1,15 +1,13 @@
 //! The report of `test` and `report`: every space of the whole run.
 
-mod junit;
-mod markdown;
-mod text;
+pub(super) mod junit;
+pub(super) mod markdown;
+pub(super) mod text;
 
-use anyhow::Result;
 use utfallsrum_core::gate::{RunReport, RunVerdict};
 use utfallsrum_core::rollup::{Tone, Totals};
 
-use super::syntax::{self, written};
-use super::{Format, Judged, Render, green_or_red, html};
+use super::{Judged, green_or_red};
 
 impl Judged for RunReport {
     fn headline(&self) -> (Tone, &'static str) {
@@ -40,17 +38,5 @@ fn counted(count: u64, noun: &str) -> Option<String> {
         0 => None,
         1 => Some(format!("1 {noun}")),
         _ => Some(format!("{count} {noun}s")),
-    }
-}
-
-impl Render for RunReport {
-    fn render(&self, format: Format) -> Result<String> {
-        match format {
-            Format::Text => written(self, text::write),
-            Format::Json => syntax::json(self),
-            Format::Markdown => written(self, markdown::write),
-            Format::Junit => junit::render(self),
-            Format::Html => Ok(html::spaces(self)),
-        }
     }
 }

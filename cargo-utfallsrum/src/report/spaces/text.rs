@@ -7,7 +7,7 @@ use utfallsrum_core::rollup::{Printable, Table, Tone};
 use super::{PARTIAL_NOTE, RunReport};
 use crate::report::{Judged, paint};
 
-pub(super) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
+pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
     let spaces = &report.spaces;
     if !spaces.is_empty() {
         let extent = match report.partial {
