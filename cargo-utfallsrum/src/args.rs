@@ -1,5 +1,6 @@
 //! The arguments that several commands share. Both front ends, `cli` and `mcp`, fill them in.
 
+use std::fmt::Display;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 
-use crate::report::{Format, Render};
+use crate::report::{Format, Judged, Render};
 use crate::{Console, Stdout, Workspace};
 
 /// Chooses the workspace.
@@ -50,22 +51,33 @@ impl OutputArgs {
     /// Renders a report, and writes it to the file or to stdout.
     pub fn write(&self, report: &impl Render) -> Result<()> {
         let text = report.render(self.format)?;
-        match &self.output {
-            Some(path) => (self.to_file(path, &text))
-                .with_context(|| format!("cannot write {}", path.display())),
-            None => match self.to_stdout(&text) {
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-                result => result.context("cannot write the report"),
-            },
+        if let Some(path) = &self.output {
+            let written = self.to_file(path, &text);
+            return written.with_context(|| format!("cannot write {}", path.display()));
+        }
+        let written = match self.format {
+            Format::Text => anstream::stdout().write_all(text.as_bytes()),
+            _ => io::stdout().write_all(text.as_bytes()),
+        };
+        match written {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => result.context("cannot write the report"),
         }
     }
 
-    /// Says the result if the report went to a file. A CI job's log would otherwise end in a bare
-    /// exit code.
-    pub(crate) fn announce(&self, verdict: &str, summary: &str, console: &Console) {
+    /// Writes a verdict's report, and then the errors that came with it.
+    pub fn conclude(&self, report: &(impl Render + Judged), errors: &[impl Display]) -> Result<()> {
+        self.write(report)?;
+        let console = Console::terminal(Stdout::Reserved);
+        // With the report in a file, a CI job's log would otherwise end in a bare exit code.
         if self.output.is_some() {
-            console.status("Judged", format!("{verdict}. {summary}"));
+            console.status(
+                "Judged",
+                format!("{}. {}", report.headline().1, report.summary()),
+            );
         }
+        errors.iter().for_each(|error| console.error(error));
+        Ok(())
     }
 
     /// Writes in place and does not rename, since the path may be `/dev/stdout` or a CI job's summary.
@@ -74,13 +86,6 @@ impl OutputArgs {
         match self.format {
             Format::Text => fs::write(path, anstream::adapter::strip_str(text).to_string()),
             _ => fs::write(path, text),
-        }
-    }
-
-    fn to_stdout(&self, text: &str) -> io::Result<()> {
-        match self.format {
-            Format::Text => anstream::stdout().write_all(text.as_bytes()),
-            _ => io::stdout().write_all(text.as_bytes()),
         }
     }
 }

@@ -6,11 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use utfallsrum_core::gate::RunReport;
 
-use crate::args::OutputArgs;
 use crate::commands::{gate, history, report, test};
-use crate::report::Judged;
 use crate::{Cancelled, Console, Exit, Stdout};
 
 /// What a shell reports for a program that Ctrl-C ended.
@@ -78,15 +75,21 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Result<Exit> {
     match command {
-        Command::Test(args) => show_run(&args.output, |console| test::run(&args, console)),
-        Command::Report(args) => show_run(&args.output, |console| report::run(&args, console)),
+        Command::Test(args) => {
+            let (report, exit) = test::run(&args, &args.output.console()?)?;
+            args.output
+                .conclude(&report, &report.problems)
+                .map(|()| exit)
+        }
+        Command::Report(args) => {
+            let (report, exit) = report::run(&args, &args.output.console()?)?;
+            args.output
+                .conclude(&report, &report.problems)
+                .map(|()| exit)
+        }
         Command::Gate(args) => {
-            let console = args.output.console()?;
-            let gated = gate::run(&args, &console)?;
-            let view = &gated.view;
-            args.output.write(view)?;
-            (args.output).announce(view.headline().1, &view.summary(), &console);
-            gated.errors.iter().for_each(|error| console.error(error));
+            let gated = gate::run(&args, &args.output.console()?)?;
+            args.output.conclude(&gated.view, &gated.errors)?;
             Ok(gated.exit())
         }
         Command::History(args) => {
@@ -105,18 +108,4 @@ fn dispatch(command: Command) -> Result<Exit> {
             Ok(Exit::Green)
         }
     }
-}
-
-fn show_run(
-    output: &OutputArgs,
-    command: impl FnOnce(&Console) -> Result<(RunReport, Exit)>,
-) -> Result<Exit> {
-    let console = output.console()?;
-    let (report, exit) = command(&console)?;
-    output.write(&report)?;
-    output.announce(report.headline().1, &report.summary(), &console);
-    for problem in &report.problems {
-        console.error(problem);
-    }
-    Ok(exit)
 }

@@ -11,7 +11,7 @@ pub enum Exit {
     Green = 0,
     /// A partial space or report, a failed class, declarations that disagree, or a red gate.
     Red = 1,
-    /// Wrong use, or input that is unreadable, mismatched or missing. Every error ends so.
+    /// Wrong use, or input that is unreadable, mismatched or missing. Every `Err` gives this code.
     Unusable = 2,
     /// The build or a test failed.
     TestsFailed = 3,

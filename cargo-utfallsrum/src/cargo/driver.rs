@@ -63,7 +63,7 @@ pub(crate) struct Cargo<'a> {
     pub(crate) scope: &'a Scope,
     pub(crate) records: &'a Path,
     pub(crate) console: &'a Console,
-    /// Has the last word on each command's environment.
+    /// Sets further variables on each command, after all of ours.
     pub(crate) prepare: &'a Prepare<'a>,
 }
 
@@ -110,7 +110,7 @@ impl Cargo<'_> {
         if streams == Streams::Both && self.console.relays_colours() && colour_flag().is_none() {
             command.arg("--color=always");
         }
-        // Cargo takes one name, and with it leaves the doctests out. The binaries take several.
+        // Test names go after `--`. Before it, cargo would take only one, and skip the doctests.
         command.arg("--").args(&self.args.names);
         command.args(&self.args.harness);
         command.args(self.wants_libtest_colours().then_some("--color=always"));
@@ -130,7 +130,8 @@ impl Cargo<'_> {
         })
     }
 
-    /// Behind our pipe, libtest sees no terminal. Other harnesses may not know its flag.
+    /// Whether to pass `--color=always` to the tests, which write to our pipe and so see no
+    /// terminal. A harness other than libtest might reject the flag.
     fn wants_libtest_colours(&self) -> bool {
         let mut harness = self.args.harness.iter();
         self.console.relays_colours()
@@ -185,7 +186,7 @@ impl Cargo<'_> {
         command.args(colour_flag());
         command.env(ROLLUP_VARIABLE, "0");
         command.env(DECLARE_ON_LIST_VARIABLE, "1");
-        // What a build script does is no test.
+        // Hits in a build script or a procedural macro must not count.
         match stage {
             Stage::Build => command.env_remove(RECORDS_VARIABLE),
             Stage::Tests => command.env(RECORDS_VARIABLE, self.records),

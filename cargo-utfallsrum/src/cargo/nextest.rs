@@ -69,7 +69,8 @@ impl Cargo<'_> {
         serde_json::from_slice(&stdout).context("cannot read cargo-nextest's list of tests")
     }
 
-    /// An archive that lacks a binary lacks its spaces too, and the rest could pass for the whole.
+    /// Checks that the archive has exactly the scope's test binaries. The spaces of a missing one
+    /// would be lost, and the rest could pass for a whole run.
     fn check_archive(&self, list: &TestList) -> Result<()> {
         let binaries = list.binaries();
         let hint = "give `cargo nextest archive` and this command the same packages and targets";
@@ -96,7 +97,8 @@ impl Cargo<'_> {
         Ok(())
     }
 
-    /// A choice of targets leaves the doctests out, and so does one that only nextest can make.
+    /// As in `cargo test`, a target selector leaves the doctests out. So does a filter that rustdoc
+    /// cannot apply, such as `-E`.
     fn wants_doctests(&self) -> bool {
         let words = |role| self.args.passed.words(role);
         let mut targets = self.packages().flat_map(|package| &package.targets);

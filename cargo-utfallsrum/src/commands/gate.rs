@@ -7,7 +7,6 @@ use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use utfallsrum_core::gate::{Date, Facts, Flaw, Policy, judge};
-use utfallsrum_core::history::History;
 
 use super::history;
 use super::run::{self, Measure};
@@ -20,13 +19,13 @@ use crate::report::{Format, GateView};
 use crate::warehouse::{StoreArgs, Warehouse};
 use crate::{Console, Exit, Workspace, fingerprint, merge};
 
-/// The flags that say how to make a run, and so mean nothing for one that is over.
+/// The flags that say how to make a new run. They conflict with judging one that already exists.
 const FOR_A_NEW_RUN: [&str; 3] = ["records", "partition", "archive_file"];
 const CONFIGURATION: [&str; 4] = ["features", "all_features", "no_default_features", "target"];
 
 /// The arguments of `gate`.
 #[derive(Clone, Debug, Default, Args)]
-// A bare word is a folder here, and a filtered gate is never green.
+// Here a bare word is a folder and not a test name. `--filter` is hidden: it never gives green.
 #[command(mut_arg("names", |names| names.long("filter").hide(true)))]
 pub struct GateArgs {
     /// Folders that `test --records` wrote, to unite and judge with no build
@@ -92,8 +91,12 @@ pub fn run(args: &GateArgs, console: &Console) -> Result<Gated> {
     } else {
         gate.judge_and_store(gate.folders()?)?
     };
-    if args.output.format == Format::Html && gated.errors.is_empty() {
-        gated.view.history = gate.trend();
+    let wants_trend = args.output.format == Format::Html && gated.errors.is_empty();
+    if let Some(warehouse) = gate.warehouse.filter(|_| wants_trend) {
+        match warehouse.history(None, history::DEFAULT_LIMIT.get()) {
+            Ok(history) => gated.view.history = Some(history),
+            Err(error) => console.warn(format!("the report has no trend: {error:#}")),
+        }
     }
     Ok(gated)
 }
@@ -136,24 +139,20 @@ impl<'a> Gate<'a> {
     }
 
     fn new_run(&self) -> Result<GateRun> {
-        // A slip in the allowlist should not wait for the tests to end.
+        // Report a mistake in the allowlist now, and not only when the tests are over.
         self.allowlist()?;
-        let run = run::execute(
-            &self.workspace,
-            &self.args.run,
-            Measure::Surfaces,
-            self.console,
-        )?;
-        self.gate_run(merge::run(&run.folder, self.console)?)
+        let (workspace, console) = (&self.workspace, self.console);
+        let run = run::execute(workspace, &self.args.run, Measure::Surfaces, console)?;
+        GateRun::of(merge::run(&run.folder, console)?, &self.scope, workspace)
     }
 
     fn folders(&self) -> Result<GateRun> {
         let merged = merge::folders(&self.args.folders, self.console)?;
-        // Merged runs have one fingerprint.
+        // Merging has checked that all the runs have the same fingerprint.
         if let Some((_, newest)) = merged.runs.last() {
             fingerprint::check_sources(&self.workspace, newest)?;
         }
-        let mut run = self.gate_run(merged)?;
+        let mut run = GateRun::of(merged, &self.scope, &self.workspace)?;
         // Judging the same folders again is another event in the history.
         run.facts.run_id = uuid::Uuid::new_v4().to_string();
         run.facts.ts_micros = Timestamp::now().as_microsecond();
@@ -178,19 +177,6 @@ impl<'a> Gate<'a> {
             gated.errors.push(format!("{error:#}"));
         }
         Ok(gated)
-    }
-
-    fn trend(&self) -> Option<History> {
-        let history = (self.warehouse.as_ref()?).history(None, history::DEFAULT_LIMIT.get());
-        let warn = |error| {
-            self.console
-                .warn(format!("the report has no trend: {error:#}"))
-        };
-        history.map_err(warn).ok()
-    }
-
-    fn gate_run(&self, merged: merge::Merged) -> Result<GateRun> {
-        GateRun::of(merged, &self.scope, &self.workspace)
     }
 
     fn allowlist(&self) -> Result<AllowlistFile> {

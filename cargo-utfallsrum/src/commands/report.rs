@@ -37,7 +37,8 @@ pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
         merge::folders(&args.folders, console)?
     };
     let report = merged.into_report();
-    // The binaries that a selector left out may declare spaces that nothing has swept.
+    // Unlike `test`, this is the last word on a run, so a partial one is red: the binaries that
+    // it left out may declare spaces that nothing has swept.
     let exit = match report.verdict() {
         RunVerdict::PartialRun => Exit::Red,
         verdict => verdict.into(),

@@ -48,7 +48,8 @@ pub(super) fn execute(
     let started = Timestamp::now();
     let commit = commit(workspace);
     let contents = Contents::read(workspace)?;
-    // Only the shard that runs the doctests would write a lock file that the checkout lacks.
+    // With an archive, only the shard that runs the doctests builds anything, and may create a
+    // lock file. All shards take the fingerprint before that, so that theirs are equal.
     let unbuilt = args
         .archive_file
         .as_ref()

@@ -5,10 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use utfallsrum_core::gate::Surface;
+use utfallsrum_core::gate::{Problem, Surface};
 use utfallsrum_core::record::{EXTENSION, FORMAT};
 
 use super::reader::{BYTE_ORDER_MARK, RecordReader, Version};
@@ -58,12 +58,16 @@ pub fn write(folder: &Path, name: &str, content: &impl Serialize) -> Result<()> 
 
 /// Reads one of the folder's JSON files.
 pub fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
-    let path = folder.join(name);
-    parse(&path).with_context(|| path.display().to_string())
+    parse(folder, name).map_err(|problem| anyhow!("{problem}"))
 }
 
-/// Like [`read`], but its errors do not name the file.
-pub(crate) fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+/// Like [`read`], for a caller that goes on without the file.
+pub(crate) fn parse<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, Problem> {
+    let path = folder.join(name);
+    content(&path).map_err(|error| Problem::new(&path, error))
+}
+
+fn content<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let mut file = open(path)?;
     let size = file.metadata()?.len();
     ensure!(size <= LARGEST, "it is larger than {} MiB", LARGEST >> 20);

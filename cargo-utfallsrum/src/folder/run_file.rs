@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::num::NonZeroU16;
 use std::str::FromStr;
 
+use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::TestStatus;
@@ -91,7 +92,7 @@ pub struct Shard {
 }
 
 /// How nextest deals tests out to shards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum ShardKind {
     /// In turn within each binary.
     Count,
@@ -99,18 +100,6 @@ pub enum ShardKind {
     Hash,
     /// In turn across all binaries.
     Slice,
-}
-
-impl ShardKind {
-    const ALL: [Self; 3] = [Self::Count, Self::Hash, Self::Slice];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Count => "count",
-            Self::Hash => "hash",
-            Self::Slice => "slice",
-        }
-    }
 }
 
 impl FromStr for Shard {
@@ -121,7 +110,7 @@ impl FromStr for Shard {
             let (name, share) = text.split_once(':')?;
             let (number, total) = share.split_once('/')?;
             let shard = Self {
-                kind: (ShardKind::ALL.into_iter()).find(|kind| kind.name() == name)?,
+                kind: ShardKind::from_str(name, false).ok()?,
                 number: number.parse::<NonZeroU16>().ok()?.get(),
                 total: total.parse().ok()?,
             };
@@ -133,7 +122,8 @@ impl FromStr for Shard {
 
 impl Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}/{}", self.kind.name(), self.number, self.total)
+        let kind = self.kind.to_possible_value().unwrap_or_default();
+        write!(f, "{}:{}/{}", kind.get_name(), self.number, self.total)
     }
 }
 

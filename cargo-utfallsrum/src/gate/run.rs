@@ -9,7 +9,7 @@ use utfallsrum_core::gate::{
 };
 
 use crate::folder::{self, Fingerprint, Measured, RunFile, Scope};
-use crate::merge::{Identity, Merged, NamedSpace};
+use crate::merge::Merged;
 use crate::{Settings, Workspace};
 
 /// A run as the gate judges and stores it: its facts, and what was tested.
@@ -112,7 +112,7 @@ fn flaws(merged: &Merged) -> Vec<Flaw> {
 /// Gives each space its owner. A package with `gate = false` may declare spaces for its own entry
 /// points, which are not on the surface. Those count as unresolved, and not as misspelt keys.
 fn owned(
-    spaces: Vec<NamedSpace>,
+    mut spaces: Vec<SpaceFacts>,
     surfaces: &[Surface],
     workspace: &Workspace,
     settings: &Settings,
@@ -125,19 +125,15 @@ fn owned(
         let innermost = folders.filter(|(folder, _)| path.starts_with(folder)).max();
         innermost.is_some_and(|(_, package)| settings.ungated.contains(package))
     };
-    let own = |NamedSpace { identity, report }| {
-        let name = report.summary.function.clone();
-        let is_left_out = || {
-            name.parse::<SurfaceKey>()
-                .is_ok_and(|key| !keys.contains(&key))
-                && report.places.iter().all(is_ungated)
-        };
-        let owner = match identity {
-            Identity::Function => Owner::Function(name),
-            Identity::Surface if !is_left_out() => Owner::Surface(name),
-            Identity::Surface | Identity::Unresolved(_) => Owner::Unresolved,
-        };
-        SpaceFacts { owner, report }
-    };
-    spaces.into_iter().map(own).collect()
+    for SpaceFacts { owner, report } in &mut spaces {
+        if let Owner::Surface(key) = owner
+            && key
+                .parse()
+                .is_ok_and(|key: SurfaceKey| !keys.contains(&key))
+            && report.places.iter().all(is_ungated)
+        {
+            *owner = Owner::Unresolved;
+        }
+    }
+    spaces
 }

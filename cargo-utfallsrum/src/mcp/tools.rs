@@ -161,14 +161,14 @@ impl Server {
 )]
 impl ServerHandler for Server {}
 
-/// A failure is a result too, so that the model sees its cause.
+/// Returns an error as a tool result and not as a protocol error, so that the model sees its cause.
 fn answer(result: Result<CallToolResult>) -> CallToolResult {
     result.unwrap_or_else(|error| {
         CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))])
     })
 }
 
-/// The JSON of `gate`. As an error, its text is what `gate` prints.
+/// A result that holds the JSON of `gate`. If `is_error`, its text is what `gate` prints.
 fn verdict(gated: &Gated, is_error: bool) -> Result<CallToolResult> {
     let mut result = CallToolResult::structured(serde_json::to_value(&gated.view.report)?);
     if is_error {

@@ -9,14 +9,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::de::DeserializeOwned;
-use utfallsrum_core::gate::{Problem, RunReport, RunVerdict, TestStatus, UnresolvedSpace};
-use utfallsrum_core::report::SpaceReport;
+use utfallsrum_core::gate::{
+    Problem, RunReport, RunVerdict, SpaceFacts, TestStatus, UnresolvedSpace,
+};
 use utfallsrum_core::space::Space;
 
 use crate::Console;
 use crate::folder::{self, RunFile};
-pub use names::Identity;
 pub(crate) use names::name_spaces;
 use names::{Findings, Name};
 use records::Records;
@@ -29,7 +28,9 @@ pub struct Merged {
     /// Each folder and its run file, oldest first. There is at least one.
     pub runs: Vec<(PathBuf, RunFile)>,
     /// The spaces, sorted by name.
-    pub spaces: Vec<NamedSpace>,
+    pub spaces: Vec<SpaceFacts>,
+    /// Those of the spaces that belong to no known function or surface.
+    pub unresolved: Vec<UnresolvedSpace>,
     /// What was wrong with the input. With any, the result is never green.
     pub problems: Vec<Problem>,
     /// How many tests were ignored.
@@ -37,43 +38,17 @@ pub struct Merged {
     lacks_shards: bool,
 }
 
-/// A merged space.
-#[derive(Clone, Debug)]
-pub struct NamedSpace {
-    /// What its name stands for.
-    pub identity: Identity,
-    /// Its name and score.
-    pub report: SpaceReport,
-}
-
-/// Reads one of a folder's JSON files.
-fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, Problem> {
-    let path = folder.join(name);
-    folder::parse(&path).map_err(|error| Problem::new(&path, error))
-}
-
 impl Merged {
     /// The report of `test` and `report`.
     #[must_use]
     pub fn into_report(self) -> RunReport {
-        let unresolved = self
-            .spaces
-            .iter()
-            .filter_map(|space| match &space.identity {
-                Identity::Unresolved(reason) => Some(UnresolvedSpace {
-                    function: space.report.summary.function.clone(),
-                    places: space.report.places.clone(),
-                    reason: reason.clone(),
-                }),
-                _ => None,
-            });
         let mut report = RunReport {
             format: RunReport::FORMAT,
             green: false,
             tests: self.status(),
             partial: self.is_partial(),
             ignored_tests: self.ignored_tests,
-            unresolved: unresolved.collect(),
+            unresolved: self.unresolved,
             problems: self.problems,
             spaces: self.spaces.into_iter().map(|it| it.report).collect(),
         };
@@ -119,13 +94,20 @@ fn merge(folders: &[PathBuf], console: &Console) -> Result<(Merged, Vec<Problem>
     problems.sort();
     problems.dedup();
 
-    let spaces = whole.spaces.into_iter().map(|(name, space)| NamedSpace {
-        report: space.report(&name.text),
-        identity: name.identity,
-    });
+    let (mut spaces, mut unresolved) = (Vec::new(), Vec::new());
+    for (name, space) in whole.spaces {
+        let (owner, report) = (name.owner, space.report(&name.text));
+        unresolved.extend(name.unresolved.map(|reason| UnresolvedSpace {
+            function: name.text,
+            places: report.places.clone(),
+            reason,
+        }));
+        spaces.push(SpaceFacts { owner, report });
+    }
     let merged = Merged {
         runs,
-        spaces: spaces.collect(),
+        spaces,
+        unresolved,
         problems,
         ignored_tests: whole.ignored_tests,
         lacks_shards: !missing_shards.is_empty(),
@@ -137,7 +119,7 @@ fn tally_suite(suite: &Suite<'_>, problems: &mut Vec<Problem>, console: &Console
     let mut findings = Findings::default();
     for (path, file) in suite.values().flatten() {
         if file.files.contains(folder::NAMES) {
-            match read_json(path, folder::NAMES) {
+            match folder::parse(path, folder::NAMES) {
                 Ok(found) => findings.extend(found),
                 Err(problem) => problems.push(problem),
             }
@@ -183,7 +165,7 @@ struct Tally {
 }
 
 impl Tally {
-    /// Takes in other tests, whose hits add up with ours.
+    /// Adds another shard. It ran other tests, so the counts are summed.
     fn add(&mut self, other: Self) {
         self.ignored_tests = self.ignored_tests.saturating_add(other.ignored_tests);
         for (name, space) in other.spaces {
@@ -191,7 +173,7 @@ impl Tally {
         }
     }
 
-    /// Takes in what may be the same tests again, whose hits must not count twice.
+    /// Adds a run that may have had the same tests, so each count is the larger of the two.
     fn unite(&mut self, other: Self) {
         self.ignored_tests = self.ignored_tests.max(other.ignored_tests);
         for (name, space) in other.spaces {

@@ -1,11 +1,11 @@
-//! Decides which function each declaration is the space of.
+//! Resolves the subject of each declaration, as it was written, to the function that owns the space.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use utfallsrum_core::gate::SurfaceKey;
+use utfallsrum_core::gate::{Owner, SurfaceKey};
 use utfallsrum_core::record::{Declaration, SpaceId, Subject};
 use utfallsrum_scan::Sources;
 
@@ -13,28 +13,22 @@ use super::records::Records;
 use crate::Console;
 use crate::folder::{self, Runner};
 
-/// What a merged space is the space of.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Identity {
-    /// The function whose id is the space's name.
-    Function,
-    /// The entry point whose key is the space's name.
-    Surface,
-    /// Nothing known, for this reason. The space has its written name, and serves no surface.
-    Unresolved(String),
-}
-
 /// Spaces with equal names merge.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name {
+    /// The function's id or the surface's key. An unresolved space keeps its subject as written.
     pub(super) text: String,
-    pub(super) identity: Identity,
-    /// Keeps a declaration that could not be resolved apart from all others.
+    pub(super) owner: Owner,
+    /// Why the subject could not be resolved.
+    pub(super) unresolved: Option<String>,
+    /// Keeps an unresolved declaration from merging with others: two crates may each have a `parse`.
+    /// Emits of one path do merge.
     only: Option<Declaration>,
 }
 
 /// What the sources say of each declaration, by its id. A run keeps this in its folder, so that a
-/// report needs no sources. It holds findings and no names, since each shard sees only some calls.
+/// report needs no sources. The final name is chosen only when shards merge: it depends on which
+/// functions the hits called, and each shard sees only some of the hits.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Findings(BTreeMap<u64, Finding>);
 
@@ -99,11 +93,12 @@ impl Findings {
         }
     }
 
-    /// The name of a declaration's space, and the declaration as it is in every run.
+    /// The name of a declaration's space, and the declaration without what varies from run to run.
     pub(super) fn identify(&self, mut declaration: Declaration) -> (Name, Declaration) {
         let finding = self.0.get(&declaration.id.0);
         let place = &mut declaration.place;
-        // rustdoc merges doctests into a file in a random folder, which is also in their ids.
+        // Rustdoc merges doctests into one file in a random folder. That path is the declaration's
+        // file and is hashed into its id, so both are replaced.
         if place.doctest && Path::new(&place.file).is_absolute() {
             let unknown = (format!("<doctests of {}>", place.package), place.line);
             let found = finding.and_then(|finding| finding.place.clone());
@@ -116,31 +111,29 @@ impl Findings {
 
 impl Name {
     fn new(declaration: &Declaration, finding: Option<&Finding>) -> Self {
-        let resolved = match (&declaration.subject, finding) {
-            (Subject::Surface(key), _) => surface(key).map(|key| (key, Identity::Surface)),
-            (_, Some(finding)) => finding.function().map(|id| (id, Identity::Function)),
+        let subject = &declaration.subject;
+        let resolved = match (subject, finding) {
+            (Subject::Surface(key), _) => (key.parse::<SurfaceKey>())
+                .map(|key| (key.short(), Owner::Surface(key.short())))
+                .map_err(|error| error.to_string()),
+            (_, Some(finding)) => (finding.function()).map(|id| (id.clone(), Owner::Function(id))),
             (_, None) => Err("the run did not look it up".to_owned()),
         };
-        match resolved {
-            Ok((text, identity)) => Self {
-                text,
-                identity,
-                only: None,
-            },
-            Err(why) => Self {
-                text: declaration.subject.as_str().to_owned(),
-                identity: Identity::Unresolved(why),
-                only: match declaration.subject {
-                    Subject::Emitted(_) => None,
-                    _ => Some(declaration.clone()),
-                },
-            },
+        let unresolved = resolved.as_ref().err().cloned();
+        let stands_alone = unresolved.is_some() && !matches!(subject, Subject::Emitted(_));
+        let (text, owner) = resolved.unwrap_or((subject.as_str().to_owned(), Owner::Unresolved));
+        Self {
+            text,
+            owner,
+            unresolved,
+            only: stands_alone.then(|| declaration.clone()),
         }
     }
 }
 
 impl Finding {
-    /// What the hits called outranks what the path seems to say, since the compiler resolved it.
+    /// The id of the function, or why there is none. What the hits called outranks our reading of
+    /// the written path, since it was the compiler that resolved the call.
     fn function(&self) -> Result<String, String> {
         let mut functions = BTreeSet::new();
         for (type_name, function) in &self.called {
@@ -155,9 +148,4 @@ impl Finding {
             ([first, second, ..], _) => Err(format!("its hits call both `{first}` and `{second}`")),
         }
     }
-}
-
-fn surface(written: &str) -> Result<String, String> {
-    let key = (written.parse::<SurfaceKey>()).map_err(|error| error.to_string())?;
-    Ok(key.short())
 }

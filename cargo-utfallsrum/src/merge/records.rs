@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
+use utfallsrum_core::gate::Problem;
 use utfallsrum_core::record::{Attempt, Declaration, Record, SpaceId};
 use utfallsrum_core::space::Space;
 
-use super::Problem;
 use crate::Console;
 use crate::folder::{self, Runner};
 

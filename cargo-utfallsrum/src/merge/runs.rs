@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use utfallsrum_core::gate::Problem;
 
-use super::{Problem, read_json};
 use crate::folder::{self, RunFile, Runner, Scope, Shard, ShardKind};
 
 /// A folder and its run file.
 pub(super) type Located = (PathBuf, RunFile);
 
-/// The runs of one test suite in one configuration, by the number of their shard. Several under
-/// one number repeat each other.
+/// The runs of one test suite in one configuration, by the number of their shard. A number has
+/// several runs if that shard was run more than once.
 pub(super) type Suite<'a> = BTreeMap<u16, Vec<&'a Located>>;
 
 /// What the shards of one suite have in common.
@@ -65,7 +65,7 @@ fn load_one(path: &Path, problems: &mut Vec<Problem>) -> Result<RunFile, Problem
         };
         return Err(Problem::new(path, cause));
     }
-    let mut file: RunFile = read_json(path, folder::RUN)?;
+    let mut file: RunFile = folder::parse(path, folder::RUN)?;
     for name in file.files.symmetric_difference(&present) {
         let cause = match present.contains(name) {
             true if folder::is_record(name) => "it is foreign: run.json does not list it",

@@ -83,8 +83,8 @@ pub struct SpaceFacts {
     pub report: SpaceReport,
 }
 
-/// What a space was declared for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What a space belongs to, once the `Subject` that its declaration names has been resolved.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Owner {
     /// The function with this id, to which its path resolved.
