@@ -27,20 +27,94 @@ pub(crate) enum Cfg {
 /// True, false, or `None` where it could be either.
 pub(crate) type Truth = Option<bool>;
 
-/// Whether code is compiled, in four kinds of build.
+/// Whether code is compiled, in several kinds of build.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct State {
     /// In this build, without `cfg(test)`.
     pub(crate) shipped: Truth,
     /// In this build, with `cfg(test)`.
     pub(crate) tested: Truth,
-    /// On this platform, with any features.
+    /// With this build's features, in the release profile.
+    pub(crate) released: Truth,
+    /// On this platform and in this profile, with any features.
     pub(crate) here: Truth,
+    /// On this platform and in the release profile, with any features.
+    pub(crate) released_here: Truth,
     /// On any platform and with any options, but without `cfg(test)`.
     pub(crate) anywhere: Truth,
 }
 
+/// What is known of a condition that may also depend on things that no `cfg` can say.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Bounds {
+    /// It holds only if this does.
+    pub(crate) at_most: Cfg,
+    /// It holds whenever this does.
+    pub(crate) at_least: Cfg,
+}
+
+impl Bounds {
+    pub(crate) const ALWAYS: Self = Self {
+        at_most: Cfg::Always,
+        at_least: Cfg::Always,
+    };
+    pub(crate) const NEVER: Self = Self {
+        at_most: Cfg::Literal(false),
+        at_least: Cfg::Literal(false),
+    };
+    pub(crate) const UNKNOWN: Self = Self {
+        at_most: Cfg::Always,
+        at_least: Cfg::Literal(false),
+    };
+
+    pub(crate) fn exactly(cfg: Cfg) -> Self {
+        Self {
+            at_most: cfg.clone(),
+            at_least: cfg,
+        }
+    }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        let both = |ours: Cfg, theirs: Cfg| match ours {
+            _ if ours == theirs || ours == Cfg::Literal(false) => ours,
+            _ if theirs == Cfg::Literal(false) => theirs,
+            _ => ours.and(theirs),
+        };
+        Self {
+            at_most: both(self.at_most, other.at_most),
+            at_least: both(self.at_least, other.at_least),
+        }
+    }
+
+    pub(crate) fn or(self, other: Self) -> Self {
+        self.negated().and(other.negated()).negated()
+    }
+
+    pub(crate) fn negated(self) -> Self {
+        // It keeps `any(a, b)` from being shown as `not(all(not(a), not(b)))`.
+        fn not(cfg: Cfg) -> Cfg {
+            match cfg {
+                Cfg::Always => Cfg::Literal(false),
+                Cfg::Literal(false) => Cfg::Always,
+                Cfg::Not(inner) => *inner,
+                Cfg::All(parts) if parts.len() > 1 => {
+                    Cfg::Any(parts.into_iter().map(not).collect())
+                }
+                Cfg::Any(parts) => Cfg::All(parts.into_iter().map(not).collect()),
+                other => other.negated(),
+            }
+        }
+        Self {
+            at_most: not(self.at_least),
+            at_least: not(self.at_most),
+        }
+    }
+}
+
 impl Cfg {
+    /// The option that the release profile turns off.
+    pub(crate) const DEBUG: &str = "debug_assertions";
+
     pub(crate) fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Always, only) | (only, Self::Always) => only,
@@ -50,6 +124,29 @@ impl Cfg {
 
     pub(crate) fn negated(self) -> Self {
         Self::Not(Box::new(self))
+    }
+
+    /// The same predicate, with each option replaced by what `meaning` gives for it, if anything.
+    pub(crate) fn with_options(&self, meaning: &impl Fn(&str) -> Option<Self>) -> Self {
+        let each = |parts: &[Self]| parts.iter().map(|it| it.with_options(meaning)).collect();
+        match self {
+            Self::Option(option) => meaning(option).unwrap_or_else(|| self.clone()),
+            Self::All(parts) => Self::All(each(parts)),
+            Self::Any(parts) => Self::Any(each(parts)),
+            Self::Not(part) => part.with_options(meaning).negated(),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether it names a feature, or the option that the profile sets.
+    pub(crate) fn depends_on_cargo(&self) -> bool {
+        match self {
+            Self::Feature(_) => true,
+            Self::Option(option) => option == Self::DEBUG,
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::depends_on_cargo),
+            Self::Not(part) => part.depends_on_cargo(),
+            _ => false,
+        }
     }
 
     /// `atom` gives the state of each feature, option and macro that the predicate names.
@@ -100,7 +197,9 @@ impl State {
         Self {
             shipped: Some(value),
             tested: Some(value),
+            released: Some(value),
             here: Some(value),
+            released_here: Some(value),
             anywhere: Some(value),
         }
     }
@@ -111,7 +210,9 @@ impl State {
         Self {
             shipped: now,
             tested: now,
+            released: now,
             here,
+            released_here: here,
             anywhere: None,
         }
     }
@@ -135,7 +236,9 @@ impl State {
         Self {
             shipped: join(self.shipped, other.shipped),
             tested: join(self.tested, other.tested),
+            released: join(self.released, other.released),
             here: join(self.here, other.here),
+            released_here: join(self.released_here, other.released_here),
             anywhere: join(self.anywhere, other.anywhere),
         }
     }

@@ -1,11 +1,11 @@
 //! What the compiler was given in a build, against which `cfg` is evaluated.
 
 use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use cargo_metadata::camino::Utf8PathBuf;
 use cargo_metadata::{Artifact, PackageId, Target};
 
-use crate::cfg::Truth;
+use crate::cfg::{Cfg, Truth};
 
 /// The `cfg` options and features of each package in a build.
 ///
@@ -15,8 +15,28 @@ pub struct Configuration {
     /// The options of a package that the build did not compile.
     assumed: Option<HashSet<String>>,
     packages: HashMap<PackageId, Package>,
-    /// The root file of each crate that was compiled.
-    roots: HashSet<Utf8PathBuf>,
+    /// By the root file of each crate that was compiled.
+    crates: HashMap<PathBuf, Files>,
+    /// What the workspace changes in the release profile.
+    pub release: ReleaseProfile,
+}
+
+/// The settings of the release profile that `cfg` can see. The default is cargo's.
+#[derive(Clone, Debug, Default)]
+pub struct ReleaseProfile {
+    /// `debug-assertions = true`.
+    pub has_debug_assertions: bool,
+    /// `panic = "abort"`.
+    pub aborts: bool,
+}
+
+/// The files that the compiler read for one crate.
+#[derive(Clone, Debug, Default)]
+struct Files {
+    /// In the order in which they were read, so that a module comes before those that it declares.
+    all: Vec<PathBuf>,
+    /// Those that it read without `cfg(test)`, if the crate was also compiled so.
+    shipped: Option<HashSet<PathBuf>>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,9 +57,18 @@ impl Configuration {
         }
     }
 
-    /// Adds a compiled crate, with its options in the form of `rustc --print=cfg`.
-    pub fn add(&mut self, artifact: &Artifact, printed: &str) {
-        self.roots.insert(artifact.target.src_path.clone());
+    /// Adds a compiled crate, with its options in the form of `rustc --print=cfg`, and the files
+    /// that the compiler read for it, but for generated ones.
+    pub fn add(&mut self, artifact: &Artifact, printed: &str, files: Vec<PathBuf>) {
+        let root = artifact.target.src_path.clone();
+        let known = self.crates.entry(root.into()).or_default();
+        if !artifact.profile.test {
+            known.shipped.get_or_insert_default().extend(files.clone());
+        }
+        known.all.extend(files);
+        if artifact.target.is_custom_build() {
+            return;
+        }
         // A library that a build script uses is compiled a second time, with other features.
         // Only the tests are sure to have those of the build that is measured.
         let id = &artifact.package_id;
@@ -64,8 +93,30 @@ impl Configuration {
         Some(own.or(self.assumed.as_ref())?.contains(option))
     }
 
+    /// What the release profile makes of `option`, or `None` if it leaves it alone.
+    pub(crate) fn in_release(&self, option: &str) -> Truth {
+        match option {
+            Cfg::DEBUG if !self.release.has_debug_assertions => Some(false),
+            "panic=\"abort\"" if self.release.aborts => Some(true),
+            "panic=\"unwind\"" if self.release.aborts => Some(false),
+            _ => None,
+        }
+    }
+
     pub(crate) fn has_compiled(&self, target: &Target) -> bool {
-        self.roots.contains(&target.src_path)
+        self.crates.contains_key(target.src_path.as_std_path())
+    }
+
+    /// The files that the compiler read for the crate with this root, some of them twice. Each has
+    /// `false` if it is known that only the crate's tests read it.
+    pub(crate) fn files<'a>(
+        &'a self,
+        root: &Path,
+    ) -> impl Iterator<Item = (&'a Path, bool)> + use<'a> {
+        self.crates.get(root).into_iter().flat_map(|files| {
+            let ships = |file| files.shipped.as_ref().is_none_or(|it| it.contains(file));
+            (files.all.iter()).map(move |file| (file.as_path(), ships(file)))
+        })
     }
 }
 

@@ -25,7 +25,7 @@ mod tree;
 
 use lists::distinct;
 
-pub use configuration::Configuration;
+pub use configuration::{Configuration, ReleaseProfile};
 pub use resolve::Unresolved;
 pub use selection::{EnumSurface, Selection};
 pub use sources::Sources;

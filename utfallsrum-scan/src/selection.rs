@@ -5,6 +5,9 @@
 pub struct Selection {
     /// The names of the packages.
     pub packages: Vec<String>,
+    /// The other packages that the gate judges when all are chosen. They are read only to give a
+    /// service the same key with and without `-p`.
+    pub other_packages: Vec<String>,
     /// Globs of files to leave out, relative to the workspace root.
     pub exclude: Vec<String>,
     /// The enums whose variants are surfaces.

@@ -55,12 +55,19 @@ impl Sources {
 
     /// Lists the surfaces. A file of the selection that cannot be read or parsed is an error.
     pub fn surfaces(&mut self, selection: &Selection) -> Result<Inventory> {
-        let names = selection.packages.iter();
-        let packages: Vec<_> = names
-            .filter_map(|name| self.tree.package_named(name))
-            .collect();
-        self.tree.load(&packages, Targets::Shipped);
+        let packages = self.load_named(&selection.packages);
+        if !selection.other_packages.is_empty()
+            && discover::has_handlers(self.index.resolver(&self.tree), &packages)
+        {
+            self.load_named(&selection.other_packages);
+        }
         discover::inventory(self.index.resolver(&self.tree), &packages, selection)
+    }
+
+    fn load_named(&mut self, names: &[String]) -> Vec<PackageId> {
+        let packages = Vec::from_iter(names.iter().filter_map(|it| self.tree.package_named(it)));
+        self.tree.load(&packages, Targets::Shipped);
+        packages
     }
 
     /// Reads the crates that a declaration may stand in.

@@ -44,6 +44,8 @@ pub struct Surface {
 pub enum Presence {
     /// Its `cfg` held.
     Built,
+    /// The release profile would build it. The text is the `cfg` that did not hold.
+    ReleaseOnly(String),
     /// Other features would build it on this platform. The text is the `cfg` that did not hold.
     LeftOutByFeature(String),
     /// No choice of features builds it here. The text is the `cfg` that did not hold.

@@ -1,16 +1,18 @@
 //! Collects what the compiler was given for each of the workspace's crates.
 
+use std::collections::HashSet;
 use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use utfallsrum_scan::Configuration;
+use serde_json::Value;
+use utfallsrum_scan::{Configuration, ReleaseProfile};
 
 use super::driver::{Build, Cargo, config};
 use crate::dep_info::{CFG_EXTENSION, DepInfo};
 
 impl Cargo<'_> {
-    /// The `cfg` options of `build`.
+    /// The `cfg` options and the source files of `build`.
     ///
     /// An instrumented build recorded those of each crate. Any other build reuses what plain cargo
     /// compiled, so its options are put together from cargo's configuration and messages.
@@ -21,11 +23,16 @@ impl Cargo<'_> {
         }
         let assumed = self.assumed_options(build)?;
         let mut configuration = Configuration::new(&assumed);
+        configuration.release = self.release_profile();
+        let out_dirs = build.scripts.iter().map(|it| it.out_dir.as_std_path());
+        let generated: HashSet<_> = out_dirs
+            .chain([self.workspace.target_directory()])
+            .collect();
         let dep_info = DepInfo::new(&build.artifacts);
         for artifact in &build.artifacts {
             let package = &artifact.package_id;
             let is_member = self.workspace.metadata.workspace_members.contains(package);
-            if !is_member || artifact.target.is_custom_build() {
+            if !is_member {
                 continue;
             }
             let record = dep_info.path(artifact)?.with_extension(CFG_EXTENSION);
@@ -34,9 +41,22 @@ impl Cargo<'_> {
                 let options = scripts.flat_map(|script| &script.cfgs);
                 options.fold(assumed.clone(), |all, option| all + option + "\n")
             });
-            configuration.add(artifact, &options);
+            let mut files = dep_info.files(artifact, self.workspace.root())?;
+            files.retain(|file| !file.ancestors().any(|folder| generated.contains(folder)));
+            configuration.add(artifact, &options, files);
         }
         Ok(configuration)
+    }
+
+    /// Reads `[profile.release]`, which cargo's metadata leaves out.
+    fn release_profile(&self) -> ReleaseProfile {
+        let text = fs::read_to_string(self.workspace.root().join("Cargo.toml")).unwrap_or_default();
+        let manifest: Value = toml_edit::de::from_str(&text).unwrap_or_default();
+        let profile = &manifest["profile"]["release"];
+        ReleaseProfile {
+            has_debug_assertions: profile["debug-assertions"] == true,
+            aborts: profile["panic"] == "abort",
+        }
     }
 
     /// What `rustc --print=cfg` prints with the target and flags of cargo's configuration.

@@ -116,6 +116,7 @@ impl<'a> Join<'a> {
                 of_function(function).map_or_else(|| Reach::NotBuilt(needs.clone()), reach)
             }
             (Presence::NotBuilt(needs), _) => Reach::NotBuilt(needs.clone()),
+            (Presence::ReleaseOnly(needs), _) => Reach::ReleaseOnly(needs.clone()),
             (Presence::LeftOutByFeature(needs), _) => Reach::FeatureOff(needs.clone()),
             (Presence::Built, Witness::Hit) => Reach::NeedsHit,
             (Presence::Built, Witness::Arms(arms)) => {

@@ -32,6 +32,8 @@ pub struct Settings {
     pub exclude: Vec<String>,
     /// The enums whose variants are surfaces.
     pub surfaces: Vec<EnumSurface>,
+    /// The packages without `gate = false`.
+    gated: BTreeSet<String>,
     /// The packages with `gate = false`.
     pub ungated: BTreeSet<String>,
     /// The allowlist's file, which need not exist.
@@ -72,6 +74,9 @@ impl Settings {
             policy,
             exclude: written.exclude.into_iter().map(|glob| glob.0).collect(),
             surfaces: written.surface.into_iter().map(Into::into).collect(),
+            gated: (metadata.packages.iter().map(|p| p.name.to_string()))
+                .filter(|name| !ungated.contains(name))
+                .collect(),
             ungated,
             allowlist: root.join(
                 written
@@ -88,6 +93,7 @@ impl Settings {
     pub fn selection(&self, packages: &BTreeSet<String>) -> Selection {
         Selection {
             packages: packages.difference(&self.ungated).cloned().collect(),
+            other_packages: self.gated.difference(packages).cloned().collect(),
             exclude: self.exclude.clone(),
             enums: self.surfaces.clone(),
         }

@@ -38,6 +38,11 @@ pub enum Cause {
         /// The `cfg` predicate that it needs.
         needs: String,
     },
+    /// Only a release build has it.
+    ReleaseOnly {
+        /// The `cfg` predicate that it needs.
+        needs: String,
+    },
     /// Whether it ran cannot be measured.
     Unmeasurable {
         /// The reason.
@@ -65,6 +70,9 @@ impl fmt::Display for Cause {
                 )
             }
             Self::FeatureOff { needs } => write!(f, "left out by a feature: needs {needs}"),
+            Self::ReleaseOnly { needs } => {
+                write!(f, "only a `--release` build has it: needs {needs}")
+            }
             Self::Unmeasurable { because } => write!(f, "cannot be measured: {because}"),
         }
     }

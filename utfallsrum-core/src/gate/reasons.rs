@@ -51,6 +51,7 @@ fn of_the_run(report: &GateReport) -> Vec<String> {
 pub(super) fn hints(report: &GateReport) -> Vec<String> {
     let causes = || report.gaps.iter().map(|gap| &gap.cause);
     let feature_off = |cause: &Cause| matches!(cause, Cause::FeatureOff { .. });
+    let release_only = |cause: &Cause| matches!(cause, Cause::ReleaseOnly { .. });
     let expired = |staleness: &Staleness| matches!(staleness, Staleness::Expired { .. });
     let stale = || report.stale_entries.iter().map(|entry| &entry.staleness);
     let hints = [
@@ -60,7 +61,12 @@ pub(super) fn hints(report: &GateReport) -> Vec<String> {
              or unite several feature sets with `gate DIR_A DIR_B`",
         ),
         (
-            !causes().all(feature_off),
+            causes().any(release_only),
+            "test what only a release build has with `gate --release`, \
+             or unite both profiles with `gate DIR_A DIR_B`",
+        ),
+        (
+            causes().any(|cause| !feature_off(cause) && !release_only(cause)),
             "test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries",
         ),
         (

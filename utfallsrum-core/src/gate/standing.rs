@@ -68,6 +68,9 @@ impl<'a> Rules<'a> {
             Reach::FeatureOff(needs) => Some(State::Uncovered(Cause::FeatureOff {
                 needs: needs.clone(),
             })),
+            Reach::ReleaseOnly(needs) => Some(State::Uncovered(Cause::ReleaseOnly {
+                needs: needs.clone(),
+            })),
             Reach::Unmeasurable(because) => Some(State::Uncovered(Cause::Unmeasurable {
                 because: because.clone(),
             })),

@@ -51,6 +51,8 @@ pub enum Reach {
     NotBuilt(String),
     /// The chosen features left it out. It needs this predicate, such as `feature = "tls"`.
     FeatureOff(String),
+    /// Only the release profile builds it. It needs this predicate, such as `not(debug_assertions)`.
+    ReleaseOnly(String),
     /// It was built, but whether it ran cannot be measured, for this reason.
     Unmeasurable(String),
     /// It was built and did not run.
@@ -60,12 +62,6 @@ pub enum Reach {
     NeedsHit,
     /// It executed.
     Ran,
-}
-
-impl Reach {
-    fn is_built(&self) -> bool {
-        !matches!(self, Self::NotBuilt(_) | Self::FeatureOff(_))
-    }
 }
 
 /// Unites the findings of shards and feature sets item by item: built in any, ran in any.
@@ -88,19 +84,9 @@ pub fn unite(findings: impl IntoIterator<Item = Surface>) -> Vec<Surface> {
     items
 }
 
-/// Picks the item that decides for a key that several share: the built one that got least far.
-///
-/// An item that a feature left out is ignored if its `cfg` twin was built. Without a twin it
-/// competes too, and makes the key a gap. Items of different packages or handlers are not twins,
-/// even though they share a key.
+/// Picks the item that decides for a key that several share, as `cfg` twins do: the one that got
+/// least far. An item for another platform decides only if there is no other.
 pub(super) fn deciding<'a>(items: &[&'a Surface]) -> Option<&'a Surface> {
-    let built = || items.iter().filter(|item| item.reach.is_built());
-    let has_built_twin = |item: &Surface| {
-        built().any(|twin| twin.package == item.package && twin.handler == item.handler)
-    };
-    let left_out = (items.iter())
-        .filter(|item| matches!(item.reach, Reach::FeatureOff(_)) && !has_built_twin(item));
-    (built().chain(left_out).min_by_key(|item| &item.reach))
-        .or(items.first())
-        .copied()
+    let rank = |item: &&'a Surface| (matches!(item.reach, Reach::NotBuilt(_)), &item.reach);
+    items.iter().copied().min_by_key(rank)
 }

@@ -11,14 +11,14 @@ mod notes;
 mod programs;
 mod servers;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobSet};
 use utfallsrum_core::gate::SurfaceKey;
 
 use crate::resolve::Resolver;
-use crate::tree::{CrateId, CrateKind, File, FunctionId, PackageId};
+use crate::tree::{CrateId, CrateKind, File, FunctionId, PackageId, Tree};
 use crate::{Inventory, Selection, Surface, Witness};
 
 /// The chosen crates, and the files to leave out of them.
@@ -26,6 +26,8 @@ struct Discovery<'a> {
     resolver: Resolver<'a>,
     crates: Vec<CrateId>,
     excluded: GlobSet,
+    /// The key of each function that handles an entry point of a server.
+    handlers: HashMap<FunctionId, SurfaceKey>,
 }
 
 pub(super) fn inventory(
@@ -34,15 +36,17 @@ pub(super) fn inventory(
     selection: &Selection,
 ) -> Result<Inventory> {
     let tree = resolver.tree;
-    let is_chosen = |&id: &CrateId| {
-        packages.contains(&tree[id].package)
-            && matches!(tree[id].kind, CrateKind::Library | CrateKind::Binary)
-    };
-    let discovery = Discovery {
-        resolver,
-        crates: tree.crate_ids().filter(is_chosen).collect(),
-        excluded: globs(&selection.exclude)?,
-    };
+    let mut discovery = Discovery::new(resolver, packages);
+    discovery.excluded = globs(&selection.exclude)?;
+    let others = selection
+        .other_packages
+        .iter()
+        .filter_map(|name| tree.package_named(name));
+    let judged = shipped_crates(
+        tree,
+        &Vec::from_iter(others.chain(packages.iter().copied())),
+    );
+    discovery.handlers = discovery.handler_keys(&judged);
     let mut errors = discovery.crates.iter().flat_map(|&id| &tree[id].errors);
     if let Some((_, error)) = errors.find(|(file, _)| !discovery.is_excluded(file)) {
         bail!("{error}");
@@ -62,6 +66,20 @@ pub(super) fn inventory(
     Ok(Inventory { surfaces, notes })
 }
 
+/// Whether any of `packages` has a gRPC service or an MCP tool.
+pub(super) fn has_handlers(resolver: Resolver<'_>, packages: &[PackageId]) -> bool {
+    let discovery = Discovery::new(resolver, packages);
+    !discovery.handler_keys(&discovery.crates).is_empty()
+}
+
+fn shipped_crates(tree: &Tree, packages: &[PackageId]) -> Vec<CrateId> {
+    let is_chosen = |&id: &CrateId| {
+        packages.contains(&tree[id].package)
+            && matches!(tree[id].kind, CrateKind::Library | CrateKind::Binary)
+    };
+    tree.crate_ids().filter(is_chosen).collect()
+}
+
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSet::builder();
     for pattern in patterns {
@@ -72,7 +90,16 @@ fn globs(patterns: &[String]) -> Result<GlobSet> {
     Ok(set.build()?)
 }
 
-impl Discovery<'_> {
+impl<'a> Discovery<'a> {
+    fn new(resolver: Resolver<'a>, packages: &[PackageId]) -> Self {
+        Self {
+            resolver,
+            crates: shipped_crates(resolver.tree, packages),
+            excluded: GlobSet::empty(),
+            handlers: HashMap::new(),
+        }
+    }
+
     /// Whether a glob of `exclude` matches the file, or a folder that it is in.
     fn is_excluded(&self, file: &File) -> bool {
         !self.excluded.is_empty() && file.ancestors().any(|path| self.excluded.is_match(path))
@@ -118,7 +145,7 @@ impl Discovery<'_> {
         let tree = self.resolver.tree;
         let (function, path) = (&tree[id], tree.function_id(id));
         let presence = tree.presence(function.condition)?;
-        let entry_point = self.served_by(id);
+        let entry_point = self.handlers.get(&tree[id].original).cloned();
         Some(Surface {
             handler: entry_point.is_some().then(|| path.to_owned()),
             key: entry_point.unwrap_or_else(|| SurfaceKey::function(path)),

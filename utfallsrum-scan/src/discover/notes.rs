@@ -1,7 +1,6 @@
 //! Says what the surface leaves out, so that nothing is missing from it in silence.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use cargo_metadata::camino::Utf8PathBuf;
 
@@ -61,6 +60,9 @@ impl Discovery<'_> {
     fn placed_notes(&self, krate: CrateId) -> impl Iterator<Item = (&File, u32, &'static str)> {
         let tree = self.resolver.tree;
         let has_rmcp = self.depends_on(krate, "rmcp");
+        // The compiler names the file of each `include!` that it expanded.
+        let is_followed =
+            move |condition| tree.knows_files_of(krate) && tree.state(condition).is_built();
         let of_signs = tree[krate]
             .signs
             .iter()
@@ -68,7 +70,9 @@ impl Discovery<'_> {
                 _ if tree.is_test(sign.condition) => None,
                 Sign::AddsTool(line) if has_rmcp => Some((&sign.file, line, TOOLS_BY_HAND)),
                 Sign::BodyFromInput(line) => Some((&sign.file, line, BODY_FROM_INPUT)),
-                Sign::ComputedInclude(line) => Some((&sign.file, line, COMPUTED_INCLUDE)),
+                Sign::ComputedInclude(line) if !is_followed(sign.condition) => {
+                    Some((&sign.file, line, COMPUTED_INCLUDE))
+                }
                 _ => None,
             });
         let functions = tree[krate].functions.iter();
@@ -94,8 +98,6 @@ impl Discovery<'_> {
         let tree = self.resolver.tree;
         let manifest = |&krate: &CrateId| &tree[tree[krate].package].manifest_path;
         let manifests: BTreeSet<_> = self.crates.iter().map(manifest).collect();
-        let targets = tree.packages.iter().flat_map(|package| &package.targets);
-        let roots: BTreeSet<&Path> = targets.map(|it| it.src_path.as_std_path()).collect();
         let walk = |manifest: &Utf8PathBuf| {
             let mut builder = ignore::WalkBuilder::new(manifest.with_file_name("src"));
             builder.filter_entry(|entry| !entry.path().join("Cargo.toml").exists());
@@ -103,9 +105,9 @@ impl Discovery<'_> {
         };
         (manifests.into_iter().flat_map(walk))
             .filter(|entry| entry.path().extension() == Some("rs".as_ref()))
-            .filter(|entry| !roots.contains(entry.path()))
             .map(|entry| tree.file(entry.path()))
             .filter(|file| !tree.files.contains(file) && !self.is_excluded(file))
+            .filter(|file| !tree.is_root_of_target(file))
             .collect()
     }
 }

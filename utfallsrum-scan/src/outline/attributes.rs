@@ -64,7 +64,8 @@ impl<'a> Attributes<'a> {
         let required = match when {
             Cfg::Always => required,
             // A function under `cfg_attr(x, test)` is written as a test, whether `x` holds or not.
-            _ if required == Cfg::Test && !is_named(&meta, "cfg") => required,
+            // Only `cfg_attr(test, test)` means to ship it too.
+            _ if required == Cfg::Test && when != Cfg::Test && !is_named(&meta, "cfg") => required,
             when => Cfg::Any(vec![when.negated(), required]),
         };
         self.cfg = std::mem::replace(&mut self.cfg, Cfg::Always).and(required);
@@ -204,4 +205,24 @@ pub(super) fn included(tokens: TokenStream) -> Included {
         _ => (joined(&parts).filter(|path| !path.is_empty())).map(Included::Beside),
     };
     path.unwrap_or(Included::Unknown)
+}
+
+/// The attributes of `$value` if it is one of these variants of `$ty`. syn has no accessor for them.
+macro_rules! attributes_of {
+    ($value:ident, $ty:ident: $($variant:ident)*) => {
+        match $value {
+            $(syn::$ty::$variant(inner) => &inner.attrs,)*
+            _ => &[],
+        }
+    };
+}
+
+/// The attributes of the items that are outlined, but for functions.
+pub(super) fn item_attributes(item: &syn::Item) -> &[Attribute] {
+    attributes_of!(item, Item: Const Static Mod Impl Trait Struct Union Enum Type Use ExternCrate Macro)
+}
+
+/// The attributes of the expressions that can be statements under a `cfg`.
+pub(super) fn statement_attributes(expression: &Expr) -> &[Attribute] {
+    attributes_of!(expression, Expr: Block Unsafe If Match ForLoop While Loop Call MethodCall Macro Return)
 }

@@ -5,7 +5,7 @@ use std::mem;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Fields, Ident, Stmt, UseTree};
 
-use super::attributes::{Attributes, ends_in, unraw};
+use super::attributes::{Attributes, ends_in, item_attributes, statement_attributes, unraw};
 use super::{
     Impl, Item, Kind, Module, Name, Path, Shape, Source, Start, Ty, Variant, Visibility, commands,
 };
@@ -164,6 +164,8 @@ impl<'a> Outliner<'a> {
                 Some(name) => self.macro_rules(name, attributes, item.mac.tokens.clone()),
                 None => self.invocation(&item.mac, true),
             },
+            // Only an attribute macro makes Rust of it.
+            syn::Item::Verbatim(tokens) => self.loose_tokens(tokens.clone()),
             other => visit::visit_item(self, other),
         }
     }
@@ -322,24 +324,4 @@ impl From<&syn::Visibility> for Visibility {
             _ => Self::Private,
         }
     }
-}
-
-/// The attributes of `$value` if it is one of these variants of `$ty`. syn has no accessor for them.
-macro_rules! attributes_of {
-    ($value:ident, $ty:ident: $($variant:ident)*) => {
-        match $value {
-            $(syn::$ty::$variant(inner) => &inner.attrs,)*
-            _ => &[],
-        }
-    };
-}
-
-/// The attributes of the items that [`Outliner::item`] reads.
-fn item_attributes(item: &syn::Item) -> &[Attribute] {
-    attributes_of!(item, Item: Const Static Mod Impl Trait Struct Union Enum Type Use ExternCrate Macro)
-}
-
-/// The attributes of the expressions that can be statements under a `cfg`.
-fn statement_attributes(expression: &Expr) -> &[Attribute] {
-    attributes_of!(expression, Expr: Block Unsafe If Match ForLoop While Loop Call MethodCall Macro Return)
 }

@@ -8,7 +8,7 @@ use super::attributes::{Attributes, unraw};
 use super::items::Outliner;
 use super::macros::{as_group, attributes_among};
 use super::tokens::{is_group, is_punct, is_word, outside_angles, text};
-use super::{Function, Impl, Kind, Module, Name, Sign, Visibility};
+use super::{Function, Impl, Kind, Module, Name, Visibility};
 use crate::{Origin, Position};
 
 const KEYWORDS: [&str; 4] = ["fn", "impl", "mod", "trait"];
@@ -88,7 +88,8 @@ impl Outliner<'_> {
                 let paths = attributes.paths();
                 self.push(Kind::Module(name, Module { paths, items: None }));
             } else if keyword == "fn" && in_rule && ends_in_input {
-                self.push(Kind::Sign(Sign::BodyFromInput(name.line)));
+                let function = self.loose_function(candidate, candidate.keyword.span());
+                self.push(Kind::Template(name, Box::new(function)));
             }
             return;
         };
@@ -97,7 +98,11 @@ impl Outliner<'_> {
             outliner.code(body.stream());
         });
         let kind = match keyword.as_str() {
-            "fn" => Kind::Function(name, Box::new(self.loose_function(candidate, body)), items),
+            "fn" => Kind::Function(
+                name,
+                Box::new(self.loose_function(candidate, body.span())),
+                items,
+            ),
             "mod" => {
                 let (paths, items) = (attributes.paths(), Some(items));
                 Kind::Module(name, Module { paths, items })
@@ -114,19 +119,14 @@ impl Outliner<'_> {
         self.push(kind);
     }
 
-    fn loose_function(&self, candidate: &Candidate<'_>, body: &Group) -> Function {
+    fn loose_function(&self, candidate: &Candidate<'_>, body: proc_macro2::Span) -> Function {
         let qualifiers = ["pub", "const", "async", "unsafe", "extern"];
         let is_qualifier =
             |token: &&TokenTree| qualifiers.iter().any(|word| is_word(Some(token), word));
         let first = (candidate.before.iter().find(is_qualifier)).unwrap_or(candidate.keyword);
         let start = candidate.before.first().unwrap_or(first);
         Function {
-            spans: self.spans(
-                start.span(),
-                first.span(),
-                body.span(),
-                candidate.has("async"),
-            ),
+            spans: self.spans(start.span(), first.span(), body, candidate.has("async")),
             tool: None,
             takes_one_argument: false,
         }

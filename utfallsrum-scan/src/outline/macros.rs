@@ -8,8 +8,10 @@ use syn::{Attribute, Block};
 
 use super::attributes::{Attributes, included, predicate, unraw};
 use super::items::Outliner;
-use super::tokens::{is_group, is_punct, is_word, mentions, take_until, text};
-use super::{Kind, MacroRules, Site};
+use super::tokens::{
+    identifiers, is_group, is_punct, is_word, mentions, strings, take_until, text,
+};
+use super::{Call, Item, Kind, MacroRules, Sign, Site};
 use crate::Origin;
 use crate::cfg::Cfg;
 
@@ -60,10 +62,21 @@ impl Outliner<'_> {
 
     /// Outlines the call of a macro that the scan has no special knowledge of.
     fn other_macro(&mut self, name: String, input: TokenStream, among_items: bool) {
-        let mut words = Vec::new();
-        if among_items {
-            collect_words(input.clone(), &mut words);
-        }
+        let declaring = if among_items {
+            input.clone()
+        } else {
+            TokenStream::new()
+        };
+        let block = |token: TokenTree| {
+            is_group(Some(&token), Delimiter::Brace)
+                .then(|| self.source.span(token.span(), token.span()))
+        };
+        let call = Call {
+            name: name.clone(),
+            words: identifiers(declaring.clone()),
+            strings: strings(declaring),
+            blocks: input.clone().into_iter().filter_map(block).collect(),
+        };
         if among_items || mentions(input.clone(), &["fn", "use", "match"]) {
             let origin = match &self.origin {
                 Origin::MacroBody(_) => self.origin.clone(),
@@ -74,9 +87,9 @@ impl Outliner<'_> {
         } else {
             self.loose_tokens(input);
         }
-        let repeats = |kind: &Kind| matches!(kind, Kind::Invocation(last, _) if *last == name);
-        if among_items || !self.items.last().is_some_and(|last| repeats(&last.kind)) {
-            self.push(Kind::Invocation(name, words));
+        let repeats = |last: &Item| matches!(&last.kind, Kind::Call(last) if last.name == name);
+        if among_items || !call.blocks.is_empty() || !self.items.last().is_some_and(repeats) {
+            self.push(Kind::Call(Box::new(call)));
         }
     }
 
@@ -121,11 +134,7 @@ impl Outliner<'_> {
                 let mut items = outliner.collect(|outliner| {
                     outliner.with_origin(Origin::MacroBody(name.clone()), rule[1].stream());
                 });
-                // If the rule matches `fn`, each call spells its function out, and it is listed at
-                // the call. The rule's `fn $name() $body` then hides nothing.
-                if mentions(rule[0].stream(), &["fn"]) {
-                    items.retain(|item| !matches!(item.kind, Kind::Sign(_)));
-                }
+                keep_templates(&mut items, rule[0]);
                 outliner.items.extend(items);
             }
         });
@@ -141,6 +150,30 @@ impl Outliner<'_> {
             items,
         })));
     }
+}
+
+/// Decides what becomes of each `fn name() $block` among the `items` of a rule with this `matcher`.
+fn keep_templates(items: &mut Vec<Item>, matcher: &Group) {
+    items.retain_mut(|item| {
+        match &mut item.kind {
+            Kind::Group(inner) | Kind::Block(_, inner) | Kind::Impl(_, inner) => {
+                keep_templates(inner, matcher)
+            }
+            Kind::Template(name, _) => {
+                // Each call spells the function out, and it is listed there.
+                if mentions(matcher.stream(), &["fn"]) {
+                    return false;
+                }
+                // With other braces in the input, there is no telling which are the body.
+                let written = text(matcher.stream());
+                if written.matches(":block").count() != 1 || written.contains('{') {
+                    item.kind = Kind::Sign(Sign::BodyFromInput(name.line));
+                }
+            }
+            _ => {}
+        }
+        true
+    });
 }
 
 pub(super) fn as_group(token: &TokenTree) -> Option<&Group> {
@@ -217,16 +250,4 @@ fn named_class(input: TokenStream) -> Option<String> {
     let class = written.rsplit("::").next()?;
     let is_name = class.chars().all(|c| c.is_alphanumeric() || c == '_');
     (is_name && class != "_").then(|| class.to_owned())
-}
-
-fn collect_words(tokens: TokenStream, words: &mut Vec<String>) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(ident) => words.push(unraw(&ident)),
-            TokenTree::Group(group) if group.delimiter() != Delimiter::Brace => {
-                collect_words(group.stream(), words);
-            }
-            _ => {}
-        }
-    }
 }

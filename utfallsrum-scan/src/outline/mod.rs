@@ -2,6 +2,7 @@
 
 mod arms;
 mod attributes;
+mod build_script;
 mod commands;
 mod doctests;
 mod file;
@@ -16,13 +17,15 @@ mod tokens;
 mod types;
 
 pub(super) use arms::MatchArm;
+pub(super) use build_script::script_options;
 pub(super) use commands::{Command, Nested, Role};
 pub(super) use doctests::doctests;
 pub(super) use source::Source;
+pub(super) use tokens::path_literals;
 pub(super) use types::{Callee, Head, Path, Start, Ty, crate_name};
 
-use crate::FunctionSpans;
 use crate::cfg::Cfg;
+use crate::{FunctionSpans, Span};
 
 /// Something in a file, and when it is compiled.
 #[derive(Clone, Debug)]
@@ -51,8 +54,9 @@ pub(super) enum Kind {
     /// `include!`, and its line.
     Include(Included, u32),
     MacroRules(Box<MacroRules>),
-    /// A macro call: the macro's name and, where a `mod` could stand, the identifiers in the input.
-    Invocation(String, Vec<String>),
+    Call(Box<Call>),
+    /// `fn name() $block` in the body of a macro, where `$block` is the only block that it takes.
+    Template(Name, Box<Function>),
     /// A declaration of spaces, for the hits in the enclosing module, function or block.
     Site(Site),
     /// `hit!` or `sweep!`, and the class if it names one.
@@ -133,6 +137,18 @@ pub(super) struct MacroRules {
     pub(super) items: Vec<Item>,
 }
 
+/// The call of a macro.
+#[derive(Clone, Debug)]
+pub(super) struct Call {
+    pub(super) name: String,
+    /// The identifiers in its input but outside braces, if it stands where a `mod` could.
+    pub(super) words: Vec<String>,
+    /// The string literals in its input, if it stands where a `mod` could.
+    pub(super) strings: Vec<String>,
+    /// The braces directly in its input.
+    pub(super) blocks: Vec<Span>,
+}
+
 /// The argument of `include!` or `include_str!`.
 #[derive(Clone, Debug)]
 pub(super) enum Included {
@@ -167,7 +183,7 @@ pub(super) enum Sign {
     ParsesArguments(Path),
     /// A call on this line adds a tool to an rmcp router.
     AddsTool(u32),
-    /// A macro makes a function on this line, around a block from its input.
+    /// A macro makes a function on this line, around one of several blocks from its input.
     BodyFromInput(u32),
     /// The path of the `include!` on this line is not known before macros are expanded.
     ComputedInclude(u32),

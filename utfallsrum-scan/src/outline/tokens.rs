@@ -1,6 +1,10 @@
 //! Small questions about raw tokens.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::Lit;
+use syn::ext::IdentExt;
 
 pub(super) fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
@@ -42,6 +46,53 @@ pub(super) fn mentions(tokens: TokenStream, words: &[&str]) -> bool {
         TokenTree::Group(group) => mentions(group.stream(), words),
         _ => false,
     })
+}
+
+/// The identifiers among the tokens, but for those in braces. They are sorted and distinct.
+pub(super) fn identifiers(tokens: TokenStream) -> Vec<String> {
+    let words = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Ident(ident) => vec![ident.unraw().to_string()],
+        TokenTree::Group(it) if it.delimiter() != Delimiter::Brace => identifiers(it.stream()),
+        _ => Vec::new(),
+    });
+    Vec::from_iter(BTreeSet::from_iter(words))
+}
+
+/// The values of the string literals among the tokens, at any depth.
+pub(super) fn strings(tokens: TokenStream) -> Vec<String> {
+    let texts = tokens.into_iter().flat_map(|token| match token {
+        TokenTree::Literal(literal) => match Lit::new(literal) {
+            Lit::Str(text) => vec![text.value()],
+            _ => Vec::new(),
+        },
+        TokenTree::Group(group) => strings(group.stream()),
+        _ => Vec::new(),
+    });
+    texts.collect()
+}
+
+/// The string literals in a file that may be paths, each with whether it is in the input of
+/// `include_str!`, `include_dir!` or another macro with such a name.
+pub(crate) fn path_literals(text: &str) -> Vec<(String, bool)> {
+    let mut found = Vec::new();
+    let mut streams = Vec::from_iter(text.parse::<TokenStream>().map(|all| (all, false)));
+    while let Some((stream, is_included)) = streams.pop() {
+        let tokens = Vec::from_iter(stream);
+        for (index, token) in tokens.iter().enumerate() {
+            if let TokenTree::Group(group) = token {
+                let includes = matches!(&tokens[..index], [.., name, bang]
+                    if is_punct(Some(bang), '!') && name.to_string().starts_with("include_"));
+                streams.push((group.stream(), is_included || includes));
+            } else {
+                found.extend(
+                    strings(token.clone().into())
+                        .pop()
+                        .map(|it| (it, is_included)),
+                );
+            }
+        }
+    }
+    found
 }
 
 /// The tokens as text with normalized spacing, so that reformatting the source changes no id.

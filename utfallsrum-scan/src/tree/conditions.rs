@@ -1,6 +1,6 @@
 //! Evaluates the `cfg` of the code in the tree.
 
-use super::{ConditionId, CrateId, Tree};
+use super::{ConditionId, CrateId, PackageId, Tree};
 use crate::cfg::{Cfg, State};
 use crate::{Presence, distinct};
 
@@ -37,20 +37,26 @@ impl Requirements {
         match state {
             _ if state.is_test() => None,
             _ if state.is_built() => Some(Presence::Built),
-            _ if state.here == Some(false) => Some(Presence::NotBuilt(unmet())),
+            _ if state.released == Some(true) => Some(Presence::ReleaseOnly(unmet())),
+            _ if state.here == Some(false) && state.released_here == Some(false) => {
+                Some(Presence::NotBuilt(unmet()))
+            }
             _ => Some(Presence::LeftOutByFeature(unmet())),
         }
     }
 
     /// The `cfg`s that do not hold. In place of a macro stand those of its first call or definition.
     fn unmet(&self, tree: &Tree, macros_left: usize) -> Vec<Cfg> {
-        let explain = |(krate, cfg): &(CrateId, Cfg)| match tree.behind(*krate, cfg).first() {
-            _ if tree.evaluate(*krate, cfg).shipped == Some(true) => Vec::new(),
-            Some(&first) if macros_left > 0 => {
-                (Self::default().within(tree, first)).unmet(tree, macros_left - 1)
-            }
-            _ => vec![cfg.clone()],
-        };
+        let explain =
+            |(krate, cfg): &(CrateId, Cfg)| match tree.behind(*krate, cfg).first() {
+                _ if tree.evaluate(*krate, cfg).shipped == Some(true) => Vec::new(),
+                Some(&first) if macros_left > 0 => {
+                    (Self::default().within(tree, first)).unmet(tree, macros_left - 1)
+                }
+                _ => vec![cfg.with_options(&|it| {
+                    Some(tree.set_by_script(tree[*krate].package, it)?.0.clone())
+                })],
+            };
         self.0.iter().flat_map(explain).collect()
     }
 }
@@ -109,18 +115,63 @@ impl Tree {
         .map_or(&[], Vec::as_slice)
     }
 
-    fn evaluate(&self, krate: CrateId, cfg: &Cfg) -> State {
-        let package = &self[self[krate].package];
-        cfg.evaluate(&|atom| match atom {
+    /// The state of a feature or an option that cargo and rustc decide.
+    fn given(&self, package: PackageId, atom: &Cfg) -> State {
+        let (package, configuration) = (&self[package], &self.configuration);
+        let option = match atom {
             // `required-features` may name a dependency's feature, as `dependency/feature`.
             Cfg::Feature(name) if package.features.contains_key(name) || name.contains('/') => {
-                State::configured(self.configuration.has_feature(&package.id, name), None)
+                return State::configured(configuration.has_feature(&package.id, name), None);
             }
-            Cfg::Feature(_) => State::configured(Some(false), Some(false)),
-            Cfg::Option(option) => {
-                let is_set = self.configuration.has_option(&package.id, option);
-                State::configured(is_set, is_set)
-            }
+            // A build script or `--cfg` may set a feature that the manifest does not declare.
+            Cfg::Feature(name) => &format!("feature=\"{name}\""),
+            Cfg::Option(option) => option,
+            _ => return State::ALWAYS,
+        };
+        let now = configuration.has_option(&package.id, option);
+        let released = configuration.in_release(option).or(now);
+        State {
+            released,
+            released_here: released,
+            ..State::configured(now, now)
+        }
+    }
+
+    /// The predicate by which a build script seems to set `option`, and the option's state.
+    /// `None` unless features or the profile have a part in it.
+    fn set_by_script(&self, package: PackageId, option: &str) -> Option<(&Cfg, State)> {
+        let bounds = self.script_options.get(&package)?.get(option)?;
+        let now = self.configuration.has_option(&self[package].id, option);
+        let fixed = State::configured(now, now);
+        // A bound that disagrees with what the script did in this build is not the true condition.
+        let agreeing = [&bounds.at_least, &bounds.at_most]
+            .into_iter()
+            .filter_map(|cfg| {
+                let state = cfg.evaluate(&|atom| self.given(package, atom));
+                (state.shipped == now).then_some((
+                    cfg,
+                    State {
+                        tested: now,
+                        anywhere: None,
+                        ..state
+                    },
+                ))
+            });
+        match agreeing.max_by_key(|(_, state)| *state != fixed) {
+            Some((_, state)) if state == fixed => None,
+            None => Some((&bounds.at_most, State::configured(now, None))),
+            varying => varying,
+        }
+    }
+
+    fn evaluate(&self, krate: CrateId, cfg: &Cfg) -> State {
+        let package = self[krate].package;
+        cfg.evaluate(&|atom| match atom {
+            Cfg::Option(option) => match self.set_by_script(package, option) {
+                Some((_, state)) => state,
+                None => self.given(package, atom),
+            },
+            Cfg::Feature(_) => self.given(package, atom),
             // If the crate shows no call or definition, the code counts as built and is measured.
             of_macro => {
                 let states = self

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{ConditionId, Container, Crate, CrateId, File, FunctionId, Located, ScopeId};
+use crate::outline::Call;
 
 /// Where an item stands.
 #[derive(Clone)]
@@ -58,6 +59,21 @@ impl Context {
     }
 }
 
+/// A place where the scan may have missed the declaration of a module.
+pub(super) struct Host {
+    pub(super) context: Context,
+    pub(super) kind: HostKind,
+}
+
+pub(super) enum HostKind {
+    /// The top of a module.
+    Module,
+    /// An `include!` whose path is computed.
+    Include,
+    /// A macro call where a `mod` could stand.
+    Call(Rc<Call>),
+}
+
 /// Where the files of nested modules are.
 pub(super) struct Directory {
     /// What a `#[path]` is relative to.
@@ -69,6 +85,14 @@ pub(super) struct Directory {
 impl Directory {
     pub(super) fn beside(file: &Path) -> Rc<Self> {
         Self::at(file.parent().map(Path::to_owned).unwrap_or_default())
+    }
+
+    /// That of a file such as `a.rs`, whose modules are in the folder `a`.
+    pub(super) fn of_flat_file(file: &Path) -> Rc<Self> {
+        Rc::new(Self {
+            path: file.with_file_name(""),
+            stem: file.file_stem().map(|it| it.to_string_lossy().into_owned()),
+        })
     }
 
     pub(super) fn at(path: PathBuf) -> Rc<Self> {
@@ -90,15 +114,11 @@ impl Directory {
     /// The file of `mod name;`, and its directory.
     pub(super) fn child(&self, root: &Path, name: &str) -> (PathBuf, Rc<Self>) {
         let path = self.of_children();
-        let (flat, nested) = (
-            path.join(format!("{name}.rs")),
-            path.join(name).join("mod.rs"),
-        );
-        if !root.join(&flat).is_file() && root.join(&nested).is_file() {
-            let directory = Self::beside(&nested);
-            return (nested, directory);
+        let flat = path.join(format!("{name}.rs"));
+        let nested = path.join(name).join("mod.rs");
+        match !root.join(&flat).is_file() && root.join(&nested).is_file() {
+            true => (nested.clone(), Self::beside(&nested)),
+            false => (flat.clone(), Self::of_flat_file(&flat)),
         }
-        let stem = Some(name.to_owned());
-        (flat, Rc::new(Self { path, stem }))
     }
 }

@@ -7,8 +7,9 @@ use std::{fs, io, thread};
 
 use cargo_metadata::Edition;
 
-use super::{File, Tree};
-use crate::outline::{Item, Source};
+use super::{File, PackageId, Tree};
+use crate::distinct;
+use crate::outline::{Item, Source, script_options};
 
 /// syn recurses as deeply as the code nests, and generated code nests deeply.
 const STACK_SIZE: usize = 512 << 20;
@@ -35,12 +36,12 @@ impl Tree {
     pub(super) fn read_all(&self, requests: &[&Request]) -> impl Iterator<Item = Outline> + use<> {
         let mut dependencies = self.packages.iter().flat_map(|it| &it.dependencies);
         let wants_arms = dependencies.any(|dependency| dependency.name == "clap");
-        let mut distinct: HashMap<&Request, Arc<OnceLock<Outline>>> = HashMap::new();
+        let mut unique: HashMap<&Request, Arc<OnceLock<Outline>>> = HashMap::new();
         let slots = requests
             .iter()
-            .map(|&request| distinct.entry(request).or_default().clone());
+            .map(|&request| unique.entry(request).or_default().clone());
         let slots: Vec<_> = slots.collect();
-        let queue = Mutex::new(distinct.into_iter());
+        let queue = Mutex::new(unique.into_iter());
         let next = || queue.lock().ok()?.next();
         let work = || {
             while let Some((request, slot)) = next() {
@@ -60,6 +61,29 @@ impl Tree {
         slots
             .into_iter()
             .map(move |slot| take(slot).expect("the queue was emptied"))
+    }
+
+    /// Notes the options that the build script of `package` sets by a feature or the profile.
+    pub(super) fn read_build_script(&mut self, package: PackageId) {
+        let Some(script) = self[package].targets.iter().find(|it| it.is_custom_build()) else {
+            return;
+        };
+        let files = self.configuration.files(script.src_path.as_std_path());
+        let files = distinct(
+            files
+                .map(|(file, _)| file)
+                .chain([script.src_path.as_ref()]),
+        );
+        let texts = Vec::from_iter(files.into_iter().flat_map(fs::read_to_string));
+        let features = Vec::from_iter(self[package].features.keys());
+        let read = || script_options(&texts, &features);
+        let mut options = thread::scope(|scope| {
+            let builder = thread::Builder::new().stack_size(STACK_SIZE);
+            (builder.spawn_scoped(scope, read))
+                .map_or_else(|_| read(), |it| it.join().expect("reading does not panic"))
+        });
+        options.retain(|_, it| it.at_most.depends_on_cargo() || it.at_least.depends_on_cargo());
+        self.script_options.insert(package, options);
     }
 
     /// The name of the file at `path`, which is absolute or from the workspace root.

@@ -1,6 +1,6 @@
 //! Adds the crates of packages to the tree.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cargo_metadata::{Edition, Metadata, Target, TargetKind};
 
@@ -26,6 +26,9 @@ impl Tree {
         let mut queue: Vec<_> = packages.iter().map(|&package| (package, targets)).collect();
         while let Some((package, targets)) = queue.pop() {
             if self.loaded.insert((package, targets)) {
+                if targets == Targets::Shipped {
+                    self.read_build_script(package);
+                }
                 let of_package = self.targets(package, targets);
                 crates
                     .extend(of_package.map(|(target, kind)| self.crate_for(package, target, kind)));
@@ -59,7 +62,7 @@ impl Tree {
         let (crates, conditions) = (self.crates.len(), self.conditions.len());
         let mut mounter = Mounter::new(self);
         add(&mut mounter);
-        mounter.finish(conditions);
+        mounter.finish(crates, conditions);
         for krate in self.crate_ids().skip(crates) {
             self[krate].externs = self.externs(self[krate].package);
         }
@@ -143,6 +146,7 @@ impl Crate {
             root_file,
             first_line: 0,
             externs: HashMap::new(),
+            files: HashSet::new(),
             macros: HashMap::new(),
             functions: Vec::new(),
             signs: Vec::new(),

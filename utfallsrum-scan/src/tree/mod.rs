@@ -1,5 +1,6 @@
 //! The crates of a workspace, put together from the outlines of their files.
 
+mod calls;
 mod conditions;
 mod context;
 mod doctests;
@@ -8,6 +9,7 @@ mod ids;
 mod load;
 mod modules;
 mod mount;
+mod undeclared;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut};
@@ -18,7 +20,7 @@ use cargo_metadata::{Edition, Package};
 
 pub(super) use conditions::Requirements;
 
-use crate::cfg::{Cfg, State};
+use crate::cfg::{Bounds, Cfg, State};
 use crate::outline::{self, MatchArm, Name, Path, Shape, Sign, Site};
 use crate::{Configuration, Position};
 
@@ -31,6 +33,8 @@ pub(super) struct Tree {
     pub(super) root: PathBuf,
     pub(super) packages: Vec<Package>,
     configuration: Configuration,
+    /// For each option that a build script sets by a feature or the profile, when it does so.
+    script_options: HashMap<PackageId, HashMap<String, Bounds>>,
     loaded: HashSet<(PackageId, Targets)>,
     pub(super) crates: Vec<Crate>,
     pub(super) scopes: Vec<Scope>,
@@ -111,6 +115,8 @@ pub(super) struct Crate {
     pub(super) first_line: u32,
     /// The workspace's libraries that it depends on, by the names that it knows them by.
     pub(super) externs: HashMap<String, CrateId>,
+    /// The files that are part of it, or that it reads as data.
+    files: HashSet<File>,
     macros: HashMap<String, Macro>,
     pub(super) functions: Vec<FunctionId>,
     pub(super) signs: Vec<Located<Sign>>,
@@ -129,6 +135,8 @@ struct Macro {
     uses: Vec<ConditionId>,
     /// Each `mod name;` in its body. The file is looked for where the macro is called.
     modules: Vec<outline::Item>,
+    /// Each `fn name() $block` in its body. Every block in a call's input makes one.
+    templates: Vec<(Cfg, Name, outline::Function)>,
     is_exported: bool,
     /// Whether its body has a `hit!` or `sweep!`.
     hits: bool,
@@ -227,6 +235,8 @@ pub(super) struct Type {
 
 #[derive(Debug)]
 pub(super) struct Impl {
+    /// What the ids of its functions start with.
+    pub(super) id: String,
     pub(super) header: outline::Impl,
     pub(super) scope: ScopeId,
     pub(super) condition: ConditionId,
@@ -268,6 +278,12 @@ impl Tree {
     /// Whether the code under `condition` exists for tests alone.
     pub(super) fn is_test(&self, condition: ConditionId) -> bool {
         self.state(condition).is_test()
+    }
+
+    /// Whether the compiler told which files it read for a crate.
+    pub(super) fn knows_files_of(&self, krate: CrateId) -> bool {
+        let root = self.root.join(&self[krate].root_file);
+        self.configuration.files(&root).next().is_some()
     }
 
     pub(super) fn crate_of(&self, scope: ScopeId) -> &Crate {

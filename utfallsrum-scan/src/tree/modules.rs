@@ -4,7 +4,7 @@ use std::mem;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::context::{Context, Directory};
+use super::context::{Context, Directory, HostKind};
 use super::files::{Failure, Request};
 use super::mount::{Mounter, Pending};
 use super::{File, Meaning, PackageId, Tree};
@@ -44,12 +44,14 @@ impl Mounter<'_> {
         }
     }
 
-    /// The `cfg`s around an item in the body of a macro, apart from where the macro is called.
-    fn cfg_within_macro(&self, context: &Context) -> Cfg {
-        let conditions = std::iter::successors(Some(context.condition), |&id| self.tree[id].outer);
-        let cfgs = conditions.map(|id| self.tree[id].cfg.clone());
-        cfgs.filter(|cfg| !matches!(cfg, Cfg::MacroUsed(_)))
-            .fold(Cfg::Always, Cfg::and)
+    /// Adds an empty module, and returns the context of its items.
+    pub(super) fn add_module(&mut self, context: &Context, name: &Name) -> Context {
+        let scope = self.scope(context.krate, Some(context.scope), Some(&name.text));
+        self.bind(context, name, Meaning::Module(scope));
+        Context {
+            scope,
+            ..context.within(&name.text)
+        }
     }
 
     fn module_at(
@@ -59,15 +61,14 @@ impl Mounter<'_> {
         path: Option<&str>,
         items: Option<Vec<Item>>,
     ) {
-        let mut inner = context.within(&name.text);
-        inner.scope = self.scope(context.krate, Some(context.scope), Some(&name.text));
-        self.bind(context, name, Meaning::Module(inner.scope));
+        let mut inner = self.add_module(context, name);
         let directory = &context.directory;
         let given = path.map(|path| directory.path.join(path));
         match (items, given) {
             (Some(items), given) => {
                 let usual = || directory.of_children().join(&name.text);
                 inner.directory = Directory::at(given.unwrap_or_else(usual));
+                self.add_host(&inner, HostKind::Module);
                 self.items(&inner, items);
             }
             (None, Some(file)) => {
@@ -88,13 +89,14 @@ impl Mounter<'_> {
             }
             _ if matches!(included, Included::Generated) => {}
             _ => {
+                self.add_host(context, HostKind::Include);
                 let sign = context.locate(Sign::ComputedInclude(line));
                 self.tree[context.krate].signs.push(sign);
             }
         }
     }
 
-    fn request(
+    pub(super) fn request(
         &mut self,
         mut context: Context,
         file: &Path,
@@ -110,6 +112,11 @@ impl Mounter<'_> {
         }
         context.outer_files = [&context.outer_files, &[file.clone()][..]].concat().into();
         context.directory = directory;
+        self.tree.files.insert(file.clone());
+        self.tree[context.krate].files.insert(file.clone());
+        if !is_fragment {
+            self.add_host(&context, HostKind::Module);
+        }
         let edition = self.tree[context.krate].edition;
         let request = Request {
             file,
@@ -125,51 +132,28 @@ impl Mounter<'_> {
 
     /// Mounts the pending files, and those that they lead to. Then it computes the states of the
     /// conditions from `first_condition` on, and notes the files that could not be read.
-    pub(super) fn finish(mut self, first_condition: usize) {
+    pub(super) fn finish(mut self, first_crate: usize, first_condition: usize) {
         let mut failures = Vec::new();
         while !self.pending.is_empty() {
             let wave = mem::take(&mut self.pending);
             let requests: Vec<_> = wave.iter().map(|pending| &pending.request).collect();
             for (outline, pending) in self.tree.read_all(&requests).zip(wave) {
-                self.tree.files.insert(pending.request.file.clone());
                 match outline {
                     Ok(items) => self.items(&pending.context, items),
                     Err(failure) => failures.push((pending, failure)),
                 }
             }
             if self.pending.is_empty() {
-                self.modules_from_macros();
+                self.follow_calls();
+            }
+            if self.pending.is_empty() {
+                self.tree.settle(first_condition);
+                self.undeclared_files(first_crate);
             }
         }
         self.tree.settle(first_condition);
         for (pending, failure) in failures {
             self.report(pending, failure);
-        }
-    }
-
-    /// Mounts each `mod name;` of a macro's body where the macro is called. For `mod $name;`, each
-    /// identifier in the call's input is a module if a file has its name.
-    fn modules_from_macros(&mut self) {
-        for (context, name, mut words) in mem::take(&mut self.invocations) {
-            words.sort();
-            words.dedup();
-            for Item { cfg, kind } in self.macro_named(&context, &name).modules.clone() {
-                let Kind::Module(mut name, module) = kind else {
-                    continue;
-                };
-                let is_variable = name.text.starts_with('$');
-                let written = [name.text.clone()];
-                let context = self.under(&context, cfg);
-                for text in if is_variable { &words[..] } else { &written } {
-                    let (file, _) = context.directory.child(&self.tree.root, text);
-                    let exists = self.tree.root.join(&file).is_file()
-                        || (!is_variable && !module.paths.is_empty());
-                    if exists && !self.tree.files.contains(&self.tree.file(&file)) {
-                        name.text.clone_from(text);
-                        self.module(&context, &name, module.clone());
-                    }
-                }
-            }
         }
     }
 
@@ -179,6 +163,10 @@ impl Mounter<'_> {
         let message = match failure {
             // rustc does not look for it, and published crates often leave such files out.
             Failure::Missing if state.is_test() || !state.is_built() => return,
+            // The compiler found every file, so a macro moved this one or dropped the `mod`.
+            Failure::Missing if self.tree.knows_files_of(pending.context.krate) => return,
+            // A file that a computed `include!` may have read turns out to be data.
+            Failure::Broken(_) if line == 0 && pending.request.is_fragment => return,
             Failure::Missing if from == file => format!("{name}: the file does not exist"),
             Failure::Missing => format!(
                 "{}:{line}: the file `{name}` does not exist",

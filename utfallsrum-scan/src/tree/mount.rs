@@ -1,24 +1,25 @@
 //! Puts the items of an outline into the tree.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::context::Context;
+use super::context::{Context, Host, HostKind};
 use super::files::Request;
 use super::{
     Binding, Container, CrateId, CrateKind, File, Function, FunctionId, Glob, Impl, ImplId, Macro,
     Meaning, Scope, ScopeId, Tree, Type, TypeId,
 };
 use crate::cfg::Cfg;
-use crate::outline::{self, Item, Kind, MacroRules, Name, Shape, Visibility};
+use crate::outline::{self, Call, Item, Kind, MacroRules, Name, Shape, Visibility};
 
 /// Adds items to the tree, which is called mounting them.
 pub(super) struct Mounter<'a> {
     pub(super) tree: &'a mut Tree,
     /// The files to read next.
     pub(super) pending: Vec<Pending>,
-    /// The macro calls that may declare modules: the place, the macro's name, and the identifiers
-    /// in the input.
-    pub(super) invocations: Vec<(Context, String, Vec<String>)>,
+    /// The macro calls that may declare modules or functions, until all macros are known.
+    pub(super) calls: Vec<(Context, Rc<Call>)>,
+    pub(super) hosts: HashMap<CrateId, Vec<Host>>,
 }
 
 /// A file that waits to be read.
@@ -26,7 +27,7 @@ pub(super) struct Pending {
     /// The context that its items will have.
     pub(super) context: Context,
     pub(super) request: Request,
-    /// The file and line of the `mod` or `include!` that names it.
+    /// The file and line of the `mod` or `include!` that names it. The line is 0 if none does.
     pub(super) named_at: (File, u32),
 }
 
@@ -39,7 +40,8 @@ impl<'a> Mounter<'a> {
         Self {
             tree,
             pending: Vec::new(),
-            invocations: Vec::new(),
+            calls: Vec::new(),
+            hosts: HashMap::new(),
         }
     }
 
@@ -106,7 +108,15 @@ impl<'a> Mounter<'a> {
                 }
                 Kind::Include(included, line) => self.include(context, &included, line),
                 Kind::MacroRules(rules) => self.macro_rules(context, *rules),
-                Kind::Invocation(name, words) => self.invocation(context, name, words),
+                Kind::Call(call) => self.call(context, *call),
+                Kind::Template(name, function) => {
+                    let cfg = self.cfg_within_macro(context);
+                    if let Some(in_macro) = &context.in_macro {
+                        self.macro_named(context, in_macro)
+                            .templates
+                            .push((cfg, name, *function));
+                    }
+                }
                 Kind::Site(site) => {
                     self.tree[context.scope].declares = true;
                     let sites = match self.tree[krate].kind {
@@ -181,7 +191,7 @@ impl<'a> Mounter<'a> {
         self.items(&inner, items);
     }
 
-    fn function(
+    pub(super) fn function(
         &mut self,
         context: &Context,
         name: Name,
@@ -241,6 +251,7 @@ impl<'a> Mounter<'a> {
         let mut inner = context.within(&label.unwrap_or_else(|| header.qualified_label()));
         inner.container = Container::Impl(ImplId(self.tree.impls.len()));
         self.tree.impls.push(Impl {
+            id: inner.prefix.to_string(),
             header,
             scope: context.scope,
             condition: context.condition,
@@ -258,16 +269,35 @@ impl<'a> Mounter<'a> {
         self.block(&body.within(&format!("{}!", rules.name)), rules.items);
     }
 
-    fn invocation(&mut self, context: &Context, name: String, words: Vec<String>) {
-        let uses = &mut self.macro_named(context, &name).uses;
+    fn call(&mut self, context: &Context, call: Call) {
+        let uses = &mut self.macro_named(context, &call.name).uses;
         if uses.last() != Some(&context.condition) {
             uses.push(context.condition);
         }
-        if self.tree[context.scope].module == context.scope {
-            self.invocations.push((context.clone(), name, words));
+        let call = Rc::new(call);
+        let is_in_module = self.tree[context.scope].module == context.scope;
+        if is_in_module {
+            self.add_host(context, HostKind::Call(call.clone()));
         } else {
-            self.tree[context.scope].macros_used.push(name);
+            self.tree[context.scope].macros_used.push(call.name.clone());
         }
+        if is_in_module || !call.blocks.is_empty() {
+            self.calls.push((context.clone(), call));
+        }
+    }
+
+    pub(super) fn add_host(&mut self, context: &Context, kind: HostKind) {
+        let hosts = self.hosts.entry(context.krate).or_default();
+        let context = context.clone();
+        hosts.push(Host { context, kind });
+    }
+
+    /// The `cfg`s around an item in the body of a macro, apart from where the macro is called.
+    pub(super) fn cfg_within_macro(&self, context: &Context) -> Cfg {
+        let conditions = std::iter::successors(Some(context.condition), |&id| self.tree[id].outer);
+        let cfgs = conditions.map(|id| self.tree[id].cfg.clone());
+        cfgs.filter(|cfg| !matches!(cfg, Cfg::MacroUsed(_)))
+            .fold(Cfg::Always, Cfg::and)
     }
 
     pub(super) fn macro_named(&mut self, context: &Context, name: &str) -> &mut Macro {

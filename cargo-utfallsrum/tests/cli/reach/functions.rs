@@ -168,7 +168,8 @@ fn what_a_feature_leaves_out_is_a_gap_until_some_run_has_it() {
     let [without, with] = ["a", "b"].map(|name| folders.path().join(name).display().to_string());
 
     let report = verdict(&mut gate(&project, &["--records", &without]));
-    assert_eq!(gaps(&report), ["demo::extra::f", "demo[bin:tool]::main"]);
+    let left_out = ["demo::extra::f", "demo::twin", "demo[bin:tool]::main"];
+    assert_eq!(gaps(&report), left_out);
     (project.run(&["gate", &without]).exits(1)).prints("--all-features");
 
     (project.run(&["test", "--all-features", "--records", &with])).exits(0);

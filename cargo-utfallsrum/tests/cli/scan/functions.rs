@@ -75,6 +75,19 @@ fn keys(#[case] source: &str, #[case] expected: &[&str]) {
 #[case("cfg(feature = \"off\")", Some(" (feature)"))]
 #[case("cfg(not(feature = \"on\"))", Some(" (feature)"))]
 #[case("cfg(any(windows, feature = \"off\",))", Some(" (feature)"))]
+#[case("cfg(debug_assertions)", Some(""))]
+#[case("cfg(not(debug_assertions))", Some(" (release)"))]
+#[case(
+    "cfg(all(not(debug_assertions), feature = \"off\"))",
+    Some(" (feature)")
+)]
+#[case("cfg(all(not(debug_assertions), windows))", Some(" (not built)"))]
+#[case(
+    "cfg(all(not(debug_assertions), debug_assertions))",
+    Some(" (not built)")
+)]
+#[case("cfg(panic = \"abort\")", Some(" (not built)"))]
+#[case("cfg_attr(test, test)", Some(""))]
 #[case("cfg(windows)", Some(" (not built)"))]
 #[case("cfg(fuzzing)", Some(" (not built)"))]
 #[case("cfg(false)", Some(" (not built)"))]

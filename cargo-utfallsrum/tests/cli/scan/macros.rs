@@ -57,6 +57,11 @@ use super::{Scanned, assert_surfaces, manifest};
      #[macro_export] macro_rules! for_users { () => { fn b() {} } }",
     &["demo::inner!::a (feature)", "demo::for_users!::b"]
 )]
+#[case::a_macro_that_is_handed_to_another(
+    "macro_rules! make { () => { fn a() {} } } macro_rules! with { ($m:ident) => { $m!(); } }
+     with!(make); #[cfg(test)] mod tests { make!(); }",
+    &["demo::make!::a"]
+)]
 #[case::modules_by_name(
     "macro_rules! modules { ($($name:ident),*) => { $(pub mod $name;)* } } modules!(m);",
     &["demo::m::f"]
@@ -92,7 +97,7 @@ fn functions_in_macros(#[case] source: &str, #[case] expected: &[&str]) {
     "src/lib.rs:2: the path of this `include!` is computed"
 )]
 #[case(
-    "macro_rules! job { ($n:ident, $b:block) => {\nfn $n() $b } } job!(a, {});",
+    "macro_rules! job { ($n:ident, $b:block, $c:block) => {\nfn $n() $b } } job!(a, {}, {});",
     "src/lib.rs:2: this macro makes functions out of blocks"
 )]
 fn what_cannot_be_listed_gets_a_note(#[case] source: &str, #[case] expected: &str) {

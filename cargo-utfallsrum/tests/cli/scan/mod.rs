@@ -1,5 +1,6 @@
 //! The scan of the sources. Most of these tests build nothing.
 
+mod build_scripts;
 mod builds;
 mod commands;
 mod functions;
@@ -28,6 +29,11 @@ impl Scanned {
     }
 
     fn of(project: Project) -> Self {
+        Self::with_options(project, "")
+    }
+
+    /// `more` are further options, one on each line.
+    fn with_options(project: Project, more: &str) -> Self {
         let workspace = Workspace::load(Some(&project.path("Cargo.toml"))).unwrap();
         let artifacts = workspace.members().iter().map(|package| {
             let artifact = json!({
@@ -39,9 +45,9 @@ impl Scanned {
             });
             serde_json::from_value(artifact).unwrap()
         });
-        let options = "unix\ntarget_os=\"linux\"\n";
+        let options = &format!("unix\ndebug_assertions\ntarget_os=\"linux\"\n{more}");
         let mut configuration = Configuration::default();
-        artifacts.for_each(|artifact: Artifact| configuration.add(&artifact, options));
+        artifacts.for_each(|artifact: Artifact| configuration.add(&artifact, options, Vec::new()));
         Self {
             sources: Sources::new(&workspace.metadata, configuration),
             metadata: workspace.metadata,
@@ -83,6 +89,7 @@ fn listed(inventory: &Inventory) -> Vec<String> {
         let suffix = match surface.presence {
             Presence::Built => "",
             Presence::LeftOutByFeature(_) => " (feature)",
+            Presence::ReleaseOnly(_) => " (release)",
             Presence::NotBuilt(_) => " (not built)",
         };
         let key = surface.key.short();

@@ -2,8 +2,9 @@
 
 use rstest::rstest;
 use serde_json::json;
+use utfallsrum_scan::Selection;
 
-use super::{Scanned, assert_surfaces, manifest};
+use super::{Scanned, assert_surfaces, listed, manifest};
 use crate::support::Project;
 
 #[test]
@@ -47,6 +48,63 @@ fn the_gate_lists_and_measures_each_handler_once() {
 fn a_service_is_known_by_its_trait(#[case] header: &str) {
     let source = format!("{header} {{ async fn hello(&self, request: R) {{}} }}");
     assert_surfaces(&[("src/lib.rs", &source)], &["grpc:Greeter.hello"]);
+}
+
+#[rstest]
+#[case::versions_on_one_type(
+    &[("pb::v1::", "S"), ("pb::v2::", "S")],
+    &["grpc:v1.Greeter.hello", "grpc:v2.Greeter.hello"]
+)]
+#[case::packages_of_one_version(
+    &[("shop::v1::", "A"), ("bank::v1::", "B")],
+    &["grpc:shop.v1.Greeter.hello", "grpc:bank.v1.Greeter.hello"]
+)]
+#[case::two_servers(
+    &[("pb::", "A"), ("pb::", "B")],
+    &["grpc:Greeter.hello in demo::<A as Greeter>", "grpc:Greeter.hello in demo::<B as Greeter>"]
+)]
+#[case::twins(&[("pb::", "S"), ("pb::", "S")], &["grpc:Greeter.hello"; 2])]
+fn services_of_one_name_are_told_apart(#[case] impls: &[(&str, &str)], #[case] expected: &[&str]) {
+    let block = |(path, ty): &(&str, &str)| {
+        format!(
+            "impl {path}greeter_server::Greeter for {ty} {{ async fn hello(&self, r: R) {{}} }}"
+        )
+    };
+    let mock = format!("#[cfg(test)] {}", block(&("other::", "Mock")));
+    let source: String = impls.iter().map(block).chain([mock]).collect();
+    assert_surfaces(&[("src/lib.rs", &source)], expected);
+}
+
+#[test]
+fn a_tool_has_one_key_whichever_packages_are_chosen() {
+    let package =
+        |name| format!("[package]\nname = '{name}'\nedition = '2024'\n[dependencies]\nrmcp = '3'");
+    let server = "impl S { #[tool] fn search(&self) {} }";
+    let mut scanned = Scanned::new(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['a', 'b']"),
+        ("a/Cargo.toml", &package("a")),
+        (
+            "a/src/lib.rs",
+            &format!("{server} impl S {{ #[tool] fn count(&self) {{}} }}"),
+        ),
+        ("b/Cargo.toml", &package("b")),
+        ("b/src/lib.rs", server),
+    ]);
+    let only_a = Selection {
+        packages: vec!["a".to_owned()],
+        other_packages: vec!["b".to_owned()],
+        ..Selection::default()
+    };
+    let all = [
+        "mcp_tool:count",
+        "mcp_tool:search in a::S",
+        "mcp_tool:search in b::S",
+    ];
+    assert_eq!(
+        listed(&scanned.sources.surfaces(&only_a).unwrap()),
+        all[..2]
+    );
+    assert_eq!(listed(&scanned.inventory()), all);
 }
 
 #[test]

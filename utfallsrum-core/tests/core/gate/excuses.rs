@@ -80,6 +80,7 @@ fn chosen_packages_are_judged_alone_and_no_excuse_is_gone() {
 
 #[rstest]
 #[case(feature_off(), None, "--all-features")]
+#[case(Reach::ReleaseOnly("not(debug_assertions)".into()), None, "--release")]
 #[case(Reach::NotRun, None, "--seed-allowlist")]
 #[case(Reach::Ran, Some((FUNCTION, None)), "delete")]
 #[case(windows(), Some((FUNCTION, Some(june(1)))), "`until`")]

@@ -217,7 +217,9 @@ fn a_space_does_not_escape_judgement_by_being_unresolved(
 #[case::one_twin_idle(&[(1, Reach::Ran), (2, Reach::NotRun)], "never ran")]
 #[case::one_twin_unproven(&[(1, Reach::Ran), (2, Reach::NeedsHit)], NO_HIT)]
 #[case::one_twin_unbuilt(&[(1, Reach::Ran), (2, windows())], "covered")]
-#[case::one_twin_off(&[(1, Reach::Ran), (2, feature_off())], "covered")]
+#[case::one_twin_off(&[(1, Reach::Ran), (2, feature_off())], r#"left out by a feature: needs feature = "tls""#)]
+#[case::both_twins_ran(
+    &[(1, Reach::Ran), (2, feature_off()), (1, feature_off()), (2, Reach::Ran)], "covered")]
 #[case::no_twin_built(&[(1, windows()), (2, feature_off())], r#"left out by a feature: needs feature = "tls""#)]
 #[case::a_twin_in_each_shard(
     &[(1, Reach::Ran), (2, Reach::NotRun), (1, Reach::NotRun), (2, Reach::Ran)], "covered")]
@@ -229,10 +231,10 @@ fn runs_unite_by_any_and_twins_by_all(#[case] findings: &[(u32, Reach)], #[case]
 }
 
 #[rstest]
-#[case::its_twin("demo::Public::search", feature_off(), false)]
+#[case::its_twin("demo::Public::search", feature_off(), true)]
 #[case::another_servers("demo::Admin::search", feature_off(), true)]
 #[case::another_platforms("demo::Admin::search", windows(), false)]
-fn a_handler_that_ran_stands_in_only_for_its_twins(
+fn a_handler_that_ran_stands_in_only_for_another_platforms(
     #[case] other: &str,
     #[case] reach: Reach,
     #[case] is_gap: bool,
