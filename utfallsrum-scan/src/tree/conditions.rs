@@ -45,18 +45,24 @@ impl Requirements {
         }
     }
 
-    /// The `cfg`s that do not hold. In place of a macro stand those of its first call or definition.
+    /// The `cfg`s that do not hold. In place of a macro stand those of its first call or definition,
+    /// and in place of a build script's option the features that it depends on.
     fn unmet(&self, tree: &Tree, macros_left: usize) -> Vec<Cfg> {
-        let explain =
-            |(krate, cfg): &(CrateId, Cfg)| match tree.behind(*krate, cfg).first() {
-                _ if tree.evaluate(*krate, cfg).shipped == Some(true) => Vec::new(),
-                Some(&first) if macros_left > 0 => {
-                    (Self::default().within(tree, first)).unmet(tree, macros_left - 1)
-                }
-                _ => vec![cfg.with_options(&|it| {
-                    Some(tree.set_by_script(tree[*krate].package, it)?.0.clone())
-                })],
-            };
+        let explain = |&(krate, ref cfg): &(CrateId, Cfg)| match (cfg, tree.behind(krate, cfg)) {
+            _ if tree.evaluate(krate, cfg).shipped == Some(true) => Vec::new(),
+            (Cfg::All(parts), _) => {
+                let parts = parts.iter().map(|part| (krate, part.clone()));
+                Self(parts.collect()).unmet(tree, macros_left)
+            }
+            (_, &[first, ..]) if macros_left > 0 => {
+                (Self::default().within(tree, first)).unmet(tree, macros_left - 1)
+            }
+            _ => {
+                let meaning =
+                    |it: &str| Some(tree.set_by_script(tree[krate].package, it)?.0.clone());
+                vec![cfg.with_options(&meaning)]
+            }
+        };
         self.0.iter().flat_map(explain).collect()
     }
 }
