@@ -1,6 +1,7 @@
 //! The command line: parses it, calls one command, and prints what that returns.
 
 use std::env;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{gate, history, report, test};
-use crate::{Cancelled, Console, Exit, Stdout};
+use crate::{Cancelled, Console, Exit, Stdout, cargo, reach};
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
@@ -46,14 +47,31 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Runs the program.
+/// Runs the program: as the subcommand, or in one of the roles in which a run starts it again.
 #[must_use]
 pub fn main() -> ExitCode {
-    if let Some(exit) = crate::reach::stand_in() {
+    if let Some(exit) = reach::stand_in() {
         return exit;
     }
+    let words = Vec::from_iter(env::args_os());
+    let ended = match words.get(1).and_then(|word| word.to_str()) {
+        Some(cargo::MONITOR_FLAG) => cargo::monitor(&words[2..]),
+        #[cfg(unix)]
+        Some(crate::process::KEEPER_FLAG) => crate::process::keep(&words[2..]),
+        _ => subcommand(words).map(ExitCode::from),
+    };
+    ended.unwrap_or_else(|error| {
+        Console::terminal(Stdout::Reserved).error(format_args!("{error:#}"));
+        match error.is::<Cancelled>() {
+            true => INTERRUPTED.into(),
+            false => Exit::Unusable.into(),
+        }
+    })
+}
+
+fn subcommand(words: Vec<OsString>) -> Result<Exit> {
     // Cargo passes the subcommand's name as the first argument; a direct call does not.
-    let words = env::args_os().enumerate();
+    let words = words.into_iter().enumerate();
     let words = words.filter(|(index, word)| *index != 1 || word != "utfallsrum");
     let cli = Cli::parse_from(words.map(|(_, word)| word));
     match cli.color {
@@ -61,20 +79,7 @@ pub fn main() -> ExitCode {
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
-    match dispatch(cli.command) {
-        Ok(exit) => exit.into(),
-        Err(error) => {
-            Console::terminal(Stdout::Reserved).error(format_args!("{error:#}"));
-            match error.is::<Cancelled>() {
-                true => INTERRUPTED.into(),
-                false => Exit::Unusable.into(),
-            }
-        }
-    }
-}
-
-fn dispatch(command: Command) -> Result<Exit> {
-    match command {
+    match cli.command {
         Command::Test(args) => {
             let (report, exit) = test::run(&args, &args.output.console()?)?;
             args.output

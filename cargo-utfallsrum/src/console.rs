@@ -102,6 +102,12 @@ impl Console {
         say(format_args!("{style}warning{style:#}:"), message);
     }
 
+    /// Prints advice about an error that was just shown.
+    pub fn hint(&self, message: impl Display) {
+        let style = style::NOTE;
+        say(format_args!("{style}hint{style:#}:"), message);
+    }
+
     /// Prints an error.
     pub fn error(&self, message: impl Display) {
         let style = style::ERROR;

@@ -14,6 +14,7 @@ pub mod gate;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod merge;
+mod process;
 pub mod reach;
 pub mod report;
 mod state;

@@ -123,15 +123,21 @@ impl RunArgs {
         if self.run_ignored.as_deref() == Some("only") {
             filters.push("--run-ignored=only".to_owned());
         }
-        let mut words = self.harness.iter();
-        while let Some(word) = words.next() {
-            let flag = word.split('=').next().unwrap_or_default();
-            match HARMLESS.iter().find(|(known, _)| *known == flag) {
-                Some((_, true)) if flag == word => drop(words.next()),
-                Some(_) => {}
-                None => filters.push(word.clone()),
-            }
-        }
+        filters.extend(filters_among(self.harness.iter().map(String::as_str)));
         filters
     }
+}
+
+/// Those of libtest's arguments that may leave tests out.
+pub(super) fn filters_among<'a>(mut words: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut filters = Vec::new();
+    while let Some(word) = words.next() {
+        let flag = word.split('=').next().unwrap_or_default();
+        match HARMLESS.iter().find(|(known, _)| *known == flag) {
+            Some((_, true)) if flag == word => drop(words.next()),
+            Some(_) => {}
+            None => filters.push(word.to_owned()),
+        }
+    }
+    filters
 }

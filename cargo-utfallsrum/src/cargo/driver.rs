@@ -1,4 +1,4 @@
-//! Cargo's commands in a run.
+//! Puts cargo's commands together, and builds the tests.
 
 use std::env;
 use std::path::Path;
@@ -6,15 +6,12 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, BuildScript, Message, Package};
-use utfallsrum_core::gate::TestStatus;
 use utfallsrum_core::record::{DECLARE_ON_LIST_VARIABLE, RECORDS_VARIABLE, ROLLUP_VARIABLE};
 
 use super::args::RunArgs;
 use super::flags::Role;
-use super::harness::has_custom_harness;
-use super::libtest::Transcript;
-use super::process::{self, Streams};
 use crate::folder::Scope;
+use crate::process::{self, Leftovers, Streams};
 use crate::{Console, Workspace};
 
 /// Cargo's configuration, from its files and the environment.
@@ -40,20 +37,6 @@ pub struct Build {
     pub scripts: Vec<BuildScript>,
 }
 
-/// How the tests went.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tested {
-    pub(crate) status: TestStatus,
-    pub(crate) ignored: u64,
-}
-
-impl Tested {
-    pub(crate) const NOT_BUILT: Self = Self {
-        status: TestStatus::BuildFailed,
-        ignored: 0,
-    };
-}
-
 type Prepare<'a> = dyn Fn(Stage, &mut Command) + 'a;
 
 /// Builds and runs the tests of one scope.
@@ -62,6 +45,8 @@ pub(crate) struct Cargo<'a> {
     pub(crate) args: &'a RunArgs,
     pub(crate) scope: &'a Scope,
     pub(crate) records: &'a Path,
+    /// The subcommand's own folder in the target directory.
+    pub(crate) state: &'a Path,
     pub(crate) console: &'a Console,
     /// Sets further variables on each command, after all of ours.
     pub(crate) prepare: &'a Prepare<'a>,
@@ -73,7 +58,7 @@ impl Cargo<'_> {
         if self.args.doc || self.args.archive_file.is_some() {
             return Ok(Some(Build::default()));
         }
-        let mut command = self.cargo_test(Stage::Build);
+        let mut command = self.cargo_test(Stage::Build)?;
         command.args(["--no-run", "--message-format=json-render-diagnostics"]);
         command.args(self.args.passed.words(Role::Selector));
         let (success, stdout) = self.capture(command)?;
@@ -92,62 +77,14 @@ impl Cargo<'_> {
         Ok(success.then_some(build))
     }
 
-    /// Runs the tests, doctests included.
-    pub(super) fn test_with_cargo(&self) -> Result<Tested> {
-        let mut command = self.cargo_test(Stage::Tests);
-        command.args(self.args.passed.words(Role::Selector));
-        command.args(self.args.doc.then_some("--doc"));
-        self.run_libtest(command)
-    }
-
-    pub(super) fn run_libtest(&self, mut command: Command) -> Result<Tested> {
-        command.arg("--no-fail-fast");
-        // Where the user sees both streams as one, cargo's lines must not overtake the tests'.
-        let streams = match self.console.relays_to_stderr() {
-            true => Streams::Both,
-            false => Streams::Stdout,
-        };
-        if streams == Streams::Both && self.console.relays_colours() && colour_flag().is_none() {
-            command.arg("--color=always");
-        }
-        // Test names go after `--`. Before it, cargo would take only one, and skip the doctests.
-        command.arg("--").args(&self.args.names);
-        command.args(&self.args.harness);
-        command.args(self.wants_libtest_colours().then_some("--color=always"));
-        let mut transcript = Transcript::default();
-        let status = process::run(command, streams, self.console, |bytes| {
-            transcript.read(bytes);
-            self.console.relay(bytes);
-        })?;
-        let hid_a_failure = status.success() && transcript.hid_a_failure();
-        if hid_a_failure {
-            self.console
-                .error("a test failed, and then another ended its binary with status 0");
-        }
-        Ok(Tested {
-            status: status_of(status.success() && !hid_a_failure),
-            ignored: transcript.ignored(),
-        })
-    }
-
-    /// Whether to pass `--color=always` to the tests, which write to our pipe and so see no
-    /// terminal. A harness other than libtest might reject the flag.
-    fn wants_libtest_colours(&self) -> bool {
-        let mut harness = self.args.harness.iter();
-        self.console.relays_colours()
-            && !harness.any(|word| word.starts_with("--color"))
-            && self.args.passed.words(Role::Selector).count() == 0
-            && !self.packages().any(has_custom_harness)
-    }
-
     pub(super) fn packages(&self) -> impl Iterator<Item = &Package> {
         let members = self.workspace.members().iter();
         members.filter(|package| self.scope.packages.contains(package.name.as_str()))
     }
 
-    pub(super) fn cargo_test(&self, stage: Stage) -> Command {
+    pub(super) fn cargo_test(&self, stage: Stage) -> Result<Command> {
         let args = self.args;
-        let mut command = self.cargo(stage, &["test"]);
+        let mut command = self.cargo(stage, &["test"])?;
         command.args(self.build_words());
         command.args(args.passed.words(Role::Verbosity));
         if args.nextest {
@@ -160,7 +97,7 @@ impl Cargo<'_> {
             command.args(option("--profile", &args.profile));
             command.args(option("--jobs", &args.jobs));
         }
-        command
+        Ok(command)
     }
 
     pub(super) fn build_words(&self) -> Vec<String> {
@@ -180,19 +117,21 @@ impl Cargo<'_> {
         words
     }
 
-    pub(super) fn cargo(&self, stage: Stage, subcommand: &[&str]) -> Command {
-        let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    pub(super) fn cargo(&self, stage: Stage, subcommand: &[&str]) -> Result<Command> {
+        let leftovers = match stage {
+            Stage::Build => Leftovers::Spare,
+            Stage::Tests => Leftovers::End,
+        };
+        let mut command =
+            process::kept(&env::var_os("CARGO").unwrap_or("cargo".into()), leftovers)?;
         command.args(subcommand);
         command.args(colour_flag());
         command.env(ROLLUP_VARIABLE, "0");
         command.env(DECLARE_ON_LIST_VARIABLE, "1");
-        // Hits in a build script or a procedural macro must not count.
-        match stage {
-            Stage::Build => command.env_remove(RECORDS_VARIABLE),
-            Stage::Tests => command.env(RECORDS_VARIABLE, self.records),
-        };
+        // The monitor sets it for tests alone. Hits in a build script or a macro must not count.
+        command.env_remove(RECORDS_VARIABLE);
         (self.prepare)(stage, &mut command);
-        command
+        Ok(command)
     }
 
     pub(super) fn capture(&self, mut command: Command) -> Result<(bool, Vec<u8>)> {
@@ -206,7 +145,7 @@ impl Cargo<'_> {
 }
 
 /// Passes our own `--color` on.
-fn colour_flag() -> Option<&'static str> {
+pub(super) fn colour_flag() -> Option<&'static str> {
     match anstream::ColorChoice::global() {
         anstream::ColorChoice::Always => Some("--color=always"),
         anstream::ColorChoice::Never => Some("--color=never"),
@@ -216,11 +155,4 @@ fn colour_flag() -> Option<&'static str> {
 
 pub(super) fn option(flag: &str, value: &Option<impl std::fmt::Display>) -> Option<String> {
     value.as_ref().map(|value| format!("{flag}={value}"))
-}
-
-pub(super) fn status_of(success: bool) -> TestStatus {
-    match success {
-        true => TestStatus::Passed,
-        false => TestStatus::Failed,
-    }
 }

@@ -1,52 +1,98 @@
-//! Reads what libtest prints, for what cargo's exit status leaves out.
+//! Reads what libtest prints, for what an exit status leaves out.
 
-/// No line of libtest is longer, so the rest of what a test prints need not be kept.
+use serde::Deserialize;
+
+/// How much of a line's end is kept. All that we look for is shorter.
 const LONGEST_LINE: usize = 4096;
 
-/// Follows a stream in which each binary ends with `test result: ok. 3 passed; …; 2 ignored; …`.
+/// Follows output in any of libtest's formats.
+///
+/// A binary first announces `running 3 tests`, and ends with a summary such as `test result: ok.
+/// 2 passed; 0 failed; 1 ignored; ...`. A test may start another test binary that prints the same
+/// in between, so only a summary of as many tests as were first announced counts as the end.
 #[derive(Debug, Default)]
 pub(super) struct Transcript {
     line: Vec<u8>,
-    ignored: u64,
-    /// Whether a test has failed since the last summary.
-    has_open_failure: bool,
-    hid_a_failure: bool,
+    /// The number of tests in the first announcement.
+    pub(super) announced: Option<u64>,
+    /// The summary that ends the first announcement.
+    pub(super) end: Option<Summary>,
+    /// The sum of the ignored tests in all summaries.
+    pub(super) ignored: u64,
+}
+
+/// The counts of a summary.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub(super) struct Summary {
+    passed: u32,
+    failed: u32,
+    ignored: u32,
+    measured: u32,
+    pub(super) filtered_out: u32,
 }
 
 impl Transcript {
     pub(super) fn read(&mut self, bytes: &[u8]) {
         for line in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.line.extend(line);
+            self.line
+                .drain(..self.line.len().saturating_sub(LONGEST_LINE));
             if line.ends_with(b"\n") {
                 let line = anstream::adapter::strip_bytes(&self.line).into_vec();
                 self.read_line(String::from_utf8_lossy(&line).trim_end());
                 self.line.clear();
             }
-            self.line.truncate(LONGEST_LINE);
         }
     }
 
     fn read_line(&mut self, line: &str) {
-        if let Some(counts) = line.strip_prefix("test result: ") {
-            let ignored = |count: &str| count.strip_suffix(" ignored")?.parse::<u64>().ok();
-            let ignored = counts.split("; ").find_map(ignored).unwrap_or(0);
-            self.ignored = self.ignored.saturating_add(ignored);
-            self.has_open_failure = false;
-        } else if line.starts_with("running ") && line.trim_end_matches('s').ends_with(" test") {
-            self.hid_a_failure |= self.has_open_failure;
-        } else {
-            let is_verbose = line.starts_with("test ") && line.ends_with(" ... FAILED");
-            self.has_open_failure |= is_verbose || line.ends_with(" --- FAILED");
+        self.announced = self.announced.or_else(|| announcement(line));
+        if let Some(summary) = Summary::in_json(line).or_else(|| Summary::in_text(line)) {
+            self.ignored = self.ignored.saturating_add(summary.ignored.into());
+            let counts = [
+                summary.passed,
+                summary.failed,
+                summary.ignored,
+                summary.measured,
+            ];
+            if self.announced == Some(counts.map(u64::from).iter().sum()) {
+                self.end = Some(summary);
+            }
+        } else if line.ends_with("</testsuites>") {
+            // The JUnit format announces nothing, and is printed at the end.
+            self.end = Some(Summary::default());
         }
     }
+}
 
-    pub(super) fn ignored(&self) -> u64 {
-        self.ignored
+fn announcement(line: &str) -> Option<u64> {
+    if let Some(rest) = line.strip_prefix("running ") {
+        return rest.split_once(" test")?.0.parse().ok();
+    }
+    let event: serde_json::Value = serde_json::from_str(suite_event(line)?).ok()?;
+    event["test_count"].as_u64()
+}
+
+/// In the JSON format, an event about the whole binary. A test's own output may precede it.
+fn suite_event(line: &str) -> Option<&str> {
+    Some(&line[line.rfind(r#"{ "type": "suite""#)?..])
+}
+
+impl Summary {
+    fn in_json(line: &str) -> Option<Self> {
+        serde_json::from_str(suite_event(line)?).ok()
     }
 
-    /// Whether a test failed in a binary that never got to its summary. Cargo reports success
-    /// there if another test called `process::exit(0)`.
-    pub(super) fn hid_a_failure(&self) -> bool {
-        self.hid_a_failure || self.has_open_failure
+    /// Libtest prints the counts in one write, but `test result: ` in another. A thread that a test
+    /// left running may print in between, so only the counts are looked for.
+    fn in_text(line: &str) -> Option<Self> {
+        let count = |word| line.rsplit_once(word)?.0.rsplit(' ').next()?.parse().ok();
+        Some(Self {
+            passed: count(" passed; ")?,
+            failed: count(" failed; ")?,
+            ignored: count(" ignored; ")?,
+            measured: count(" measured; ").unwrap_or(0),
+            filtered_out: count(" filtered out")?,
+        })
     }
 }

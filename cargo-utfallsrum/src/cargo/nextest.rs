@@ -1,27 +1,50 @@
 //! nextest's commands in a run.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use utfallsrum_core::record::RECORDS_VARIABLE;
+use cargo_metadata::semver::Version;
+use utfallsrum_core::gate::TestStatus;
 
-use super::driver::{Cargo, Stage, Tested, option, status_of};
+use super::driver::{Cargo, Stage, option};
 use super::flags::Role;
-use super::process::{self, Streams};
+use super::monitor::Session;
 use super::test_list::TestList;
+use super::tested::Tested;
+use crate::process::{self, Streams};
+
+/// The first version that tells a test its name and the number of its attempt.
+const OLDEST: Version = Version::new(0, 9, 116);
 
 /// nextest's exit codes for wrong arguments, an unmet version, a wrong filter and a wrong set-up.
 const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
 
 impl Cargo<'_> {
-    pub(super) fn test_with_nextest(&self) -> Result<Tested> {
+    /// Runs nextest and then the doctests, and adds the results to `tested`. Returns the names of
+    /// the tests that nextest was to start.
+    pub(super) fn run_nextest(
+        &self,
+        session: &Session,
+        tested: &mut Tested,
+    ) -> Result<HashSet<String>> {
         let args = self.args;
-        let list = self.list_with_nextest()?;
+        self.check_nextest_version()?;
+        let ignore = "--ignore-default-filter";
+        let is_ignored = args.passed.words(Role::Running).any(|word| word == ignore);
+        let list = self.list_with_nextest(session, is_ignored.then_some(ignore))?;
+        // This also makes the binaries that `default-filter` skips declare their spaces.
+        let list_all = || self.list_with_nextest(session, Some(ignore));
+        let unfiltered = list.has_default_filter().then(list_all).transpose()?;
+        let all = unfiltered.as_ref().unwrap_or(&list);
+        if all.selected_in_any_shard() > list.selected_in_any_shard() {
+            tested.filters.push("nextest's default-filter".to_owned());
+        }
         if args.archive_file.is_some() {
-            self.check_archive(&list)?;
+            self.check_archive(all)?;
         }
 
-        let mut command = self.nextest(Stage::Tests, "run");
+        let mut command = self.nextest(Stage::Tests, "run", session)?;
         command.arg("--no-fail-fast");
         // A shard may be empty, and a workspace may have only doctests.
         if !(args.passed.words(Role::Running)).any(|word| word.starts_with("--no-tests=")) {
@@ -29,7 +52,6 @@ impl Cargo<'_> {
         }
         command.args(args.passed.words(Role::Running));
         command.args(option("--test-threads", &args.jobs));
-        command.args(option("--partition", &args.partition));
         self.filter(&mut command);
         let relay = |bytes: &[u8]| self.console.relay(bytes);
         let status = process::run(command, Streams::Stdout, self.console, relay)?;
@@ -38,31 +60,42 @@ impl Cargo<'_> {
             !status.code().is_some_and(is_refusal),
             "cargo-nextest could not start the tests"
         );
-        let mut tested = Tested {
-            status: status_of(status.success()),
-            ignored: 0,
-        };
-        if args.partition.is_some_and(|shard| shard.number > 1) {
-            return Ok(tested);
+        if !status.success() {
+            tested.status = TestStatus::Failed;
         }
-
-        tested.ignored = list.ignored();
-        if self.wants_doctests() {
-            let mut command = self.cargo_test(Stage::Tests);
-            command.arg("--doc");
-            let doctests = self.run_libtest(command)?;
-            tested.status = tested.status.max(doctests.status);
-            tested.ignored += doctests.ignored;
+        if args.partition.is_none_or(|shard| shard.number == 1) {
+            tested.ignored = all.ignored();
+            if self.wants_doctests() {
+                self.run_cargo_test(["--doc".to_owned()], session, tested)?;
+            }
         }
-        Ok(tested)
+        Ok(list.selected().collect())
     }
 
-    /// Lists the tests of all shards. That also makes every binary declare its spaces, even one that
-    /// nextest's default filter leaves out.
-    fn list_with_nextest(&self) -> Result<TestList> {
-        let mut command = self.nextest(Stage::Build, "list");
-        command.args(["--message-format=json", "--ignore-default-filter"]);
-        command.env(RECORDS_VARIABLE, self.records);
+    fn check_nextest_version(&self) -> Result<()> {
+        let (success, stdout) =
+            self.capture(self.cargo(Stage::Build, &["nextest", "--version"])?)?;
+        ensure!(
+            success,
+            "--nextest needs cargo-nextest; see https://nexte.st"
+        );
+        let stdout = String::from_utf8_lossy(&stdout);
+        let version = stdout
+            .split_whitespace()
+            .find_map(|it| Version::parse(it).ok());
+        let version = version.context("cannot read the version of cargo-nextest")?;
+        ensure!(
+            version >= OLDEST,
+            "cargo-nextest {version} does not tell the attempts of a test apart; \
+             upgrade it to {OLDEST} or later"
+        );
+        Ok(())
+    }
+
+    /// Lists the tests. That also makes each binary declare its spaces, even one with no tests.
+    fn list_with_nextest(&self, session: &Session, flag: Option<&str>) -> Result<TestList> {
+        let mut command = self.nextest(Stage::Build, "list", session)?;
+        command.arg("--message-format=json").args(flag);
         self.filter(&mut command);
         let (success, stdout) = self.capture(command)?;
         ensure!(success, "cargo-nextest could not list the tests");
@@ -107,9 +140,9 @@ impl Cargo<'_> {
             && targets.any(|target| target.doctest)
     }
 
-    fn nextest(&self, stage: Stage, verb: &str) -> Command {
+    fn nextest(&self, stage: Stage, verb: &str, session: &Session) -> Result<Command> {
         let args = self.args;
-        let mut command = self.cargo(stage, &["nextest", verb]);
+        let mut command = self.cargo(stage, &["nextest", verb])?;
         command.args(option("--profile", &args.profile));
         command.args(args.passed.words(Role::Setup));
         if let Some(archive) = &args.archive_file {
@@ -122,12 +155,14 @@ impl Cargo<'_> {
             command.args(args.passed.words(Role::NextestBuild));
             command.args(args.passed.words(Role::Selector));
         }
-        command
+        session.attach(&mut command);
+        Ok(command)
     }
 
     fn filter(&self, nextest: &mut Command) {
         let args = self.args;
         nextest.args(args.passed.words(Role::Filter));
+        nextest.args(option("--partition", &args.partition));
         nextest.args(option("--run-ignored", &args.run_ignored));
         nextest.args(&args.names).arg("--").args(&args.harness);
     }

@@ -15,6 +15,7 @@ pub(super) struct TestList {
 struct Suite {
     package_name: String,
     binary_name: String,
+    status: String,
     #[serde(default)]
     testcases: BTreeMap<String, Case>,
 }
@@ -28,15 +29,44 @@ struct Case {
 
 #[derive(Deserialize)]
 struct FilterMatch {
+    /// Why the test does not run, if it does not.
     reason: Option<String>,
 }
 
 impl TestList {
-    /// How many tests are skipped for being ignored.
+    /// Each test, named as in a record's header.
+    fn cases(&self) -> impl Iterator<Item = (String, &Case, Option<&str>)> {
+        self.rust_suites.iter().flat_map(|(binary, suite)| {
+            suite.testcases.iter().map(move |(name, case)| {
+                let reason = case.filter_match.reason.as_deref();
+                (format!("{binary} {name}"), case, reason)
+            })
+        })
+    }
+
+    /// The tests that run in this shard.
+    pub(super) fn selected(&self) -> impl Iterator<Item = String> {
+        (self.cases()).filter_map(|(name, _, reason)| reason.is_none().then_some(name))
+    }
+
+    /// How many tests run in all shards together.
+    pub(super) fn selected_in_any_shard(&self) -> usize {
+        let reasons = self.cases().map(|(.., reason)| reason);
+        reasons
+            .filter(|it| matches!(it, None | Some("partition")))
+            .count()
+    }
+
+    /// How many tests are skipped for being ignored, in all shards together.
     pub(super) fn ignored(&self) -> u64 {
-        let cases = self.rust_suites.values().flat_map(|s| s.testcases.values());
-        let is_skipped = |case: &&Case| case.filter_match.reason.as_deref() == Some("ignored");
-        cases.filter(|case| case.ignored).filter(is_skipped).count() as u64
+        let ignored = self.cases().filter(|(_, case, _)| case.ignored);
+        ignored.filter(|(.., why)| *why == Some("ignored")).count() as u64
+    }
+
+    /// Whether `default-filter` leaves out a test, or a whole binary that may have none.
+    pub(super) fn has_default_filter(&self) -> bool {
+        (self.rust_suites.values()).any(|suite| suite.status == "skipped-default-filter")
+            || (self.cases()).any(|(.., reason)| reason == Some("default-filter"))
     }
 
     /// The package and the target of each test binary.

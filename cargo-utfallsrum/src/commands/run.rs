@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use utfallsrum_core::gate::TestStatus;
 use utfallsrum_scan::Sources;
 
 use crate::cargo::{Build, Cargo, RunArgs, Tested};
@@ -59,13 +60,14 @@ pub(super) fn execute(
         args,
         scope: &scope,
         records: &records.path,
+        state: &state.directory,
         console,
         prepare: &|_, _| {},
     };
     // An archive is built already, and `--doc` does not build the workspace's programs.
     let is_measured = measure == Measure::Surfaces && !args.doc && args.archive_file.is_none();
     let tested = match is_measured {
-        true => test_instrumented(&cargo, &state)?,
+        true => test_instrumented(&cargo)?,
         false => test(&cargo, None)?,
     };
 
@@ -75,13 +77,14 @@ pub(super) fn execute(
         scope,
         host: format!("{ARCH}-{OS}"),
         runner: args.runner(),
-        filters: args.filters(),
+        filters: [args.filters(), tested.filters].concat(),
         shard: args.partition,
         fingerprint: unbuilt.unwrap_or_else(|| contents.with_lock_file(workspace))?,
         fingerprint_without_lock: Some(contents.without_lock_file()),
         commit,
         status: tested.status,
         ignored_tests: tested.ignored,
+        damage: tested.damage,
         files: records.files()?,
     };
     console.check_cancelled()?;
@@ -96,9 +99,9 @@ pub(super) fn execute(
 }
 
 /// Tests a build with coverage counters, and so also measures which surfaces ran.
-fn test_instrumented(cargo: &Cargo<'_>, state: &StateDir) -> Result<Tested> {
+fn test_instrumented(cargo: &Cargo<'_>) -> Result<Tested> {
     let settings = cargo.workspace.settings()?;
-    let instrumentation = Instrumentation::begin(cargo.workspace, &state.directory, cargo.console)?;
+    let instrumentation = Instrumentation::begin(cargo.workspace, cargo.state, cargo.console)?;
     let mut args = cargo.args.clone();
     if let Some(apart) = instrumentation.own_target_directory() {
         args.target_dir = Some(apart.into());
@@ -122,8 +125,11 @@ fn test(cargo: &Cargo<'_>, reach: Option<(&Instrumentation, &Settings)>) -> Resu
     let inventory = selection.map(|it| sources.surfaces(&it)).transpose()?;
 
     let tested = match &build {
-        Some(_) => cargo.test()?,
-        None => Tested::NOT_BUILT,
+        Some(build) => cargo.test(build)?,
+        None => {
+            cargo.hint_at_exclude()?;
+            Tested::new(TestStatus::BuildFailed)
+        }
     };
     if let (Some((instrumentation, _)), Some(inventory), Some(build)) = (reach, inventory, build) {
         let measured = instrumentation.measure(inventory, &build.artifacts)?;

@@ -40,6 +40,9 @@ pub struct RunFile {
     pub status: TestStatus,
     /// How many tests were ignored. Of shards, the first counts them all.
     pub ignored_tests: u64,
+    /// What went unrecorded, such as the spaces of a binary that wrote no declarations.
+    #[serde(default)]
+    pub damage: BTreeSet<String>,
     /// The names of the folder's other files, so that a lost one is noticed.
     pub files: BTreeSet<String>,
 }

@@ -66,6 +66,7 @@ fn load_one(path: &Path, problems: &mut Vec<Problem>) -> Result<RunFile, Problem
         return Err(Problem::new(path, cause));
     }
     let mut file: RunFile = folder::parse(path, folder::RUN)?;
+    problems.extend(file.damage.iter().map(|cause| Problem::new(path, cause)));
     for name in file.files.symmetric_difference(&present) {
         let cause = match present.contains(name) {
             true if folder::is_record(name) => "it is foreign: run.json does not list it",

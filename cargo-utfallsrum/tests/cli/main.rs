@@ -22,3 +22,5 @@ mod usage;
 #[cfg(feature = "warehouse")]
 mod warehouse;
 mod whole_run;
+#[cfg(unix)]
+mod wholeness;

@@ -1,0 +1,138 @@
+//! The monitor's own process.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::Path;
+use std::process::{Child, Command, ExitCode};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, bail};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use utfallsrum_core::record::RECORDS_VARIABLE;
+
+use super::binary::{Harness, holds_spaces};
+use super::protocol::{EXCHANGE_VARIABLE, Event, Exchange, MONITOR_FLAG};
+use crate::cargo::libtest::Transcript;
+use crate::process::{self, Streams};
+use crate::{Console, Stdout, folder};
+
+/// Libtest's exit code when a test failed.
+const FAILED: u8 = 101;
+
+/// Rustdoc merges doctests into one program, which starts a process for each if this variable
+/// names it. Rustdoc sets it only when there is no runner.
+const MERGED_DOCTESTS_VARIABLE: &str = "RUSTDOC_DOCTEST_BIN_PATH";
+
+/// The monitor's `main`. `arguments` are those after [`MONITOR_FLAG`].
+pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
+    let (Some(exchange), [runner, binary, arguments @ ..]) =
+        (env::var_os(EXCHANGE_VARIABLE), arguments)
+    else {
+        bail!("{MONITOR_FLAG} is for this program's own use");
+    };
+    let (exchange, binary) = (Exchange(exchange.into()), Path::new(binary));
+    let mut command = command(&exchange, runner.to_string_lossy().parse()?, binary)?;
+    command.args(arguments);
+    let name = binary.file_name().unwrap_or_default().display().to_string();
+    let attempt = (env::var("NEXTEST_BINARY_ID").ok()).zip(env::var("NEXTEST_TEST_NAME").ok());
+    let test = attempt
+        .as_ref()
+        .map(|(binary, test)| format!("{binary} {test}"));
+    exchange.report(&Event::Started {
+        binary: name.clone(),
+        test: test.clone(),
+    })?;
+    let is_told_to_end = Arc::new(AtomicBool::new(false));
+    if attempt.is_some() {
+        // nextest signals a test's whole process group. The test decides when to end, not we.
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, is_told_to_end.clone())?;
+        }
+    }
+
+    let console = Console::terminal(Stdout::Shared);
+    let mut transcript = Transcript::default();
+    let status = process::follow(
+        command,
+        Streams::relayed_by(&console),
+        Child::wait,
+        |bytes| {
+            transcript.read(bytes);
+            console.relay(bytes);
+        },
+    )?;
+
+    if let Some(test) = test.filter(|_| !is_told_to_end.load(Ordering::Relaxed)) {
+        exchange.report(&Event::Ended { test })?;
+    }
+    if !has_declarations(&exchange.records_of(binary)) && holds_spaces(binary) {
+        exchange.report(&Event::Undeclared {
+            binary: name.clone(),
+        })?;
+    }
+    let runs_tests = !(arguments.iter()).any(|it| it == "--list" || it == "--help" || it == "-h");
+    if runs_tests && status.success() {
+        if let Some(cause) = missing_end(&transcript, binary) {
+            console.error(format_args!("{name} did not report its end: {cause}"));
+            return Ok(FAILED.into());
+        }
+        // nextest selects each test with a filter, so there only an empty selection is wrong.
+        let left_tests_out = match attempt {
+            Some(_) => transcript.announced == Some(0),
+            None => transcript.end.is_some_and(|end| end.filtered_out > 0),
+        };
+        if left_tests_out && Harness::of(binary) == Harness::Libtest {
+            exchange.report(&Event::LeftTestsOut)?;
+        }
+    }
+    Ok(process::end_like(status))
+}
+
+/// The command that cargo would have started, with the variables that make it record.
+fn command(exchange: &Exchange, runner: usize, binary: &Path) -> Result<Command> {
+    let plan = exchange.plan().context("cannot read the monitor's plan")?;
+    let mut command = Command::new(binary);
+    if let Some([program, arguments @ ..]) = plan.runners.get(runner).map(Vec::as_slice) {
+        command = Command::new(program);
+        command.args(arguments).arg(binary);
+    } else if binary.file_stem().is_some_and(|name| name == "rust_out") {
+        command.env(MERGED_DOCTESTS_VARIABLE, binary);
+    }
+    // A cargo that a test starts must not run its own tests in a monitor of this run.
+    for (name, value) in plan.variables {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    command.env(RECORDS_VARIABLE, exchange.records_of(binary));
+    Ok(command)
+}
+
+fn has_declarations(records: &Path) -> bool {
+    // Under nextest the folder gains a file for each test, so it is listed once and then marked.
+    let mark = records.join("declared");
+    let is_declared = |all: BTreeSet<String>| all.iter().any(|it| folder::is_declarations(it));
+    mark.exists() || (folder::entries(records).is_ok_and(is_declared) && File::create(mark).is_ok())
+}
+
+/// Why a process that exited with status 0 has failed all the same, if it has.
+fn missing_end(transcript: &Transcript, binary: &Path) -> Option<&'static str> {
+    if transcript.end.is_some() {
+        return None;
+    }
+    match (Harness::of(binary), transcript.announced) {
+        (Harness::Other, _) | (Harness::Lookalike, None) => None,
+        (_, Some(_)) => Some(
+            "a test ended its binary with status 0; \
+             code that calls `process::exit` can be tested in a child process",
+        ),
+        (Harness::Libtest, None) => Some(
+            "it exited with status 0 and announced no tests; \
+             a runner must start the binary, wait for it and pass its stdout on",
+        ),
+    }
+}

@@ -1,0 +1,65 @@
+//! Runs all the tests, and checks that the run was as whole as its arguments promise.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use utfallsrum_core::gate::TestStatus;
+
+use super::driver::{Build, Cargo};
+use super::flags::Role;
+use super::monitor::Session;
+use super::tested::Tested;
+use crate::folder::Runner;
+
+impl Cargo<'_> {
+    /// Runs the tests of `build` and the doctests, and moves their records into the run's folder.
+    pub(crate) fn test(&self, build: &Build) -> Result<Tested> {
+        let session = Session::begin(self)?;
+        let mut tested = Tested::new(TestStatus::Passed);
+        let expected = match self.args.runner() {
+            Runner::Nextest => self.run_nextest(&session, &mut tested)?,
+            Runner::Cargo => {
+                let selectors = self.args.passed.words(Role::Selector);
+                let selectors = selectors.chain(self.args.doc.then(|| "--doc".to_owned()));
+                self.run_cargo_test(selectors, &session, &mut tested)?;
+                test_binaries(build)
+            }
+        };
+        let seen = session.finish(self.records)?;
+
+        if self.args.filters().is_empty() {
+            if seen.left_tests_out {
+                tested.filters.push("a runner's own filter".to_owned());
+            }
+            if self.rustdoc_filters()? {
+                tested.filters.push("rustdocflags".to_owned());
+            }
+        }
+        for filter in &tested.filters {
+            let warning = format!("the run is partial: {filter} left tests out");
+            self.console.warn(warning);
+        }
+        tested.damage.extend(seen.undeclared.iter().map(|binary| {
+            format!(
+                "{binary} holds outcome spaces and declared none; it must exit normally, and its \
+                 runner must keep the variables UTFALLSRUM_* and let it write to the target directory"
+            )
+        }));
+        if let Some(unseen) = expected.difference(&seen.started).min()
+            && tested.status == TestStatus::Passed
+        {
+            tested.damage.insert(format!(
+                "`{unseen}` was not started through cargo's target runner, where its end is checked; \
+                 a wrapper script of nextest needs `target-runner = \"within-wrapper\"`"
+            ));
+        }
+        Ok(tested)
+    }
+}
+
+/// The file names of the binaries that `cargo test` runs.
+fn test_binaries(build: &Build) -> HashSet<String> {
+    let tests = build.artifacts.iter().filter(|built| built.profile.test);
+    let names = tests.filter_map(|built| built.executable.as_ref()?.file_name());
+    names.map(str::to_owned).collect()
+}
