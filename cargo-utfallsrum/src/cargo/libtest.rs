@@ -25,7 +25,7 @@ pub(super) struct Transcript {
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 pub(super) struct Summary {
     passed: u32,
-    failed: u32,
+    pub(super) failed: u32,
     ignored: u32,
     measured: u32,
     pub(super) filtered_out: u32,

@@ -1,6 +1,6 @@
 //! nextest's commands in a run.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +9,7 @@ use utfallsrum_core::gate::TestStatus;
 
 use super::driver::{Cargo, Stage, option};
 use super::flags::Role;
-use super::monitor::Session;
+use super::monitor::{Session, Start};
 use super::test_list::TestList;
 use super::tested::Tested;
 use crate::process::{self, Streams};
@@ -21,13 +21,13 @@ const OLDEST: Version = Version::new(0, 9, 116);
 const NEXTEST_REFUSALS: [i32; 4] = [2, 92, 94, 96];
 
 impl Cargo<'_> {
-    /// Runs nextest and then the doctests, and adds the results to `tested`. Returns the names of
-    /// the tests that nextest was to start.
+    /// Runs nextest and then the doctests, and adds the results to `tested`. Returns the
+    /// processes that nextest was to start.
     pub(super) fn run_nextest(
         &self,
         session: &Session,
         tested: &mut Tested,
-    ) -> Result<HashSet<String>> {
+    ) -> Result<BTreeSet<Start>> {
         let args = self.args;
         self.check_nextest_version()?;
         let ignore = "--ignore-default-filter";

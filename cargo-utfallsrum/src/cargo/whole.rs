@@ -1,13 +1,13 @@
 //! Runs all the tests, and checks that the run was as whole as its arguments promise.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use utfallsrum_core::gate::TestStatus;
 
 use super::driver::{Build, Cargo};
 use super::flags::Role;
-use super::monitor::Session;
+use super::monitor::{Session, Start};
 use super::tested::Tested;
 use crate::folder::Runner;
 
@@ -45,11 +45,12 @@ impl Cargo<'_> {
                  runner must keep the variables UTFALLSRUM_* and let it write to the target directory"
             )
         }));
-        if let Some(unseen) = expected.difference(&seen.started).min()
+        if let Some(unseen) = expected.difference(&seen.started).next()
             && tested.status == TestStatus::Passed
         {
+            let unseen = unseen.test.as_ref().unwrap_or(&unseen.binary);
             tested.damage.insert(format!(
-                "`{unseen}` was not started through cargo's target runner, where its end is checked; \
+                "`{unseen}` was not started directly by cargo's target runner, where its end is checked; \
                  a wrapper script of nextest needs `target-runner = \"within-wrapper\"`"
             ));
         }
@@ -57,9 +58,13 @@ impl Cargo<'_> {
     }
 }
 
-/// The file names of the binaries that `cargo test` runs.
-fn test_binaries(build: &Build) -> HashSet<String> {
+/// The processes that `cargo test` starts, but for the doctests.
+fn test_binaries(build: &Build) -> BTreeSet<Start> {
     let tests = build.artifacts.iter().filter(|built| built.profile.test);
     let names = tests.filter_map(|built| built.executable.as_ref()?.file_name());
-    names.map(str::to_owned).collect()
+    let start = |name: &str| Start {
+        binary: name.to_owned(),
+        test: None,
+    };
+    names.map(start).collect()
 }

@@ -12,4 +12,5 @@ mod session;
 
 pub(crate) use play::monitor;
 pub(crate) use protocol::MONITOR_FLAG;
+pub(super) use protocol::Start;
 pub(super) use session::Session;

@@ -14,7 +14,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use utfallsrum_core::record::RECORDS_VARIABLE;
 
 use super::binary::{Harness, holds_spaces};
-use super::protocol::{EXCHANGE_VARIABLE, Event, Exchange, MONITOR_FLAG};
+use super::protocol::{EXCHANGE_VARIABLE, Event, Exchange, MONITOR_FLAG, Start};
 use crate::cargo::libtest::Transcript;
 use crate::process::{self, Streams};
 use crate::{Console, Stdout, folder};
@@ -41,10 +41,11 @@ pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
     let test = attempt
         .as_ref()
         .map(|(binary, test)| format!("{binary} {test}"));
-    exchange.report(&Event::Started {
+    let start = Start {
         binary: name.clone(),
         test: test.clone(),
-    })?;
+    };
+    exchange.report(&Event::Started(start))?;
     let is_told_to_end = Arc::new(AtomicBool::new(false));
     if attempt.is_some() {
         // nextest signals a test's whole process group. The test decides when to end, not we.
@@ -75,8 +76,8 @@ pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
     }
     let runs_tests = !(arguments.iter()).any(|it| it == "--list" || it == "--help" || it == "-h");
     if runs_tests && status.success() {
-        if let Some(cause) = missing_end(&transcript, binary) {
-            console.error(format_args!("{name} did not report its end: {cause}"));
+        if let Some(cause) = hidden_failure(&transcript, binary) {
+            console.error(format_args!("{name} {cause}"));
             return Ok(FAILED.into());
         }
         // nextest selects each test with a filter, so there only an empty selection is wrong.
@@ -120,18 +121,22 @@ fn has_declarations(records: &Path) -> bool {
 }
 
 /// Why a process that exited with status 0 has failed all the same, if it has.
-fn missing_end(transcript: &Transcript, binary: &Path) -> Option<&'static str> {
-    if transcript.end.is_some() {
+fn hidden_failure(transcript: &Transcript, binary: &Path) -> Option<&'static str> {
+    if transcript.end.is_some_and(|end| end.failed == 0) {
         return None;
     }
-    match (Harness::of(binary), transcript.announced) {
-        (Harness::Other, _) | (Harness::Lookalike, None) => None,
-        (_, Some(_)) => Some(
-            "a test ended its binary with status 0; \
+    match (Harness::of(binary), transcript.announced, transcript.end) {
+        (Harness::Other, ..) | (Harness::Lookalike, None, _) => None,
+        (_, _, Some(_)) => Some(
+            "reported a failed test and exited with status 0; \
+             a runner must pass the binary's exit status on",
+        ),
+        (_, Some(_), None) => Some(
+            "did not report its end: a test ended its binary with status 0; \
              code that calls `process::exit` can be tested in a child process",
         ),
-        (Harness::Libtest, None) => Some(
-            "it exited with status 0 and announced no tests; \
+        (Harness::Libtest, None, None) => Some(
+            "did not report its end: it exited with status 0 and announced no tests; \
              a runner must start the binary, wait for it and pass its stdout on",
         ),
     }

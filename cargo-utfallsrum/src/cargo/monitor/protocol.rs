@@ -22,20 +22,29 @@ pub(super) struct Plan {
     pub(super) variables: Vec<(String, Option<OsString>)>,
 }
 
-/// What a monitor saw. A test is named as in a record's header, and is `None` except under nextest.
+/// What a process is started for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Start {
+    /// The name of the binary's file.
+    pub(crate) binary: String,
+    /// Under nextest, the one test that it runs, named as in a record's header.
+    pub(crate) test: Option<String>,
+}
+
+/// What a monitor saw.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Event {
-    /// A process was started.
-    Started {
-        binary: String,
-        test: Option<String>,
-    },
+    Started(Start),
     /// The process of this test ended without being told to.
-    Ended { test: String },
+    Ended {
+        test: String,
+    },
     /// A process left out tests that it was started to run.
     LeftTestsOut,
     /// This binary holds spaces, and its process did not declare them.
-    Undeclared { binary: String },
+    Undeclared {
+        binary: String,
+    },
 }
 
 /// The folder.

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use utfallsrum_core::record::Record;
 
 use super::install::Installation;
-use super::protocol::{Event, Exchange};
+use super::protocol::{Event, Exchange, Start};
 use crate::cargo::driver::Cargo;
 use crate::folder;
 
@@ -25,8 +25,7 @@ pub(crate) struct Session {
 /// What the monitors saw.
 #[derive(Debug, Default)]
 pub(crate) struct Seen {
-    /// The file name of each binary that was started, and each test that nextest started.
-    pub(crate) started: HashSet<String>,
+    pub(crate) started: BTreeSet<Start>,
     /// Whether a process left out tests that it was started to run.
     pub(crate) left_tests_out: bool,
     /// The file names of the binaries that hold spaces and declared none.
@@ -67,10 +66,9 @@ impl Session {
         let mut cut_short = HashSet::new();
         for event in (self.exchange.events()).context("cannot read what the monitors saw")? {
             match event {
-                Event::Started { binary, test } => {
-                    seen.started.insert(binary);
-                    cut_short.extend(test.clone());
-                    seen.started.extend(test);
+                Event::Started(start) => {
+                    cut_short.extend(start.test.clone());
+                    seen.started.insert(start);
                 }
                 Event::Ended { test } => drop(cut_short.remove(&test)),
                 Event::LeftTestsOut => seen.left_tests_out = true,

@@ -113,3 +113,15 @@ fn a_failed_member_that_cargo_would_leave_out_gets_a_hint() {
     project.write("src/lib.rs", "fn");
     assert!(!project.run(&["test"]).exits(3).stderr.contains("--exclude"));
 }
+
+#[test]
+fn libtest_is_recognised_however_the_binary_was_linked() {
+    let stripped = "profile.test = { lto = true, strip = true, opt-level = 'z' }";
+    for manifest in ["lib.proc-macro = true", stripped] {
+        let project = Project::new(&[
+            ("Cargo.toml", &format!("package.name = 'demo'\n{manifest}")),
+            ("src/lib.rs", "#[test] fn quits() { std::process::exit(0) }"),
+        ]);
+        project.run(&["test"]).exits(3).complains(NO_END);
+    }
+}

@@ -77,9 +77,16 @@ fn what_nextests_configuration_leaves_out_is_noticed() {
     let wrapped = "experimental = ['wrapper-scripts']
         profile.default.scripts = [{ filter = 'test(spare)', run-wrapper = 'env' }]
         scripts.wrapper.env.command = 'env'\n";
-    with(wrapped, &[])
-        .exits(2)
-        .complains("`demo tests::spare` was not started through");
-    let mended = format!("{wrapped}scripts.wrapper.env.target-runner = 'within-wrapper'");
-    assert_eq!(with(&mended, &[]).exits(0).json()["green"], true);
+    let placed = |how| {
+        with(
+            &format!("{wrapped}scripts.wrapper.env.target-runner = '{how}'"),
+            &[],
+        )
+    };
+    for how in ["ignore", "around-wrapper"] {
+        placed(how)
+            .exits(2)
+            .complains("`demo tests::spare` was not started directly");
+    }
+    assert_eq!(placed("within-wrapper").exits(0).json()["green"], true);
 }

@@ -13,13 +13,18 @@ fn host() -> String {
 
 #[test]
 fn a_runner_that_loses_tests_or_records_gives_no_green() {
-    let project = sign(&format!("{BOTH} #[test] fn spare() {{}}"));
+    let project = sign(&format!(
+        "{BOTH} #[test] fn spare() {{ assert!(std::env::var(\"FAIL\").is_err()) }}"
+    ));
     project.write(".cargo/config.toml", "target.'cfg(unix)'.runner = './run'");
     let with = |runner: &str| {
         script(&project, "run", runner);
         test(&project, &[])
     };
     assert_eq!(with(r#"exec "$@""#).exits(0).json()["green"], true);
+    with(r#"FAIL=1 "$@" | cat"#)
+        .exits(3)
+        .complains("reported a failed test");
     with("true").exits(3).complains("announced no tests");
     with(r#"exec "$@" --list"#).exits(3);
     assert_eq!(
