@@ -73,8 +73,8 @@ pub use utfallsrum_runtime::{Emit, rows};
 
 /// Declares spaces for the rest of a file, and for the modules declared after it.
 ///
-/// It takes what [`macro@outcome_space`] takes, with `;` between spaces. It cannot stand within the
-/// reach of another declaration.
+/// It takes what [`macro@outcome_space`] takes, with `;` between spaces. It cannot stand where
+/// another declaration is in scope.
 ///
 /// ```
 /// use utfallsrum::{hit, outcome_spaces};

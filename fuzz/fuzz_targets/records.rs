@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(reader) = reader::RecordReader::new(bytes) else {
         return;
     };
-    assert_eq!(reader.header.format, utfallsrum_core::record::FORMAT);
+    assert!((1..=utfallsrum_core::record::FORMAT).contains(&reader.header.format));
 
     // One space takes everything, so that any two declarations and facts can meet.
     let mut space = Space::default();

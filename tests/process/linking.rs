@@ -28,6 +28,14 @@ fn each_linker_keeps_a_space_that_nothing_hits(#[values("bfd", "gold")] linker: 
     assert_eq!(run.scores(), ["f 0/1"]);
 }
 
+/// `register!` calls a macro that is not part of linkme's public interface. After an upgrade, compare
+/// that call with what `#[distributed_slice]` now emits for an element, and then note the version here.
+#[test]
+fn registration_was_checked_against_this_version_of_linkme() {
+    let lock = fs::read_to_string(Path::new(CHECKOUT).join("Cargo.lock")).unwrap();
+    assert!(lock.contains("name = \"linkme-impl\"\nversion = \"0.3.40\""));
+}
+
 #[test]
 fn two_versions_in_one_binary_each_keep_their_spaces() {
     let library = r#"

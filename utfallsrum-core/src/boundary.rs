@@ -1,8 +1,9 @@
 //! The values at the borders between classes, and the ranges that classes hold.
 
 use std::cmp::Ordering;
+use std::fmt::Display;
 
-use crate::notation::{Condition, Literal, Operator};
+use crate::notation::{Condition, Constant, Literal, Operator};
 use crate::number::{Number, NumberType};
 
 /// A comparison in a guard between a numeric expression and a constant.
@@ -18,32 +19,41 @@ pub struct Border {
 }
 
 impl Border {
+    /// The border `subject operator constant`.
+    #[must_use]
+    pub fn new(subject: &str, operator: Operator, constant: &dyn Display) -> Self {
+        let (subject, constant) = (subject.to_owned(), constant.to_string());
+        Self {
+            subject,
+            operator,
+            constant,
+        }
+    }
+
     /// The integers on either side of the border, or the float itself, as far as `ty` has them.
     #[must_use]
     pub fn values(&self, ty: NumberType) -> Vec<Number> {
-        let Some(literal) = Literal::parse(&self.constant) else {
-            return Vec::new();
-        };
-        let position = literal.position(ty);
-        let offsets: &[i128] = match (position.tie, self.operator) {
-            _ if ty.is_float() => &[0],
-            (Ordering::Greater, _) => &[],
-            (Ordering::Less, _) | (_, Operator::AtMost | Operator::Greater) => &[0, 1],
-            (_, Operator::Less | Operator::AtLeast) => &[-1, 0],
-            (_, Operator::Equal | Operator::Unequal) => &[-1, 0, 1],
-        };
-        nearby(ty, position.rank, offsets).collect()
+        let literal = Literal::parse(&self.constant);
+        let values = literal.map(|literal| values(self.operator, &literal.constant, ty));
+        values.into_iter().flatten().collect()
     }
 }
 
-/// The boundary values of several borders, in ascending order.
-#[must_use]
-pub fn values(borders: &[Border], ty: NumberType) -> Vec<Number> {
-    let mut values = Vec::new();
-    for border in borders {
-        values.append(&mut border.values(ty));
-    }
-    ascending(values)
+/// [`Border::values`] for a constant that is already parsed. It allocates nothing.
+pub fn values(
+    operator: Operator,
+    constant: &Constant,
+    ty: NumberType,
+) -> impl Iterator<Item = Number> + use<> {
+    let position = constant.position(ty);
+    let offsets: &[i128] = match (position.tie, operator) {
+        _ if ty.is_float() => &[0],
+        (Ordering::Greater, _) => &[],
+        (Ordering::Less, _) | (_, Operator::AtMost | Operator::Greater) => &[0, 1],
+        (_, Operator::Less | Operator::AtLeast) => &[-1, 0],
+        (_, Operator::Equal | Operator::Unequal) => &[-1, 0, 1],
+    };
+    nearby(ty, position.rank, offsets)
 }
 
 fn ascending(mut values: Vec<Number>) -> Vec<Number> {
@@ -87,22 +97,20 @@ pub(crate) struct Stretch {
     pub(crate) guards: Vec<usize>,
 }
 
-/// Cuts the values of `ty` wherever one of the guards changes, and ends with NaN for a float. The
-/// guards compare nothing but the parameter at `position` with numbers.
-pub(crate) fn stretches(ty: NumberType, guards: &[(usize, Condition)]) -> Vec<Stretch> {
+/// Cuts the values of `ty` wherever one of the guards changes, and ends with NaN for a float. Each
+/// guard comes with the position of the one parameter that it compares with numbers.
+pub(crate) fn stretches(ty: NumberType, guards: &[(usize, &Condition)]) -> Vec<Stretch> {
     let borders = guards.iter().flat_map(|(_, guard)| guard.borders());
     let number = |rank| Number { ty, rank };
-    let mut written: Vec<Number> = borders.map(|(.., c)| number(c.position(ty).rank)).collect();
-    written.sort_unstable();
+    let constants = borders.map(|(.., literal)| literal.constant.position(ty).rank);
+    let written = ascending(constants.map(number).collect());
     let is_written = |rank| written.binary_search(&number(rank)).is_ok();
 
     let (lowest, highest) = ty.ranks().into_inner();
     let mut starts: Vec<Number> = ty.at(lowest).into_iter().collect();
-    starts.extend(
-        written
-            .iter()
-            .flat_map(|limit| nearby(ty, limit.rank, &[0, 1])),
-    );
+    for limit in &written {
+        starts.extend(nearby(ty, limit.rank, &[0, 1]));
+    }
     let starts = ascending(starts);
     let ends = starts.iter().skip(1).map(|next| next.rank - 1);
     let ends = ends.chain([highest]).map(number);
@@ -110,7 +118,7 @@ pub(crate) fn stretches(ty: NumberType, guards: &[(usize, Condition)]) -> Vec<St
     let mut stretches: Vec<Stretch> = Vec::new();
     let nan = ty.nan().map(|nan| (nan, nan));
     for (first, last) in starts.iter().copied().zip(ends).chain(nan) {
-        let holds = |(position, guard): &(usize, Condition)| {
+        let holds = |(position, guard): &(usize, &Condition)| {
             guard.holds(&vec![Some(first); position + 1], &None)
         };
         let guards: Vec<usize> = (0..guards.len()).filter(|&i| holds(&guards[i])).collect();

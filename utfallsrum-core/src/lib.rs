@@ -8,6 +8,7 @@ pub mod boundary;
 pub mod gate;
 #[cfg(feature = "gate")]
 pub mod history;
+pub mod model;
 pub mod notation;
 pub mod number;
 mod outcome;

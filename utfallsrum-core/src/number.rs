@@ -73,10 +73,8 @@ impl NumberType {
     /// NaN, for a float.
     #[must_use]
     pub fn nan(self) -> Option<Number> {
-        self.is_float().then_some(Number {
-            ty: self,
-            rank: NAN_RANK,
-        })
+        let rank = NAN_RANK;
+        self.is_float().then_some(Number { ty: self, rank })
     }
 }
 
@@ -183,17 +181,14 @@ impl Number {
     pub fn compare(&self, other: &Self, negate: bool) -> Option<Ordering> {
         if self.is_nan() || other.is_nan() {
             return None;
-        }
-        if self.ty as u8 == other.ty as u8 && !negate {
+        } else if self.ty as u8 == other.ty as u8 && !negate {
             return Some(self.rank.cmp(&other.rank));
         }
         let ((our_sign, ours), (their_sign, theirs)) = (self.split(), other.split());
         let their_sign = if negate { -their_sign } else { their_sign };
-        let by_size = ours.partial_cmp(&theirs)?;
-        let by_size = if our_sign < 0 {
-            by_size.reverse()
-        } else {
-            by_size
+        let by_size = match our_sign < 0 {
+            true => theirs.partial_cmp(&ours)?,
+            false => ours.partial_cmp(&theirs)?,
         };
         Some(our_sign.cmp(&their_sign).then(by_size))
     }
@@ -227,12 +222,15 @@ impl Number {
 /// The shortest text that reads back as the same value: `0`, `0.1`, `1e-45`, `inf`, `NaN`.
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = match self.ty {
-            NumberType::F32 => format!("{:?}", f32::from(*self)),
-            NumberType::F64 => format!("{:?}", f64::from(*self)),
-            NumberType::U128 => u128::from(*self).to_string(),
-            _ => self.rank.to_string(),
-        };
-        f.write_str(text.strip_suffix(".0").unwrap_or(&text))
+        // `Debug` writes a whole float below 1e16 with `.0`, and `Display` never uses an exponent.
+        let is_whole = self.approximate().fract() == 0.0 && self.approximate().abs() < 1e16;
+        match self.ty {
+            NumberType::F32 if is_whole => write!(f, "{}", f32::from(*self)),
+            NumberType::F64 if is_whole => write!(f, "{}", f64::from(*self)),
+            NumberType::F32 => write!(f, "{:?}", f32::from(*self)),
+            NumberType::F64 => write!(f, "{:?}", f64::from(*self)),
+            NumberType::U128 => write!(f, "{}", u128::from(*self)),
+            _ => write!(f, "{}", self.rank),
+        }
     }
 }

@@ -154,13 +154,11 @@ impl SpaceReport {
     /// The space as an [`Outcome`], for its rows.
     #[must_use]
     pub fn outcome(&self, values: Values) -> Outcome {
-        let summary = &self.summary;
-        outcome(
-            &summary.function,
-            &self.classes,
-            &summary.undeclared_hits,
-            values,
-        )
+        let mut outcome = outcome(&self.summary.function, &self.classes, values);
+        for name in &self.summary.undeclared_hits {
+            outcome.hit(name, "");
+        }
+        outcome
     }
 }
 
@@ -171,34 +169,21 @@ pub fn percent(score: f64) -> u32 {
     most.min((score * 100.0).round() as u32)
 }
 
-pub(crate) fn outcome(
-    function: &str,
-    classes: &[ClassReport],
-    undeclared_hits: &[String],
-    values: Values,
-) -> Outcome {
+pub(crate) fn outcome(function: &str, classes: &[ClassReport], values: Values) -> Outcome {
     let declared = classes.iter().map(|class| (&class.name, &class.contract));
     let mut outcome = Outcome::for_fn(function).classes(declared);
     for class in classes {
         let is_shown = values == Values::Shown || !class.by_hand;
-        let source = class
-            .evidence
-            .as_deref()
-            .filter(|_| is_shown)
-            .unwrap_or_default();
+        let source = class.evidence.as_deref().filter(|_| is_shown);
+        let source = source.unwrap_or_default();
         match (class.status, &class.values, values) {
             (ClassStatus::Swept, Some(shown), Values::Shown) => {
                 outcome.hit(&class.name, format!("{source} with {shown}"));
             }
-            (ClassStatus::Swept, ..) => {
-                outcome.hit(&class.name, source);
-            }
+            (ClassStatus::Swept, ..) => _ = outcome.hit(&class.name, source),
             (ClassStatus::Failed, ..) => outcome.fail(&class.name),
             (ClassStatus::Unswept, ..) => {}
         }
-    }
-    for name in undeclared_hits {
-        outcome.hit(name, "");
     }
     outcome
 }

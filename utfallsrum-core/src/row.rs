@@ -101,10 +101,9 @@ impl Outcome {
             rows.push(row(name.clone(), status, message, metric));
         }
 
-        let status = if self.is_complete() {
-            RowStatus::Pass
-        } else {
-            RowStatus::Fail
+        let status = match self.is_complete() {
+            true => RowStatus::Pass,
+            false => RowStatus::Fail,
         };
         let name = format!("{}/{ASPECT}", self.function());
         let counts = format!("{} of {} classes swept", self.exercised(), self.declared());

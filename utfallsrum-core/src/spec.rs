@@ -3,13 +3,13 @@
 //! It travels as one string literal, which costs the compiler far less than the same data as a
 //! constant. Both ends are of one version, so the encoding may change freely.
 
-use std::fmt::{Display, Write};
-use std::str::FromStr;
+use std::fmt::Write;
 
-use crate::notation::Operator;
-use crate::record::{ClassDeclaration, Subject};
+use crate::boundary::Border;
+use crate::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place, SpaceId, Subject};
+use crate::notation::{Comparison, Condition, Literal, Name, Operand, Operator};
 
-/// All that the runtime needs to know of a space.
+/// The part of a declaration that is known when it is expanded, and where a hit puts its numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spec {
     /// What it is the space of.
@@ -18,54 +18,14 @@ pub struct Spec {
     pub is_attribute: bool,
     /// The declared names of the parameters.
     pub parameters: Vec<String>,
-    /// The numbers that a hit can hand over: each parameter, and then each other expression that
-    /// a guard compares with a constant.
+    /// The source text of each *slot*: a position in the array of numbers that a hit hands to the
+    /// runtime. The parameters come first, and then each other expression that a guard compares
+    /// with a constant.
     pub slots: Vec<String>,
     /// The classes, in written order.
-    pub classes: Vec<ClassSpec>,
+    pub classes: Vec<ClassDeclaration>,
     /// The comparisons in the guards.
     pub borders: Vec<BorderSpec>,
-}
-
-/// A class, and who checks each side of its contract.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ClassSpec {
-    /// What the records say of it.
-    pub declaration: ClassDeclaration,
-    /// The left side.
-    pub guard: GuardKind,
-    /// The right side.
-    pub result: ResultKind,
-    /// For [`ResultKind::Panics`], what the message must contain.
-    pub panic_text: String,
-}
-
-/// The left side of a contract.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GuardKind {
-    /// Words, which nothing checks.
-    Words,
-    /// The runtime evaluates it.
-    Arithmetic,
-    /// The expansion of a hit evaluates it.
-    Rust,
-    /// `_`
-    Any,
-    /// `else`
-    Else,
-}
-
-/// The right side of a contract.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResultKind {
-    /// Only the hit's own assertion.
-    Unchecked,
-    /// The runtime evaluates it.
-    Arithmetic,
-    /// The expansion of a hit evaluates it.
-    Rust,
-    /// `panics`
-    Panics,
 }
 
 /// A comparison of the number in a slot.
@@ -83,127 +43,138 @@ pub struct BorderSpec {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Limit {
     /// A written number.
-    Literal(String),
+    Literal(Literal),
     /// The named constant at this position in the list that a hit hands over.
     Constant(usize),
     /// The parameter in this slot. That is no border, but a sweep tries its value.
     Parameter(usize),
 }
 
-// Each list is in the order of its enum's variants.
-const GUARDS: [GuardKind; 5] = {
-    use GuardKind::*;
-    [Words, Arithmetic, Rust, Any, Else]
-};
-const RESULTS: [ResultKind; 4] = {
-    use ResultKind::*;
-    [Unchecked, Arithmetic, Rust, Panics]
-};
-const OPERATORS: [Operator; 6] = {
-    use Operator::*;
-    [Less, AtMost, Greater, AtLeast, Equal, Unequal]
-};
-
 impl Spec {
-    /// Its fields in order, each as its length, a colon and its text.
+    /// The whole declaration, given what is known only once the code is compiled.
+    #[must_use]
+    pub fn declaration(&self, id: SpaceId, place: Place) -> Declaration {
+        let written = |border: &BorderSpec| match &border.limit {
+            Limit::Literal(value) => Some(Border::new(
+                &self.slots[border.slot],
+                border.operator,
+                value,
+            )),
+            Limit::Constant(_) | Limit::Parameter(_) => None,
+        };
+        Declaration {
+            id,
+            subject: self.subject.clone(),
+            place,
+            parameters: self.parameters.clone(),
+            classes: self.classes.clone(),
+            borders: self.borders.iter().filter_map(written).collect(),
+        }
+    }
+
+    /// Its values in order, each as its length, a colon and its text.
     #[must_use]
     pub fn encode(&self) -> String {
         let mut encoded = String::new();
-        let mut put = |fields: &[&dyn Display]| {
-            for field in fields {
-                let text = field.to_string();
-                let _ = write!(encoded, "{}:{text}", text.len());
-            }
-        };
-        let is_surface = matches!(self.subject, Subject::Surface(_));
-        put(&[&is_surface, &self.subject.as_str(), &self.is_attribute]);
-        for names in [&self.parameters, &self.slots] {
-            put(&[&names.len()]);
-            names.iter().for_each(|name| put(&[name]));
-        }
-        put(&[&self.classes.len()]);
-        for class in &self.classes {
-            let declared = &class.declaration;
-            put(&[&declared.name, &declared.contract, &declared.at_least]);
-            put(&[
-                &(class.guard as u8),
-                &(class.result as u8),
-                &class.panic_text,
-            ]);
-        }
-        put(&[&self.borders.len()]);
-        for border in &self.borders {
-            put(&[&border.slot, &(border.operator as u8)]);
-            match &border.limit {
-                Limit::Literal(text) => put(&[&'l', text]),
-                Limit::Constant(position) => put(&[&'c', position]),
-                Limit::Parameter(slot) => put(&[&'p', slot]),
-            }
-        }
+        self.put(&mut encoded);
         encoded
     }
 
     /// Reads what [`encode`](Self::encode) wrote.
     #[must_use]
-    pub fn decode(encoded: &str) -> Option<Self> {
-        let mut fields = Fields(encoded);
-        Some(Self {
-            subject: match fields.next()? {
-                true => Subject::Surface(fields.next()?),
-                false => Subject::Function(fields.next()?),
-            },
-            is_attribute: fields.next()?,
-            parameters: fields.list(Fields::next)?,
-            slots: fields.list(Fields::next)?,
-            classes: fields.list(Fields::class)?,
-            borders: fields.list(Fields::border)?,
-        })
+    pub fn decode(mut encoded: &str) -> Option<Self> {
+        Self::take(&mut encoded)
     }
 }
 
-struct Fields<'a>(&'a str);
+trait Encoded: Sized {
+    fn put(&self, to: &mut String);
+    fn take(from: &mut &str) -> Option<Self>;
+}
 
-impl Fields<'_> {
-    fn next<T: FromStr>(&mut self) -> Option<T> {
-        let (length, rest) = self.0.split_once(':')?;
-        let field;
-        (field, self.0) = rest.split_at_checked(length.parse().ok()?)?;
-        field.parse().ok()
+fn put_text(text: &str, to: &mut String) {
+    let _ = write!(to, "{}:{text}", text.len());
+}
+
+fn take_text<'a>(from: &mut &'a str) -> Option<&'a str> {
+    let (length, rest) = from.split_once(':')?;
+    let text;
+    (text, *from) = rest.split_at_checked(length.parse().ok()?)?;
+    Some(text)
+}
+
+impl<T: Encoded> Encoded for Vec<T> {
+    fn put(&self, to: &mut String) {
+        self.len().put(to);
+        self.iter().for_each(|item| item.put(to));
     }
 
-    fn list<T>(&mut self, item: fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
-        let mut items = Vec::new();
-        for _ in 0..self.next::<usize>()? {
-            items.push(item(self)?);
+    fn take(from: &mut &str) -> Option<Self> {
+        let mut items = Self::new();
+        for _ in 0..usize::take(from)? {
+            items.push(T::take(from)?);
         }
         Some(items)
     }
+}
 
-    fn class(&mut self) -> Option<ClassSpec> {
-        let (name, contract, at_least) = (self.next()?, self.next()?, self.next()?);
-        let guard = *GUARDS.get(self.next::<usize>()?)?;
-        Some(ClassSpec {
-            declaration: ClassDeclaration {
-                name,
-                contract,
-                checked: guard != GuardKind::Words,
-                at_least,
-            },
-            guard,
-            result: *RESULTS.get(self.next::<usize>()?)?,
-            panic_text: self.next()?,
-        })
+impl Encoded for Condition {
+    fn put(&self, to: &mut String) {
+        self.alternatives.put(to);
     }
 
-    fn border(&mut self) -> Option<BorderSpec> {
-        Some(BorderSpec {
-            slot: self.next()?,
-            operator: *OPERATORS.get(self.next::<usize>()?)?,
-            limit: match self.next()? {
-                'l' => Limit::Literal(self.next()?),
-                'c' => Limit::Constant(self.next()?),
-                _ => Limit::Parameter(self.next()?),
-            },
-        })
+    fn take(from: &mut &str) -> Option<Self> {
+        Vec::take(from).map(Self::from)
     }
+}
+
+/// Implements [`Encoded`] for types that are plain text, for structs and for enums.
+macro_rules! encoded {
+    (text $($ty:ty),*) => {$(
+        impl Encoded for $ty {
+            fn put(&self, to: &mut String) { put_text(&self.to_string(), to) }
+            fn take(from: &mut &str) -> Option<Self> { take_text(from)?.parse().ok() }
+        }
+    )*};
+    (struct $($ty:ty { $($field:ident),* })*) => {$(
+        impl Encoded for $ty {
+            fn put(&self, to: &mut String) { $(self.$field.put(to);)* }
+            fn take(from: &mut &str) -> Option<Self> { Some(Self { $($field: Encoded::take(from)?),* }) }
+        }
+    )*};
+    (enum $($ty:ty { $($variant:ident $(($data:ident))?),* })*) => {$(
+        impl Encoded for $ty {
+            fn put(&self, to: &mut String) {
+                match self {$(
+                    Self::$variant $(($data))? => { put_text(stringify!($variant), to); $($data.put(to);)? }
+                )*}
+            }
+            fn take(from: &mut &str) -> Option<Self> {
+                match take_text(from)? {
+                    $(stringify!($variant) => { $(let $data = Encoded::take(from)?;)? Some(Self::$variant $(($data))?) })*
+                    _ => None,
+                }
+            }
+        }
+    )*};
+}
+
+encoded!(text bool, u64, usize, String, Literal);
+
+encoded! { struct
+    BorderSpec { slot, operator, limit }
+    ClassDeclaration { name, contract, guard, result, at_least }
+    Comparison { name, operator, other }
+    Spec { subject, is_attribute, parameters, slots, classes, borders }
+}
+
+encoded! { enum
+    ClassResult { Unchecked, Arithmetic(condition), Rust, Panics(text) }
+    Guard { Words, Arithmetic(condition), Rust(condition), Any, Else }
+    Limit { Literal(literal), Constant(position), Parameter(slot) }
+    Name { Parameter(position), Output }
+    Operand { Literal(literal), Name(name), Negated(name) }
+    Operator { Less, AtMost, Greater, AtLeast, Equal, Unequal }
+    Option<Condition> { None, Some(condition) }
+    Subject { Function(path), Surface(key), Emitted(path) }
 }

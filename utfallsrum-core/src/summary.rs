@@ -36,7 +36,7 @@ impl UtfallsrumSummary {
 
 /// The keys in `ran` whose summary meets the threshold; all of `ran` when it is 0.
 #[must_use]
-#[inline] // Compiled only where it is used, which spares users' builds.
+#[inline] // An inline function is compiled only where it is used, which spares users' builds.
 pub fn covered_with_utfallsrum(
     ran: &BTreeSet<String>,
     summaries: &BTreeMap<String, UtfallsrumSummary>,

@@ -1,7 +1,8 @@
-//! What an arm of the dispatcher hands to `expand!`: the writer, and the reader.
+//! Writes and reads the tokens that an arm of the dispatcher hands to `expand!`. They tell a hit what
+//! it needs to know of its space:
 //!
 //! ```text
-//! $crate key spec {header} {expressions} {parameters} {constants} {selection} {classes} (hit)
+//! $crate key spec {header} {expressions} {parameters} {constants} {choice} {classes} (hit)
 //! ```
 
 use proc_macro2::{Literal, Span, TokenStream, TokenTree};
@@ -10,17 +11,13 @@ use syn::{Error, Result};
 
 use crate::borders::Watched;
 use crate::contract::{Contract, Syntax};
-use crate::declaration::Header;
+use crate::header::Header;
 use crate::tokens::{is_word, isolate};
 
 /// A class as an arm carries it: its position, and its contract.
-pub(crate) struct ArmClass(TokenStream);
-
-impl ArmClass {
-    pub(crate) fn new(position: usize, contract: &TokenStream) -> Self {
-        let contract = isolate(contract.clone());
-        Self(quote!(#position { #contract }))
-    }
+pub(crate) fn class(position: usize, contract: &TokenStream) -> TokenStream {
+    let contract = isolate(contract.clone());
+    quote!(#position { #contract })
 }
 
 /// The part that all arms of a space share.
@@ -30,27 +27,23 @@ pub(crate) fn shared(
     header: TokenStream,
     watched: &Watched,
 ) -> TokenStream {
-    let Watched {
-        parameters,
-        expressions,
-        constants,
-    } = watched;
+    let (parameters, expressions) = (&watched.parameters, &watched.expressions);
+    let constants = &watched.constants;
     let constants = constants.iter().map(|(slot, expr)| quote!(#slot { #expr }));
     let named = isolate(quote!({ #header } { #({ #expressions })* }));
     quote!(#key #spec #named { #(#parameters)* } { #(#constants)* })
 }
 
-/// `selection` is the position of a class, `_` or `sweep`.
+/// `choice` is the position of a class, `_` or `sweep`.
 pub(crate) fn arm(
     pattern: &TokenStream,
     shared: &TokenStream,
-    selection: &TokenStream,
-    classes: &[ArmClass],
+    choice: &TokenStream,
+    classes: &[TokenStream],
 ) -> TokenStream {
-    let classes = classes.iter().map(|class| &class.0);
     quote! {
         (#pattern $krate:tt $hit:tt) => {
-            $krate::__private::expand! { $krate #shared { #selection } { #(#classes)* } $hit }
+            $krate::__private::expand! { $krate #shared { #choice } { #(#classes)* } $hit }
         };
     }
 }
@@ -63,14 +56,18 @@ pub(crate) struct Arm {
     pub(crate) spec: TokenTree,
     pub(crate) header: Header,
     pub(crate) watched: Watched,
-    pub(crate) selection: Selection,
+    pub(crate) choice: Choice,
     pub(crate) classes: Vec<Class>,
 }
 
-pub(crate) enum Selection {
-    Named { position: usize },
-    Any,
-    Sweep,
+/// Which classes a call is checked against. It becomes the runtime's `Choice`.
+pub(crate) enum Choice {
+    /// The class at this position.
+    Named(usize),
+    /// `hit!(_, ..)`
+    First,
+    /// `sweep!`
+    All,
 }
 
 pub(crate) struct Class {
@@ -81,47 +78,40 @@ pub(crate) struct Class {
 /// Reads an arm, and gives the tokens of the hit with it.
 pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
     let trees: Vec<TokenTree> = input.into_iter().collect();
-    let Ok([krate, key, spec, header, expressions, parameters, constants, selection, classes, hit]) =
+    let Ok([krate, key, spec, header, expressions, parameters, constants, choice, classes, hit]) =
         <[TokenTree; 10]>::try_from(trees)
     else {
         return Err(Error::new(Span::call_site(), "use `hit!` or `sweep!`"));
     };
     let header: Header = syn::parse2(content(&header))?;
 
-    let mut watched = Watched::default();
-    for expression in content(&expressions) {
-        watched.expressions.push(syn::parse2(content(&expression))?);
-    }
-    watched.parameters = content(&parameters)
+    let expressions = content(&expressions)
         .into_iter()
-        .map(|p| number(&p))
-        .collect();
-    for (slot, constant) in numbered(&constants) {
-        watched.constants.push((slot, syn::parse2(constant)?));
-    }
+        .map(|e| syn::parse2(content(&e)));
+    let constants = numbered(&constants).map(|(slot, constant)| Ok((slot, syn::parse2(constant)?)));
+    let watched = Watched {
+        parameters: Vec::from_iter(content(&parameters).into_iter().map(|p| number(&p))),
+        expressions: expressions.collect::<Result<_>>()?,
+        constants: constants.collect::<Result<_>>()?,
+    };
 
-    let selection = match Vec::from_iter(content(&selection)).as_slice() {
-        [position @ TokenTree::Literal(_)] => Selection::Named {
-            position: number(position),
-        },
-        [form] if is_word(form, "sweep") => Selection::Sweep,
-        _ => Selection::Any,
+    let choice = match Vec::from_iter(content(&choice)).as_slice() {
+        [position @ TokenTree::Literal(_)] => Choice::Named(number(position)),
+        [form] if is_word(form, "sweep") => Choice::All,
+        _ => Choice::First,
     };
     let class = |(position, tokens): (usize, TokenStream)| {
         let contract = syn::parse2::<Syntax>(tokens)?.lower(&header)?;
         Ok(Class { position, contract })
     };
-    let classes = numbered(&classes)
-        .into_iter()
-        .map(class)
-        .collect::<Result<_>>()?;
+    let classes = numbered(&classes).map(class).collect::<Result<_>>()?;
     let arm = Arm {
         private: code!(#krate::__private),
         key,
         spec,
         header,
         watched,
-        selection,
+        choice,
         classes,
     };
     Ok((arm, content(&hit)))
@@ -139,10 +129,8 @@ fn number(token: &TokenTree) -> usize {
     digits.trim_end_matches("usize").parse().unwrap_or_default()
 }
 
-fn numbered(list: &TokenTree) -> Vec<(usize, TokenStream)> {
-    let tokens = Vec::from_iter(content(list));
-    let pairs = tokens.chunks_exact(2);
-    pairs
-        .map(|pair| (number(&pair[0]), content(&pair[1])))
-        .collect()
+/// Reads a list of the form `0 { .. } 1 { .. }`.
+fn numbered(list: &TokenTree) -> impl Iterator<Item = (usize, TokenStream)> {
+    let mut tokens = content(list).into_iter();
+    std::iter::from_fn(move || Some((number(&tokens.next()?), content(&tokens.next()?))))
 }

@@ -1,13 +1,13 @@
 //! Finds the comparisons with constants in guards, and lists what a hit must hand over for them.
 
 use quote::ToTokens;
-use syn::{BinOp, Expr, Lit, RangeLimits, UnOp};
-use utfallsrum_core::notation::{Literal, Operator};
+use syn::{Expr, RangeLimits, UnOp};
+use utfallsrum_core::notation::Operator;
 use utfallsrum_core::spec::{BorderSpec, Limit};
 
 use crate::contract::Guard;
-use crate::declaration::Header;
-use crate::hit::is_literal;
+use crate::expr::{bare, is_constant, is_literal, literal, operator, spelling};
+use crate::header::Header;
 use crate::tokens::source_text;
 
 /// The numbers that the guards of a space compare.
@@ -45,7 +45,7 @@ impl<'a> Borders<'a> {
         match guard {
             Guard::Arithmetic(condition) => {
                 for (slot, operator, literal) in condition.borders() {
-                    self.push(slot, operator, Limit::Literal(literal.text().to_owned()));
+                    self.push(slot, operator, Limit::Literal(literal.clone()));
                 }
                 for (left, operator, right) in condition.pairs() {
                     self.push_pair(left, operator, right);
@@ -59,40 +59,31 @@ impl<'a> Borders<'a> {
     }
 
     fn add_comparison(&mut self, subject: &Expr, operator: Operator, other: &Expr) {
-        // Arithmetic on literals takes the type of the conversion, which the parameter may not hold.
-        let is_typed = !is_literal(other) || !matches!(bare(other), Expr::Binary(_));
-        let position = |expr| {
-            self.header.position_of(if is_typed {
-                unconverted(expr)
-            } else {
-                bare(expr)
-            })
-        };
+        // In `x as i64 > 1 << 40`, the constant is an `i64` and may not fit `x`. So there the subject is
+        // the whole cast, and elsewhere a cast of a parameter counts as the parameter.
+        let is_untyped = is_literal(other) && matches!(bare(other), Expr::Binary(_));
+        let strip = if is_untyped { bare } else { unconverted };
+        let position = |expr| self.header.position_of(strip(expr));
         if let (Some(left), Some(right)) = (position(subject), position(other)) {
             self.push_pair(left, operator, right);
         } else if is_constant(other) {
             let slot = position(subject).unwrap_or_else(|| self.expression_slot(subject));
-            let text = bare(other).to_token_stream().to_string().replace(' ', "");
-            let limit = match Literal::parse(&text) {
-                Some(literal) => Limit::Literal(literal.text().to_owned()),
-                None => {
-                    self.watched.constants.push((slot, other.clone()));
-                    Limit::Constant(self.watched.constants.len() - 1)
-                }
-            };
+            let limit = literal(other).map(Limit::Literal).unwrap_or_else(|| {
+                self.watched.constants.push((slot, other.clone()));
+                Limit::Constant(self.watched.constants.len() - 1)
+            });
             self.push(slot, operator, limit);
         }
     }
 
     fn expression_slot(&mut self, subject: &Expr) -> usize {
-        let known = self.watched.position_of(subject);
-        self.header.parameter_slots()
-            + known.unwrap_or_else(|| {
-                self.slots
-                    .push(source_text(bare(subject).to_token_stream()));
-                self.watched.expressions.push(subject.clone());
-                self.watched.expressions.len() - 1
-            })
+        let index = self.watched.position_of(subject).unwrap_or_else(|| {
+            let text = source_text(bare(subject).to_token_stream());
+            self.slots.push(text);
+            self.watched.expressions.push(subject.clone());
+            self.watched.expressions.len() - 1
+        });
+        self.header.parameter_slots() + index
     }
 
     fn push_pair(&mut self, left: usize, operator: Operator, right: usize) {
@@ -114,9 +105,8 @@ impl<'a> Borders<'a> {
 
 impl Watched {
     pub(crate) fn position_of(&self, subject: &Expr) -> Option<usize> {
-        let text = |expr| bare(expr).to_token_stream().to_string().replace(' ', "");
-        let wanted = (!self.expressions.is_empty()).then(|| text(subject))?;
-        self.expressions.iter().position(|e| text(e) == wanted)
+        let wanted = (!self.expressions.is_empty()).then(|| spelling(subject))?;
+        self.expressions.iter().position(|e| spelling(e) == wanted)
     }
 }
 
@@ -155,37 +145,6 @@ pub(crate) fn comparisons(guard: &mut Expr, visit: &mut dyn FnMut(&mut Expr, Ope
     }
 }
 
-pub(crate) fn operator(op: BinOp) -> Option<Operator> {
-    Some(match op {
-        BinOp::Lt(_) => Operator::Less,
-        BinOp::Le(_) => Operator::AtMost,
-        BinOp::Gt(_) => Operator::Greater,
-        BinOp::Ge(_) => Operator::AtLeast,
-        BinOp::Eq(_) => Operator::Equal,
-        BinOp::Ne(_) => Operator::Unequal,
-        _ => return None,
-    })
-}
-
-/// Whether it may be a numeric constant: numbers, names in upper case, and arithmetic on them.
-pub(crate) fn is_constant(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::Lit(literal) => matches!(literal.lit, Lit::Int(_) | Lit::Float(_) | Lit::Byte(_)),
-        Expr::Path(path) => {
-            let name = path.path.segments.last().map(|last| last.ident.to_string());
-            name.is_some_and(|name| !name.contains(char::is_lowercase))
-        }
-        Expr::Unary(unary) => is_constant(&unary.expr),
-        Expr::Cast(cast) => is_constant(&cast.expr),
-        Expr::Field(field) => is_constant(&field.base),
-        Expr::Binary(binary) => is_constant(&binary.left) && is_constant(&binary.right),
-        Expr::MethodCall(call) if call.method == "len" || call.method == "pow" => {
-            is_constant(&call.receiver) && call.args.iter().all(is_constant)
-        }
-        _ => false,
-    }
-}
-
 /// `x`, for `x as u64`, `u64::from(x)` and `*x`.
 fn unconverted(expr: &Expr) -> &Expr {
     let is_from = |function: &Expr| matches!(function, Expr::Path(path) if path.path.segments.last().is_some_and(|last| last.ident == "from"));
@@ -196,14 +155,5 @@ fn unconverted(expr: &Expr) -> &Expr {
             unconverted(&call.args[0])
         }
         other => other,
-    }
-}
-
-/// The expression inside any parentheses.
-pub(crate) fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(inner) => bare(&inner.expr),
-        Expr::Group(inner) => bare(&inner.expr),
-        _ => expr,
     }
 }

@@ -1,14 +1,17 @@
-//! Contracts. Both notations lower to one guard and one result.
+//! Parses contracts. Both notations become one [`Guard`] and one [`Check`], which keep the user's Rust
+//! so that each hit can expand it. [`Contract::model`] turns them into core's model.
 
 use proc_macro2::TokenStream;
 use quote::{quote_spanned, ToTokens};
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, ExprClosure, LitStr, Pat, Result, Token};
-use utfallsrum_core::notation::{self, Condition, Expected, NotationError};
-use utfallsrum_core::spec::{GuardKind, ResultKind};
+use syn::{BinOp, Error, Expr, ExprClosure, LitStr, Pat, Result, Token};
+use utfallsrum_core::model::{self, ClassResult};
+use utfallsrum_core::notation::{
+    self, Comparison, Condition, Expected, Name, NotationError, Operand,
+};
 
-use crate::declaration::Header;
-use crate::hit::is_literal;
+use crate::expr::{self, is_literal};
+use crate::header::Header;
 use crate::pattern;
 use crate::tokens::written;
 
@@ -50,7 +53,7 @@ pub(crate) enum Check {
 
 impl Parse for Syntax {
     fn parse(input: ParseStream) -> Result<Self> {
-        // Before a name or an attribute, only a comma is missing.
+        // A string that the next class follows at once is a contract with a missing comma, not a guard.
         let precedes_class = input.peek2(syn::Ident) || input.peek2(Token![#]);
         if input.peek(LitStr) && (ends_after_one(input) || precedes_class) {
             return input.parse().map(Self::Quoted);
@@ -84,17 +87,13 @@ impl Parse for Check {
         } else if input.peek(keyword::matches) && !input.peek2(Token![!]) {
             input.parse::<keyword::matches>()?;
             let pattern = Pat::parse_multi_with_leading_vert(input)?;
-            let condition = input
-                .parse::<Option<Token![if]>>()?
-                .map(|_| input.parse::<Expr>());
-            let condition = condition.transpose()?;
+            let keyword: Option<Token![if]> = input.parse()?;
+            let condition = keyword.map(|_| input.parse::<Expr>()).transpose()?;
             if pattern::takes_all(&pattern) && condition.as_ref().is_none_or(is_literal) {
                 return Err(Error::new_spanned(pattern, ALWAYS_HOLDS));
             }
-            Ok(Self::Matches(
-                Box::new(pattern),
-                condition.map(Expr::into_token_stream),
-            ))
+            let condition = condition.map(Expr::into_token_stream);
+            Ok(Self::Matches(Box::new(pattern), condition))
         } else if input.peek(Token![|]) {
             let closure: ExprClosure = input.parse()?;
             if closure.inputs.len() != 1 {
@@ -138,21 +137,16 @@ impl Syntax {
         let arithmetic = notation::parse(&text, &header.parameter_names())
             .map_err(|error| Error::new(literal.span(), explain(&error, header)))?;
         let Some(arithmetic) = arithmetic else {
-            return Ok(Contract {
-                guard: Guard::Words,
-                result: Check::Nothing,
-            });
+            let (guard, result) = (Guard::Words, Check::Nothing);
+            return Ok(Contract { guard, result });
         };
-        Ok(Contract {
-            guard: arithmetic.guard.map_or(Guard::Any, Guard::Arithmetic),
-            result: match arithmetic.result {
-                None => Check::Nothing,
-                Some(Expected::Number(condition)) => Check::Arithmetic(condition),
-                Some(Expected::Bool(value)) => {
-                    Check::Equals(quote_spanned!(literal.span()=> #value))
-                }
-            },
-        })
+        let guard = arithmetic.guard.map_or(Guard::Any, Guard::Arithmetic);
+        let result = match arithmetic.result {
+            None => Check::Nothing,
+            Some(Expected::Number(condition)) => Check::Arithmetic(condition),
+            Some(Expected::Bool(value)) => Check::Equals(quote_spanned!(literal.span()=> #value)),
+        };
+        Ok(Contract { guard, result })
     }
 }
 
@@ -163,7 +157,7 @@ fn explain(error: &NotationError, header: &Header) -> String {
     match header.parameter_names().as_slice() {
         [] => format!(
             "{error}; name the parameters, as in `{}({})`",
-            header.target.as_written(),
+            header.subject.as_written(),
             names.join(", ")
         ),
         declared => format!("{error}; the declared ones are `{}`", declared.join("`, `")),
@@ -182,20 +176,50 @@ impl Check {
 }
 
 impl Contract {
-    pub(crate) fn kinds(&self) -> (GuardKind, ResultKind) {
-        let guard = match self.guard {
-            Guard::Words => GuardKind::Words,
-            Guard::Arithmetic(_) => GuardKind::Arithmetic,
-            Guard::Rust(_) => GuardKind::Rust,
-            Guard::Any => GuardKind::Any,
-            Guard::Else => GuardKind::Else,
+    /// The contract as the runtime and the records have it, without its Rust.
+    pub(crate) fn model(&self, header: &Header) -> (model::Guard, ClassResult) {
+        let guard = match &self.guard {
+            Guard::Words => model::Guard::Words,
+            Guard::Arithmetic(guard) => model::Guard::Arithmetic(guard.clone()),
+            Guard::Rust(guard) => {
+                model::Guard::Rust(alternatives(guard, header).map(Condition::from))
+            }
+            Guard::Any => model::Guard::Any,
+            Guard::Else => model::Guard::Else,
         };
-        let result = match self.result {
-            Check::Nothing => ResultKind::Unchecked,
-            Check::Arithmetic(_) => ResultKind::Arithmetic,
-            Check::Equals(_) | Check::Matches(..) | Check::Predicate(_) => ResultKind::Rust,
-            Check::Panics(_) => ResultKind::Panics,
+        let result = match &self.result {
+            Check::Nothing => ClassResult::Unchecked,
+            Check::Arithmetic(result) => ClassResult::Arithmetic(result.clone()),
+            Check::Equals(_) | Check::Matches(..) | Check::Predicate(_) => ClassResult::Rust,
+            Check::Panics(text) => ClassResult::Panics(text.clone()),
         };
         (guard, result)
     }
+}
+
+/// The comparisons of a guard in Rust, if it only compares parameters with literals: `x > 0 && x < 10`.
+fn alternatives(guard: &Expr, header: &Header) -> Option<Vec<Vec<Comparison>>> {
+    let Expr::Binary(binary) = guard else {
+        return None;
+    };
+    let (left, right) = (&*binary.left, &*binary.right);
+    let part = |part| alternatives(part, header);
+    Some(match binary.op {
+        BinOp::Or(_) => [part(left)?, part(right)?].concat(),
+        // Without parentheses, each side of `&&` has one alternative.
+        BinOp::And(_) => vec![[part(left)?.concat(), part(right)?.concat()].concat()],
+        op => {
+            let (parameter, operator, literal) = match expr::literal(left) {
+                Some(literal) => (right, expr::operator(op)?.flipped(), literal),
+                None => (left, expr::operator(op)?, expr::literal(right)?),
+            };
+            let name = Name::Parameter(header.position_of(parameter)?);
+            let other = Operand::Literal(literal);
+            vec![vec![Comparison {
+                name,
+                operator,
+                other,
+            }]]
+        }
+    })
 }

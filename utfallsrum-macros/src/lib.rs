@@ -16,6 +16,8 @@ mod attribute;
 mod borders;
 mod contract;
 mod declaration;
+mod expr;
+mod header;
 mod hit;
 mod pattern;
 mod route;

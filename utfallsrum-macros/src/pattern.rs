@@ -5,7 +5,7 @@ use proc_macro2::TokenStream;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Pat, PatIdent, Result};
 
-use crate::declaration::Header;
+use crate::header::Header;
 use crate::tokens::{mention, plain_name};
 
 pub(crate) fn takes_all(pattern: &Pat) -> bool {
@@ -57,15 +57,10 @@ impl VisitMut for Names<'_> {
                 let name = &name.ident;
                 *pattern = Pat::Verbatim(quote::quote_spanned!(name.span()=> #name::<>));
             }
-            Pat::Ident(PatIdent {
-                ident,
-                subpat: None,
-                ..
-            }) => {
-                let name = plain_name(ident);
-                let is_used = self
-                    .condition
-                    .is_some_and(|c| mention(c.clone(), &ident.to_string()).is_some());
+            Pat::Ident(binding) if binding.subpat.is_none() => {
+                let (ident, name) = (&binding.ident, plain_name(&binding.ident));
+                let condition = self.condition.cloned().unwrap_or_default();
+                let is_used = mention(condition, &ident.to_string()).is_some();
                 if self.header.position_named(&name).is_some() && !is_used {
                     let message = format!(
                         "this binds a new `{name}`, and matches anything; to compare with the \

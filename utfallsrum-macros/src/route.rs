@@ -1,4 +1,6 @@
-//! Takes the hits that no arm of the dispatcher took: finds their space, or reports the mistake.
+//! Handles the hits that no arm of the dispatcher matched: those with a qualified class such as
+//! `div::zero`, with a class name that several spaces share, or with a mistake. It finds the space and
+//! calls the dispatcher again with that space's number, or it reports the mistake.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
@@ -7,26 +9,32 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
 
 use crate::arm::content;
-use crate::declaration::{dispatcher_name, Target};
+use crate::header::Subject;
 use crate::hit::{self, Callee};
 use crate::tokens::{ident, is_word, normalize};
 
 /// The most names that an error lists.
 const LISTED: usize = 20;
 
-/// The spaces of a declaration, a line each: its name, the path to call, and its classes. As one
-/// literal, it costs a hit little however many there are.
+/// The name of the dispatcher. With no declaration in scope, or with two, rustc's own error shows it.
+pub(crate) fn dispatcher_name() -> Ident {
+    let name = "this_needs_exactly_one_outcome_space_declaration_above_it";
+    Ident::new(name, Span::call_site())
+}
+
+/// The spaces of one declaration, a line each: the name, the path to call, and the classes. It travels
+/// as one string literal, which the compiler copies to each hit far sooner than a list of tokens.
 #[derive(Default)]
 pub(crate) struct Index(String);
 
 impl Index {
-    pub(crate) fn add<'a>(&mut self, target: &Target, classes: impl Iterator<Item = &'a Ident>) {
-        let path = match target {
-            Target::Function(path) => Callee::declared(path).segments.join(" "),
-            Target::Surface(_) => String::new(),
+    pub(crate) fn add<'a>(&mut self, subject: &Subject, classes: impl Iterator<Item = &'a Ident>) {
+        let path = match subject {
+            Subject::Function(path) => Callee::of_path(path, None).segments.join(" "),
+            Subject::Surface(_) => String::new(),
         };
         let classes = Vec::from_iter(classes.map(Ident::to_string)).join(" ");
-        self.0 += &format!("{}\t{path}\t{classes}\n", target.name());
+        self.0 += &format!("{}\t{path}\t{classes}\n", subject.name());
     }
 
     pub(crate) fn arm(&self) -> TokenStream {
@@ -34,7 +42,7 @@ impl Index {
     }
 }
 
-/// The only arm after a declaration with a mistake.
+/// The only arm of a declaration that has a mistake. It lets hits expand without further errors.
 pub(crate) fn recovery_arm() -> TokenStream {
     fallback(&quote!(broken))
 }
@@ -54,7 +62,7 @@ struct Space<'a> {
     classes: &'a str,
 }
 
-/// `div::zero`, `_` or the like.
+/// What the hit has in the place of its class: `zero`, `div::zero` or `_`.
 struct Wanted {
     qualifiers: Vec<Ident>,
     /// `None` for `_` and for a sweep.
@@ -70,15 +78,12 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     // The class is one token, `[_]`, `[sweep]`, or `()` when it is still among the arguments.
     let is_sweep = class.to_string().replace(' ', "") == "[sweep]";
     let (class, hit) = (content(&class), content(&hit));
-    let (wanted, hit) = match class.is_empty() {
+    let (mut wanted, hit) = match class.is_empty() {
         true => parse_wanted.parse2(normalize(hit)?)?,
         false => parse_wanted.parse2(normalize(quote!(#class, #hit))?)?,
     };
-    let wanted = Wanted {
-        class: wanted.class.filter(|_| !is_sweep),
-        is_sweep,
-        ..wanted
-    };
+    wanted.class.take_if(|_| is_sweep);
+    wanted.is_sweep = is_sweep;
     if is_word(&index, "broken") {
         return hit::expand_unchecked(&code!(#krate::__private), hit, is_sweep);
     }
@@ -97,9 +102,8 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 fn parse_wanted(input: ParseStream) -> Result<(Wanted, TokenStream)> {
     let shape = "a hit is a class and an assertion, as in `hit!(neg, clamp01(-0.5) == 0.0)`";
     let mut qualifiers = Vec::new();
-    let mut name = input
-        .call(Ident::parse_any)
-        .map_err(|_| input.error(shape))?;
+    let first = input.call(Ident::parse_any);
+    let mut name = first.map_err(|_| input.error(shape))?;
     while input.parse::<Option<Token![::]>>()?.is_some() {
         qualifiers.push(std::mem::replace(&mut name, input.call(Ident::parse_any)?));
     }
@@ -137,8 +141,8 @@ fn choose<'a>(
     if let [first, ..] = wanted.qualifiers.as_slice() {
         let all = list(spaces.iter().map(|space| space.name));
         let qualifiers = Vec::from_iter(wanted.qualifiers.iter().map(|q| q.unraw().to_string()));
-        let ends = |space: &Space| space.words().ends_with(&qualifiers);
-        let has = |space: &Space| qualifiers.iter().all(|word| space.words().contains(word));
+        let ends = |space: &Space| space.qualifiers().ends_with(&qualifiers);
+        let has = |space: &Space| qualifiers.iter().all(|q| space.qualifiers().contains(q));
         let by_end = spaces.iter().any(ends);
         spaces.retain(|space| if by_end { ends(space) } else { has(space) });
         if spaces.is_empty() {
@@ -147,7 +151,7 @@ fn choose<'a>(
         }
     }
 
-    // The call narrows a long list far sooner than the names of the classes do.
+    // Filter by the call first: that is much cheaper than searching the classes of every space.
     let class = wanted.class.as_ref().map(|class| class.unraw().to_string());
     let has_class = |space: &&Space| class.as_ref().is_none_or(|c| space.spelling(c).is_some());
     let mut fitting = called(&spaces, hit, &has_class);
@@ -157,12 +161,10 @@ fn choose<'a>(
     match (fitting.as_slice(), &class) {
         ([space], _) => Ok((space.number, class.and_then(|c| space.spelling(&c)))),
         ([], Some(class)) => {
-            let called = called(&spaces, hit, &|_| true);
-            let near = if called.is_empty() {
-                spaces.iter().collect()
-            } else {
-                called
-            };
+            let mut near = called(&spaces, hit, &|_| true);
+            if near.is_empty() {
+                near.extend(&spaces);
+            }
             error(unknown_class(class, &near))
         }
         ([], None) => error("no class is declared under this configuration".to_owned()),
@@ -172,13 +174,10 @@ fn choose<'a>(
         )),
         (several, _) => {
             let class = class.as_deref().unwrap_or("_");
-            let paths = several
-                .iter()
-                .map(|space| format!("{}::{class}", space.words().join("::")));
-            let paths = Vec::from_iter(paths);
+            let path = |space: &&Space| format!("{}::{class}", space.qualifiers().join("::"));
             error(format!(
                 "the call does not settle the space; write one of {}",
-                list(paths.iter().map(String::as_str))
+                list(several.iter().map(path))
             ))
         }
     }
@@ -199,15 +198,13 @@ fn called<'s, 'a>(
     for (order, call) in hit::calls(&mut expr).iter().enumerate() {
         let name = call.segments.last().map_or("", String::as_str);
         let namesakes = spaces.iter().filter(|space| space.path.ends_with(name));
-        let ranked = namesakes.filter(is_eligible).filter_map(|space| {
-            let declared = Vec::from_iter(space.path.split(' ').map(str::to_owned));
-            Some((call.likeness(&declared)?, space))
-        });
-        let ranked = Vec::from_iter(ranked);
-        let best = ranked.iter().map(|(likeness, _)| *likeness).min();
-        for (likeness, space) in ranked {
-            if Some(likeness) == best && !found.iter().any(|f| f.number == space.number) {
-                found.push(space);
+        let namesakes = Vec::from_iter(namesakes.filter(is_eligible));
+        let declared =
+            |space: &&Space| Callee::new(space.path.split(' ').map(From::from).collect(), None);
+        let declared = Vec::from_iter(namesakes.iter().map(declared));
+        for at in hit::closest(declared.iter().map(|declared| (call, declared))) {
+            if !found.iter().any(|f| f.number == namesakes[at].number) {
+                found.push(namesakes[at]);
             }
         }
         if is_whole && order == 0 && !found.is_empty() {
@@ -218,19 +215,18 @@ fn called<'s, 'a>(
 }
 
 impl<'a> Space<'a> {
-    /// The identifiers that can qualify a class.
-    fn words(&self) -> Vec<String> {
+    /// The identifiers that can stand before a class, as `todo` and `add` do in `todo::add::blank`.
+    fn qualifiers(&self) -> Vec<String> {
         let text = match self.path {
             "" => self.name.split_once(':').map_or(self.name, |(_, id)| id),
             path => path,
         };
         let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
-        words
-            .filter(|w| !w.is_empty())
-            .map(|w| w.replace('-', "_"))
-            .collect()
+        let words = words.filter(|word| !word.is_empty());
+        words.map(|word| word.replace('-', "_")).collect()
     }
 
+    /// The class as this space spells it, with or without `r#`.
     fn spelling(&self, class: &str) -> Option<&'a str> {
         let mut classes = self.classes.split(' ');
         classes.find(|spelling| spelling.trim_start_matches("r#") == class)
@@ -245,16 +241,13 @@ fn unknown_class(class: &str, spaces: &[&Space]) -> String {
         message += &format!("; did you mean `{name}`?");
     }
     for space in spaces.iter().take(LISTED) {
-        message += &format!(
-            "\n`{}` declares {}",
-            space.name,
-            list(space.classes.split(' '))
-        );
+        let classes = list(space.classes.split(' '));
+        message += &format!("\n`{}` declares {classes}", space.name);
     }
     message
 }
 
-fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+fn list(names: impl Iterator<Item = impl std::fmt::Display>) -> String {
     let mut names = Vec::from_iter(names.map(|name| format!("`{name}`")));
     if names.len() > LISTED {
         let more = format!("and {} more", names.len() - LISTED);
@@ -263,7 +256,7 @@ fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.join(", ")
 }
 
-/// The edits between two names, where a swap of neighbours is one.
+/// The edit distance between two names, where swapping two adjacent letters is one edit.
 fn distance(a: &str, b: &str) -> usize {
     let [a, b] = [a, b].map(|name| Vec::from_iter(name.to_lowercase().chars().take(100)));
     let mut edits = vec![vec![0; b.len() + 1]; a.len() + 1];

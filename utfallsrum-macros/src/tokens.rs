@@ -1,7 +1,8 @@
 //! Work on raw tokens.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 
 /// Bounds the recursion of the parser: each token of an unbroken run counts 1, and each bracket 16.
@@ -24,7 +25,7 @@ pub(crate) fn regrouped(group: &Group, content: TokenStream) -> TokenTree {
     new.into()
 }
 
-/// Several errors are one expression only inside a block.
+/// An error as an expression. It needs a block, since it may be several `compile_error!`s.
 pub(crate) fn error_expression(error: Error) -> TokenStream {
     let errors = error.into_compile_error();
     code!({ #errors })
@@ -36,7 +37,7 @@ pub(crate) fn normalize(tokens: TokenStream) -> Result<TokenStream> {
     Ok(normalized(tokens.clone(), 0)?.unwrap_or(tokens))
 }
 
-/// `None` if nothing changes, as tokens that are rebuilt lose their spacing.
+/// Returns `None` if nothing changes, because rebuilt tokens lose the spacing that reports show.
 fn normalized(tokens: TokenStream, outer_depth: usize) -> Result<Option<TokenStream>> {
     let (mut trees, mut changed, mut depth) = (Vec::new(), false, outer_depth);
     for token in tokens {
@@ -80,29 +81,18 @@ pub(crate) fn keep_operand(token: &TokenTree) -> TokenStream {
 
 fn is_one_operand(expr: &Expr) -> bool {
     use Expr::*;
-    matches!(
+    let is_postfix = matches!(
         expr,
-        Array(_)
-            | Await(_)
-            | Block(_)
-            | Call(_)
-            | Field(_)
-            | Index(_)
-            | Infer(_)
-            | Lit(_)
-            | Macro(_)
-            | MethodCall(_)
-            | Paren(_)
-            | Path(_)
-            | Repeat(_)
-            | Try(_)
-            | Tuple(_)
-    )
+        Await(_) | Call(_) | Field(_) | Index(_) | MethodCall(_) | Try(_)
+    );
+    let is_enclosed = matches!(expr, Array(_) | Block(_) | Paren(_) | Repeat(_) | Tuple(_));
+    is_postfix || is_enclosed || matches!(expr, Infer(_) | Lit(_) | Macro(_) | Path(_))
 }
 
 /// Like `syn::parse2`, but input that ends too soon is blamed on its last token.
-pub(crate) fn parse_all<T: Parse>(tokens: TokenStream) -> Result<T> {
-    syn::parse2(tokens.clone()).map_err(|error| match tokens.into_iter().last() {
+pub(crate) fn parse_all<T>(tokens: TokenStream, parser: fn(ParseStream) -> Result<T>) -> Result<T> {
+    let parsed = parser.parse2(tokens.clone());
+    parsed.map_err(|error| match tokens.into_iter().last() {
         Some(last) if error.to_string().starts_with("unexpected end of input") => {
             Error::new(last.span(), error)
         }
@@ -133,7 +123,8 @@ pub(crate) fn source_text(tokens: TokenStream) -> String {
         let spelling = token.to_string();
         let span = token.span().unwrap();
         let is_detached = column.is_some_and(|column| column != span.column());
-        // What a macro put together, or rustfmt broke into lines, was never next to each other.
+        // Tokens that a macro joined, or that rustfmt put on separate lines, are not adjacent in the
+        // source. These still read best with no space before them.
         let attaches = spelling.starts_with(['.', ',', '?'])
             || (spelling.starts_with('(')
                 && text.ends_with(is_wordlike)
@@ -198,7 +189,8 @@ pub(crate) fn awaits(tokens: TokenStream) -> bool {
     })
 }
 
-/// Renames `self`, and hides the variables of the test from a contract: it speaks of the call alone.
+/// Prepares a contract for the dispatcher: renames `self`, and gives each name the hygiene of the
+/// declaration, so that a variable of the test cannot capture it.
 pub(crate) fn isolate(tokens: TokenStream) -> TokenStream {
     let (tokens, hygiene) = (Vec::from_iter(tokens), Span::mixed_site());
     let isolated = (0..tokens.len()).map(|at| match tokens[at].clone() {
@@ -234,4 +226,9 @@ pub(crate) fn plain_name(ident: &Ident) -> String {
         name if name == SELF => "self".to_owned(),
         name => name.trim_start_matches("r#").to_owned(),
     }
+}
+
+/// A span for generated code whose errors should point at `node`. Lints still see it as an expansion.
+pub(crate) fn located_at(node: &impl Spanned) -> Span {
+    Span::mixed_site().located_at(node.span())
 }

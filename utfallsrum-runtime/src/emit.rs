@@ -10,6 +10,7 @@ use utfallsrum_core::report::Values;
 use utfallsrum_core::{Outcome, TestResultRow};
 
 use crate::recording;
+use crate::tracked::failure;
 
 /// Adds a hand-built [`Outcome`] to the results of the tests.
 pub trait Emit {
@@ -30,26 +31,15 @@ impl Emit for Outcome {
         for class in self.iter() {
             if self.declares(&class.name) {
                 (&class.name, &class.contract).hash(&mut id);
-                classes.push(ClassDeclaration {
-                    name: class.name.clone(),
-                    contract: class.contract,
-                    checked: false,
-                    at_least: 1,
-                });
+                classes.push(ClassDeclaration::described(&class.name, &class.contract));
             }
-            facts.extend(class.evidence.map(|values| Fact::Hit {
-                class: class.name,
-                evidence: Evidence {
-                    source: String::new(),
-                    values,
-                },
-            }));
+            if let Some(values) = class.evidence {
+                let (class, source) = (class.name, String::new());
+                let evidence = Evidence { source, values };
+                facts.push(Fact::Hit { class, evidence });
+            }
         }
-        let place = format!("{}:{}", caller.file(), caller.line());
-        facts.extend(self.failed().into_iter().map(|class| Fact::Failure {
-            class,
-            place: place.clone(),
-        }));
+        facts.extend(self.failed().iter().map(|class| failure(class, caller)));
 
         let declaration = Declaration {
             id: SpaceId(id.finish()),
@@ -57,9 +47,7 @@ impl Emit for Outcome {
             place: Place {
                 file: caller.file().to_owned(),
                 line: caller.line(),
-                package: String::new(),
-                module: String::new(),
-                doctest: false,
+                ..Place::default()
             },
             parameters: Vec::new(),
             classes,

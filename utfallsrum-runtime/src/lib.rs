@@ -9,18 +9,23 @@
     reason = "only generated code names the items of `private`"
 )]
 
+mod class_set;
 mod emit;
 mod hit;
+mod inputs;
+mod namesake;
 mod probe;
 mod site;
 mod sweep;
+#[allow(dead_code, reason = "only `recording` reads the facts")]
 mod tracked;
 mod watch;
 
-#[cfg(all(feature = "recording", not(miri), not(target_family = "wasm")))]
-mod recording;
-#[cfg(not(all(feature = "recording", not(miri), not(target_family = "wasm"))))]
-#[path = "not_recording.rs"]
+// Miri and wasm have neither linker sections nor exit hooks.
+#[cfg_attr(
+    any(not(feature = "recording"), miri, target_family = "wasm"),
+    path = "not_recording.rs"
+)]
 mod recording;
 
 pub use emit::{Emit, rows};
@@ -35,6 +40,6 @@ pub mod private {
     pub use crate::hit::Hit;
     pub use crate::probe::*;
     pub use crate::recording::exports::*;
-    pub use crate::site::Site;
+    pub use crate::site::{Choice, Eligible, Site};
     pub use crate::sweep::Sweep;
 }

@@ -1,59 +1,72 @@
 //! One `hit!` or `sweep!` in the sources.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
-use crate::hit::Ledger;
-use crate::recording;
-use crate::tracked::{Class, Sides, Tracked};
+use crate::recording::Key;
+use crate::tracked::{Class, Tracked};
 
-/// The static of one hit. Nested modules cannot name their space's static, so it looks that up.
+/// The static that the expansion of a hit declares.
 pub struct Site {
-    /// A hash of the declaration.
-    pub(crate) key: u64,
-    /// The declaration, where no registry has it.
-    #[cfg(not(all(feature = "recording", not(miri), not(target_family = "wasm"))))]
-    pub(crate) spec: &'static str,
-    /// The module, the names and the source, a line each. Every pointer in a static costs each test
-    /// process a relocation, and under nextest that adds up.
+    /// Finds the space. A hit cannot name the static of its declaration, which is in another scope.
+    key: Key,
+    pub(crate) choice: Choice,
+    /// The module, the names of the values and the source, a line each. They share one string
+    /// because each pointer in a static costs every test process a relocation when it starts.
     text: &'static str,
-    /// Set once a hit here has passed.
+    /// Set once a hit here has passed. Later hits skip the work that only the first must do.
     pub(crate) warm: OnceLock<Link>,
-    pub(crate) ledger: OnceLock<Box<Ledger>>,
+    /// Whether the hit calls the declared function itself. One with words or `with(..)` does not.
+    pub(crate) calls_function: AtomicBool,
 }
 
-/// The space of a hit, with its class and that class's arithmetic if it names one.
+/// Which classes a call is checked against.
+#[derive(Clone, Copy)]
+pub enum Choice {
+    /// The class at this position, as in `hit!(neg, ..)`. An input outside it fails the hit.
+    Named(usize),
+    /// The first class that the input fits, as in `hit!(_, ..)`. An input that fits none fails.
+    First(Eligible),
+    /// Every class that the input fits, as in `sweep!`. An input that fits none is skipped.
+    All(Eligible),
+}
+
+/// Which classes an input can choose. A described class is never among them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Eligible {
+    /// The hit has an assertion, which can prove a class that has only a guard.
+    Any,
+    /// The hit has no assertion, so only a checked result can prove a class.
+    WithResult,
+}
+
+/// The space of a site, and the class if the site names one.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
     pub(crate) space: &'static Tracked,
     pub(crate) named: Option<&'static Class>,
-    pub(crate) sides: &'static Sides,
-}
-
-impl Link {
-    #[cold]
-    pub(crate) fn look_up(site: &Site, class: usize) -> Self {
-        let space = recording::space_of(site);
-        let named = space.classes.get(class);
-        let sides = named.unwrap_or(&space.classes[0]).sides();
-        Self {
-            space,
-            named,
-            sides,
-        }
-    }
 }
 
 impl Site {
     #[must_use]
-    pub const fn new(key: u64, _spec: &'static str, text: &'static str) -> Self {
+    pub const fn new(key: u64, spec: &'static str, choice: Choice, text: &'static str) -> Self {
         Self {
-            key,
-            #[cfg(not(all(feature = "recording", not(miri), not(target_family = "wasm"))))]
-            spec: _spec,
+            key: Key::new(key, spec),
+            choice,
             text,
             warm: OnceLock::new(),
-            ledger: OnceLock::new(),
+            calls_function: AtomicBool::new(false),
         }
+    }
+
+    #[cold]
+    pub(crate) fn look_up(&self) -> Link {
+        let space = self.key.space(self.module());
+        let named = match self.choice {
+            Choice::Named(position) => Some(&space.classes[position]),
+            Choice::First(_) | Choice::All(_) => None,
+        };
+        Link { space, named }
     }
 
     pub(crate) fn module(&self) -> &'static str {

@@ -1,72 +1,69 @@
-//! A space while the tests run: its parsed contracts and its counters.
+//! A space while the tests run: its declaration, and what its hits have shown so far.
 
+use std::borrow::Cow;
 use std::panic::Location;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use utfallsrum_core::notation::{self, Condition, Expected};
+use utfallsrum_core::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place};
 use utfallsrum_core::number::Number;
-use utfallsrum_core::record::{Declaration, Evidence, Fact, Place, SpaceId};
-use utfallsrum_core::spec::{ClassSpec, GuardKind, ResultKind, Spec};
+use utfallsrum_core::record::{Evidence, Fact};
+use utfallsrum_core::spec::Spec;
 
-use crate::recording;
-use crate::watch::Watch;
-
-/// The numbers of one call, by slot.
-pub(crate) type Numbers = [Option<Number>];
+use crate::namesake::Callee;
+use crate::watch::{Numbers, Recorder, Watch};
 
 pub(crate) struct Tracked {
-    pub(crate) declaration: Declaration,
+    pub(crate) declaration: &'static Declaration,
     pub(crate) classes: Box<[Class]>,
     /// The positions of the classes for which [`Class::fits_by_result`] holds.
-    pub(crate) fit_by_result: Vec<usize>,
+    pub(crate) fit_by_result: Box<[usize]>,
+    /// The position of the class that is guarded by `else`.
+    pub(crate) otherwise: Option<usize>,
     pub(crate) watch: Watch,
-    is_attribute: bool,
-    /// The path of a type beside the declaration, which shows the function that encloses it.
-    scope: Option<&'static str>,
-    called: OnceLock<String>,
+    pub(crate) callee: Callee,
+    pub(crate) recorder: Recorder,
 }
 
 pub(crate) struct Class {
-    pub(crate) spec: ClassSpec,
-    parameters: Vec<String>,
-    /// Parsed when first needed, as under nextest each process hits few classes.
-    arithmetic: OnceLock<Sides>,
+    pub(crate) declared: &'static ClassDeclaration,
+    pub(crate) position: usize,
     pub(crate) hits: AtomicU64,
-    has_failed: AtomicBool,
-}
-
-/// The sides of a contract that are arithmetic. Another never holds.
-#[derive(Default)]
-pub(crate) struct Sides {
-    pub(crate) guard: Condition,
-    pub(crate) result: Condition,
+    /// The source of the first hit, and the text of its values.
+    pub(crate) evidence: OnceLock<(Cow<'static, str>, String)>,
+    /// Whether a passing hit called the function itself.
+    ran: AtomicBool,
+    failed_at: OnceLock<&'static Location<'static>>,
 }
 
 impl Tracked {
-    pub(crate) fn new(id: SpaceId, spec: &str, place: Place, scope: Option<&'static str>) -> Self {
-        let spec = Spec::decode(spec).expect("the macros are of the runtime's version");
-        let watch = Watch::new(id, spec.slots, spec.borders);
-        let class = |class| Class::new(class, &spec.parameters);
-        let classes: Box<[Class]> = spec.classes.into_iter().map(class).collect();
+    /// `scope` becomes [`Callee::declared_in`]. The space lives as long as the process does.
+    pub(crate) fn new(spec: Spec, place: Place, scope: &'static str, recorder: Recorder) -> Self {
+        let declaration: &Declaration = Box::leak(spec.declaration(recorder.0, place).into());
+        let class = |(position, declared)| Class {
+            declared,
+            position,
+            hits: AtomicU64::new(0),
+            evidence: OnceLock::new(),
+            ran: AtomicBool::new(false),
+            failed_at: OnceLock::new(),
+        };
+        let classes: Box<[Class]> = declaration.classes.iter().enumerate().map(class).collect();
+        let by_result = classes.iter().filter(|class| class.fits_by_result());
         Self {
-            declaration: Declaration {
-                id,
-                subject: spec.subject,
-                place,
-                parameters: spec.parameters,
-                classes: classes.iter().map(|c| c.spec.declaration.clone()).collect(),
-                borders: watch.literal_borders(),
-            },
-            fit_by_result: (0..classes.len())
-                .filter(|&c| classes[c].fits_by_result())
-                .collect(),
+            declaration,
+            fit_by_result: by_result.map(|class| class.position).collect(),
+            otherwise: classes.iter().position(|c| c.declared.guard == Guard::Else),
             classes,
-            watch,
-            is_attribute: spec.is_attribute,
-            scope,
-            called: OnceLock::new(),
+            watch: Watch::new(recorder, spec.slots, spec.borders),
+            callee: Callee {
+                written: declaration.subject.as_str(),
+                declared_in: scope,
+                is_attribute: spec.is_attribute,
+                first: OnceLock::new(),
+            },
+            recorder,
         }
     }
 
@@ -74,124 +71,91 @@ impl Tracked {
         self.declaration.subject.as_str()
     }
 
-    /// Counts a hit. Only the first of a class asks for its evidence.
-    #[inline(always)]
-    pub(crate) fn credit(&self, class: usize, evidence: &mut dyn FnMut() -> Evidence) {
-        if self.classes[class].hits.fetch_add(1, Relaxed) == 0 {
-            self.record_first_hit(class, evidence());
+    /// Counts a passing hit. `ran` is whether it called the function itself.
+    pub(crate) fn credit(&self, class: &Class, ran: bool) {
+        if class.hits.fetch_add(1, Relaxed) == 0 {
+            self.recorder.write(&|| class.first_hit());
+        }
+        if ran && !class.ran.swap(true, Relaxed) {
+            let name = || class.declared.name.clone();
+            self.recorder.write(&|| Some(Fact::Ran { class: name() }));
         }
     }
 
-    #[cold]
-    fn record_first_hit(&self, class: usize, evidence: Evidence) {
-        let class = self.classes[class].name().to_owned();
-        recording::record(self.declaration.id, Fact::Hit { class, evidence });
-    }
-
-    pub(crate) fn mark_failed(&self, class: usize, at: &Location<'_>) {
-        if !self.classes[class].has_failed.swap(true, Relaxed) {
-            let failure = Fact::Failure {
-                class: self.classes[class].name().to_owned(),
-                place: format!("{}:{}", at.file(), at.line()),
-            };
-            recording::record(self.declaration.id, failure);
+    pub(crate) fn mark_failed(&self, class: usize, at: &'static Location<'static>) {
+        let class = &self.classes[class];
+        if class.failed_at.set(at).is_ok() {
+            self.recorder.write(&|| class.failure());
         }
     }
 
-    /// The declared path is resolved where the hit stands, so a namesake there can capture it.
-    /// `function` is what it resolved to, and `scope` is the path of a type beside the hit.
-    pub(crate) fn identify(&self, function: &str, scope: &str, module: &str) -> Result<(), String> {
-        let path = without_generics(function);
-        let home = path.strip_suffix(self.name()).filter(|h| h.ends_with("::"));
-        if let (Some(home), Some(declared_in)) = (home, self.scope)
-            && scope.starts_with(home)
-            && !declared_in.starts_with(home)
-            // The item form often stands above the module that defines the function.
-            && (self.is_attribute || !format!("{module}::").starts_with(home))
-        {
-            return Err(format!("`{path}` hides the declared function here"));
+    /// What a report needs to know of the hits so far.
+    pub(crate) fn facts(&self) -> Vec<Fact> {
+        let mut facts = self.watch.facts();
+        for class in &self.classes {
+            let of_class = [class.first_hit(), class.repeats(), class.failure()];
+            facts.extend(of_class.into_iter().flatten());
         }
-
-        let first = self.called.get_or_init(|| {
-            recording::record(self.declaration.id, Fact::Called(function.to_owned()));
-            path.clone()
-        });
-        // The path of a trait's method, or of an `impl` in another module, varies with its type.
-        let varies = |path: &str| path.starts_with("::") || path.contains("::::");
-        if *first == path || varies(first) || varies(&path) {
-            return Ok(());
-        }
-        Err(format!(
-            "it calls `{path}`, and another hit calls `{first}`"
-        ))
+        facts
     }
-}
-
-fn without_generics(path: &str) -> String {
-    if !path.contains('<') {
-        return path.to_owned();
-    }
-    let mut depth = 0_u32;
-    let outside = |c: &char| {
-        let was_outside = depth == 0;
-        match c {
-            '<' => depth += 1,
-            '>' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        was_outside && depth == 0
-    };
-    path.replace("->", "").chars().filter(outside).collect()
 }
 
 impl Class {
-    fn new(spec: ClassSpec, parameters: &[String]) -> Self {
-        Self {
-            spec,
-            parameters: parameters.to_vec(),
-            arithmetic: OnceLock::new(),
-            hits: AtomicU64::new(0),
-            has_failed: AtomicBool::new(false),
-        }
-    }
-
-    pub(crate) fn sides(&self) -> &Sides {
-        self.arithmetic.get_or_init(|| {
-            let spec = &self.spec;
-            let is_quoted =
-                spec.guard == GuardKind::Arithmetic || spec.result == ResultKind::Arithmetic;
-            let parse = || notation::parse(&spec.declaration.contract, &self.parameters).ok()?;
-            is_quoted
-                .then(parse)
-                .flatten()
-                .map_or_else(Sides::default, |parsed| Sides {
-                    guard: parsed.guard.unwrap_or_default(),
-                    result: match parsed.result {
-                        Some(Expected::Number(result)) => result,
-                        Some(Expected::Bool(_)) | None => Condition::default(),
-                    },
-                })
-        })
-    }
-
-    pub(crate) fn name(&self) -> &str {
-        &self.spec.declaration.name
+    #[inline(always)]
+    pub(crate) fn is_described(&self) -> bool {
+        matches!(self.declared.guard, Guard::Words)
     }
 
     #[inline(always)]
     pub(crate) fn has_result(&self) -> bool {
-        !matches!(self.spec.result, ResultKind::Unchecked)
+        !matches!(self.declared.result, ClassResult::Unchecked)
     }
 
-    /// Whether only the result can tell if an input belongs here.
+    /// Whether it is guarded by `_` and has a checked result, so that only the result can tell if an
+    /// input belongs here.
     #[inline(always)]
     pub(crate) fn fits_by_result(&self) -> bool {
-        matches!(self.spec.guard, GuardKind::Any) && self.has_result()
+        matches!(self.declared.guard, Guard::Any) && self.has_result()
     }
 
-    /// `message` is `None` for a panic with a payload that is not text.
-    pub(crate) fn expects_panic(&self, message: Option<&str>) -> bool {
-        let wanted = &self.spec.panic_text;
-        self.spec.result == ResultKind::Panics && message.unwrap_or_default().contains(wanted)
+    /// Whether the call may return `out`, as far as the runtime can tell. A result in Rust is left to
+    /// the expansion.
+    #[inline(always)]
+    pub(crate) fn allows_return(&self, numbers: &Numbers, out: &Option<Number>) -> bool {
+        match &self.declared.result {
+            ClassResult::Arithmetic(result) => result.holds(numbers, out),
+            ClassResult::Panics(_) => false,
+            ClassResult::Unchecked | ClassResult::Rust => true,
+        }
     }
+
+    pub(crate) fn is_unhit(&self) -> bool {
+        self.hits.load(Relaxed) == 0
+    }
+
+    fn first_hit(&self) -> Option<Fact> {
+        let (source, values) = self.evidence.get().filter(|_| !self.is_unhit())?.clone();
+        let (class, source) = (self.declared.name.clone(), source.into_owned());
+        let evidence = Evidence { source, values };
+        Some(Fact::Hit { class, evidence })
+    }
+
+    pub(crate) fn repeats(&self) -> Option<Fact> {
+        repeats(&self.declared.name, self.hits.load(Relaxed))
+    }
+
+    fn failure(&self) -> Option<Fact> {
+        Some(failure(&self.declared.name, self.failed_at.get()?))
+    }
+}
+
+/// The hits after the first, if a class has had more than one.
+pub(crate) fn repeats(class: &str, hits: u64) -> Option<Fact> {
+    let (class, count) = (class.to_owned(), hits.saturating_sub(1));
+    (count > 0).then_some(Fact::Repeats { class, count })
+}
+
+pub(crate) fn failure(class: &str, at: &Location<'_>) -> Fact {
+    let (class, place) = (class.to_owned(), format!("{}:{}", at.file(), at.line()));
+    Fact::Failure { class, place }
 }

@@ -1,65 +1,84 @@
 //! Notes which boundary values the hits of a space have tried.
 
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use utfallsrum_core::boundary::{self, Border};
+use utfallsrum_core::notation::Constant;
 use utfallsrum_core::number::{Number, NumberType};
 use utfallsrum_core::record::{Fact, SpaceId};
 use utfallsrum_core::spec::{BorderSpec, Limit};
 
-use crate::recording;
-use crate::tracked::Numbers;
+/// The numbers of one call, by slot. `Spec::slots` says what each one is.
+pub(crate) type Numbers = [Option<Number>];
 
 const TYPES: usize = NumberType::ALL.len();
 
-/// A prime, as the low bits of round floats are all zero.
+/// A prime, because the low bits of round floats are all zero.
 const BUCKETS: usize = 127;
 
+/// Where the facts of one space go as they happen: to a record file, or nowhere.
+#[derive(Clone, Copy)]
+pub(crate) struct Recorder(pub(crate) SpaceId, pub(crate) Option<fn(SpaceId, Fact)>);
+
+impl Recorder {
+    /// Makes the fact only if it will be written, since making one allocates.
+    pub(crate) fn write(self, fact: &dyn Fn() -> Option<Fact>) {
+        if let Some(write) = self.1
+            && let Some(fact) = fact()
+        {
+            write(self.0, fact);
+        }
+    }
+}
+
+/// Locks a mutex even if a failing test has poisoned it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub(crate) struct Watch {
-    space: SpaceId,
+    recorder: Recorder,
     slots: Box<[Slot]>,
 }
 
+/// One expression that guards compare.
 struct Slot {
     subject: String,
-    borders: Box<[(BorderSpec, OnceLock<String>)]>,
-    /// The sorted boundary values for each type. A generic function may be hit with several.
-    points: [OnceLock<Box<[Point]>>; TYPES],
-    /// For each type, and each rank modulo [`BUCKETS`], whether a boundary value may be untried. It
-    /// spares nearly every hit the search.
-    untried: [[AtomicBool; BUCKETS]; TYPES],
+    /// Each comparison, with the value of its named constant once a hit has shown that.
+    borders: Vec<(BorderSpec, OnceLock<Number>)>,
+    points: Mutex<Points>,
+    /// For each type, and each rank modulo [`BUCKETS`], the number of untried boundary values, plus
+    /// one until the type is known. A zero spares a hit the lock and the search.
+    untried: [[AtomicU32; BUCKETS]; TYPES],
 }
 
-struct Point {
-    value: Number,
-    is_seen: AtomicBool,
+struct Points {
+    /// The types that hits have shown. A generic function may be hit with several.
+    is_known: [bool; TYPES],
+    /// The sorted boundary values of those types, each with whether a hit tried it.
+    values: Vec<(Number, bool)>,
 }
 
 impl Watch {
-    pub(crate) fn new(space: SpaceId, subjects: Vec<String>, borders: Vec<BorderSpec>) -> Self {
+    pub(crate) fn new(recorder: Recorder, subjects: Vec<String>, borders: Vec<BorderSpec>) -> Self {
         let mut by_slot = vec![Vec::new(); subjects.len()];
         for border in borders {
-            let constant = match &border.limit {
-                Limit::Literal(text) => OnceLock::from(text.clone()),
-                Limit::Constant(_) | Limit::Parameter(_) => OnceLock::new(),
-            };
-            by_slot[border.slot].push((border, constant));
+            by_slot[border.slot].push((border, OnceLock::new()));
         }
         let slot = |(subject, borders): (String, Vec<_>)| Slot {
             subject,
-            untried: const { [const { [const { AtomicBool::new(true) }; BUCKETS] }; TYPES] },
-            borders: borders.into(),
-            points: Default::default(),
+            points: Mutex::new(Points {
+                is_known: [false; TYPES],
+                // A border has at most three values of each type, so no hit has to allocate.
+                values: Vec::with_capacity(3 * TYPES * borders.len()),
+            }),
+            borders,
+            untried: const { [const { [const { AtomicU32::new(1) }; BUCKETS] }; TYPES] },
         };
         let slots = subjects.into_iter().zip(by_slot).map(slot).collect();
-        Self { space, slots }
-    }
-
-    /// The borders that are known before any hit.
-    pub(crate) fn literal_borders(&self) -> Vec<Border> {
-        self.slots.iter().flat_map(Slot::known_borders).collect()
+        Self { recorder, slots }
     }
 
     /// Takes the values of the named constants, and the types of the slots that are expressions.
@@ -68,31 +87,29 @@ impl Watch {
             for (border, constant) in &slot.borders {
                 if let Limit::Constant(position) = border.limit
                     && let Some(value) = constants[position]
-                    && constant.set(value.to_string()).is_ok()
+                    && constant.set(value).is_ok()
                 {
-                    let border = slot.border(border, value.to_string());
-                    recording::record(self.space, Fact::Border(border));
+                    self.recorder.write(&|| slot.named_border(border, constant));
                 }
             }
         }
-        for &(slot, ty) in types {
-            if let Some(ty) = ty {
-                self.points(&self.slots[slot], ty);
-            }
+        for (slot, ty) in types.iter().filter_map(|&(slot, ty)| Some((slot, ty?))) {
+            drop(self.points(&self.slots[slot], ty));
         }
     }
 
     /// Notes the numbers of an input that is passed to the function.
     #[inline(always)]
-    pub(crate) fn see(&self, numbers: &Numbers) {
-        let (mut numbers, mut slots) = (numbers, &*self.slots);
+    pub(crate) fn see(&self, mut numbers: &Numbers) {
+        let mut slots = &*self.slots;
         while let [number, other_numbers @ ..] = numbers
             && let [slot, other_slots @ ..] = slots
         {
             if let Some(number) = number
                 && slot.untried[number.ty as usize][number.rank as usize % BUCKETS].load(Relaxed)
+                    > 0
             {
-                self.look_up(slot, number);
+                self.mark_tried(slot, *number);
             }
             numbers = other_numbers;
             slots = other_slots;
@@ -100,73 +117,85 @@ impl Watch {
     }
 
     #[cold]
-    fn look_up(&self, slot: &Slot, number: &Number) {
-        let points = self.points(slot, number.ty);
-        if let Ok(at) = points.binary_search_by_key(&number.rank, |point| point.value.rank)
-            && !points[at].is_seen.load(Relaxed)
-            && !points[at].is_seen.swap(true, Relaxed)
-        {
-            let (subject, value) = (slot.subject.clone(), number.to_string());
-            recording::record(self.space, Fact::Seen { subject, value });
-            slot.note_untried(number.ty, points);
+    fn mark_tried(&self, slot: &Slot, number: Number) {
+        let values = &mut self.points(slot, number.ty).values;
+        if let Ok(at) = values.binary_search(&(number, false)) {
+            values[at].1 = true;
+            slot.bucket(number).fetch_sub(1, Relaxed);
+            self.recorder.write(&|| Some(slot.seen(number)));
         }
     }
 
-    /// The boundary values of a slot, with the values of the parameters that it is compared with.
-    pub(crate) fn worth_trying(&self, slot: usize, ty: NumberType, known: &Numbers) -> Vec<Number> {
-        let Some(slot) = self.slots.get(slot) else {
-            return Vec::new();
-        };
-        let mut values: Vec<Number> = self.points(slot, ty).iter().map(|p| p.value).collect();
-        for (border, _) in &slot.borders {
-            if let Limit::Parameter(other) = border.limit
-                && let Some(Some(value)) = known.get(other)
-            {
-                values.extend(slot.border(border, value.to_string()).values(ty));
+    /// The points of a slot, after adding those of `ty` if that type is new.
+    fn points<'a>(&self, slot: &'a Slot, ty: NumberType) -> MutexGuard<'a, Points> {
+        let mut points = lock(&slot.points);
+        if !std::mem::replace(&mut points.is_known[ty as usize], true) {
+            let values = slot.boundary_values(ty, &[]);
+            points.values.extend(values.map(|value| (value, false)));
+            points.values.sort_unstable();
+            points.values.dedup();
+            for (value, _) in points.values.iter().filter(|(value, _)| value.ty == ty) {
+                slot.bucket(*value).fetch_add(1, Relaxed);
             }
+            for bucket in &slot.untried[ty as usize] {
+                bucket.fetch_sub(1, Relaxed);
+            }
+            self.recorder.write(&|| slot.typed(ty));
         }
-        values
+        points
     }
 
-    fn points<'a>(&self, slot: &'a Slot, ty: NumberType) -> &'a [Point] {
-        slot.points[ty as usize].get_or_init(|| {
-            let subject = slot.subject.clone();
-            if !slot.borders.is_empty() {
-                recording::record(self.space, Fact::Typed { subject, ty });
-            }
-            let values = boundary::values(&Vec::from_iter(slot.known_borders()), ty);
-            let point = |value| Point {
-                value,
-                is_seen: AtomicBool::new(false),
-            };
-            let points: Box<[Point]> = values.into_iter().map(point).collect();
-            slot.note_untried(ty, &points);
-            points
-        })
+    /// The boundary values of a slot, and those around the `given` parameters that it is compared with.
+    pub(crate) fn worth_trying(&self, slot: usize, ty: NumberType, given: &Numbers) -> Vec<Number> {
+        let slot = self.slots.get(slot).into_iter();
+        Vec::from_iter(slot.flat_map(|slot| slot.boundary_values(ty, given)))
+    }
+
+    /// All that has been noted so far.
+    pub(crate) fn facts(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for slot in &self.slots {
+            let points = lock(&slot.points);
+            let types = NumberType::ALL.into_iter().zip(points.is_known);
+            facts.extend(types.filter_map(|(ty, is_known)| slot.typed(ty).filter(|_| is_known)));
+            let borders = slot.borders.iter();
+            facts.extend(borders.filter_map(|(border, value)| slot.named_border(border, value)));
+            let tried = points.values.iter().filter(|(_, is_tried)| *is_tried);
+            facts.extend(tried.map(|(value, _)| slot.seen(*value)));
+        }
+        facts
     }
 }
 
 impl Slot {
-    fn note_untried(&self, ty: NumberType, points: &[Point]) {
-        let mut buckets = [false; BUCKETS];
-        for point in points.iter().filter(|point| !point.is_seen.load(Relaxed)) {
-            buckets[point.value.rank as usize % BUCKETS] = true;
-        }
-        for (bucket, is_untried) in self.untried[ty as usize].iter().zip(buckets) {
-            bucket.store(is_untried, Relaxed);
-        }
+    fn bucket(&self, number: Number) -> &AtomicU32 {
+        &self.untried[number.ty as usize][number.rank as usize % BUCKETS]
     }
 
-    fn known_borders(&self) -> impl Iterator<Item = Border> {
-        let borders = self.borders.iter();
-        borders.filter_map(|(border, constant)| Some(self.border(border, constant.get()?.clone())))
+    fn boundary_values(&self, ty: NumberType, given: &Numbers) -> impl Iterator<Item = Number> {
+        let borders = self.borders.iter().filter_map(move |(border, named)| {
+            let constant = match &border.limit {
+                Limit::Literal(literal) => literal.constant,
+                Limit::Constant(_) => Constant::of(*named.get()?)?,
+                Limit::Parameter(other) => Constant::of((*given.get(*other)?)?)?,
+            };
+            Some(boundary::values(border.operator, &constant, ty))
+        });
+        borders.flatten()
     }
 
-    fn border(&self, border: &BorderSpec, constant: String) -> Border {
-        Border {
-            subject: self.subject.clone(),
-            operator: border.operator,
-            constant,
-        }
+    fn typed(&self, ty: NumberType) -> Option<Fact> {
+        let subject = self.subject.clone();
+        (!self.borders.is_empty()).then_some(Fact::Typed { subject, ty })
+    }
+
+    fn seen(&self, value: Number) -> Fact {
+        let (subject, value) = (self.subject.clone(), value.to_string());
+        Fact::Seen { subject, value }
+    }
+
+    fn named_border(&self, border: &BorderSpec, value: &OnceLock<Number>) -> Option<Fact> {
+        let border = Border::new(&self.subject, border.operator, value.get()?);
+        Some(Fact::Border(border))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
-use utfallsrum_core::record::{FORMAT, Header, Record};
+use utfallsrum_core::record::{FORMAT, Fact, Header, Record};
 
 /// UTF-8's byte order mark, which some editors put before the first line.
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -73,13 +73,14 @@ impl<R: BufRead> RecordReader<R> {
         let mut ended = false;
         while let Some(line) = self.lines.next()? {
             let record = serde_json::from_slice(line);
+            let is_unknown_fact = record.is_err() && is_unknown_fact(line);
             let number = self.lines.number;
             match record {
                 Ok(Record::End {}) => ended = true,
                 // Two files were concatenated. Reading on could count the same hits twice.
                 Ok(Record::Header(_)) => bail!("line {number} is a second header"),
                 Ok(record) => visit(record),
-                Err(_) if fault.is_some() => {}
+                Err(_) if fault.is_some() || is_unknown_fact => {}
                 Err(error) if error.is_eof() => fault = Some(anyhow!("line {number} is torn")),
                 Err(_) => fault = Some(anyhow!("line {number} is not a record")),
             }
@@ -90,6 +91,15 @@ impl<R: BufRead> RecordReader<R> {
             None => bail!("it has no last line: its process aborted or was killed"),
         }
     }
+}
+
+/// Whether the line is a fact of a kind that a later runtime added without a new format.
+fn is_unknown_fact(line: &[u8]) -> bool {
+    let line: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
+    let kind = line["fact"][1]
+        .as_object()
+        .and_then(|fact| fact.keys().next());
+    kind.is_some_and(|kind| !Fact::KINDS.contains(&kind.as_str()))
 }
 
 #[derive(Debug)]

@@ -15,9 +15,6 @@ use syn::{Expr, Item, Token, UseTree};
 
 use crate::support::Project;
 
-/// The crates and modules that the rule does not cover.
-const EXEMPT: &[&str] = &["utfallsrum-macros", "utfallsrum-runtime"];
-
 /// The segments of a path. Those of a module start at its crate's root.
 type Segments = Vec<String>;
 
@@ -154,7 +151,6 @@ fn no_modules_of_the_workspace_form_a_cycle() {
         assert!(!modules.0.is_empty(), "{} has no sources", package.name);
         found.extend((modules.cycles().iter()).map(|edge| format!("{}: {edge}", package.name)));
     }
-    found.retain(|edge| !EXEMPT.iter().any(|start| edge.starts_with(start)));
     assert!(found.is_empty(), "{found:#?}");
 }
 

@@ -53,11 +53,12 @@ type Change = fn(String) -> String;
 #[case::torn(|text: String| text[..text.len() - 4].to_owned(), "line 3 is torn", 1)]
 #[case::unfinished(|text: String| text.replace("{\"end\":{}}\n", ""), "it has no last line", 1)]
 #[case::garbled(|text: String| text.replacen('\n', "\n}{\n", 1), "line 2 is not a record", 1)]
+#[case::bad_fact(|text: String| text.replacen('\n', "\n{\"fact\":[1,{\"failure\":7}]}\n", 1), "line 2 is not a record", 1)]
 #[case::doubled(|text: String| text.repeat(2), "line 4 is a second header", 1)]
 #[case::endless(|text: String| text + &"x".repeat(9 << 20), "line 4 is longer than 8 MiB", 1)]
 #[case::empty(|_| String::new(), "it is empty", 0)]
 #[case::foreign(|_| "{\"level\":\"info\"}\n".to_owned(), "it is not a record file", 0)]
-#[case::newer(|text: String| text.replace("t\":1,\"attempt\":null", "t\":2,\"attempt\":7"), "it has format 2", 0)]
+#[case::newer(|text: String| text.replace("t\":2,\"attempt\":null", "t\":3,\"attempt\":7"), "it has format 3", 0)]
 #[case::undeclared(|text: String| text.replace("[1,", "[9,"), "it has a fact about a space that", 0)]
 fn a_bad_record_is_named_and_loses_no_other(
     #[case] change: Change,
@@ -77,13 +78,21 @@ fn a_bad_record_is_named_and_loses_no_other(
 
 #[rstest]
 #[case::torn("run.json", |text: String| text[..40].to_owned(), "run.json: it is torn")]
-#[case::newer("run.json", |_| "{\"format\":2}".to_owned(), "run.json: it has format 2")]
+#[case::newer("run.json", |_| "{\"format\":3}".to_owned(), "run.json: it has format 3")]
 #[case::foreign("run.json", |_| "[]".to_owned(), "not a file of utfallsrum")]
 #[case::names("names.json", |_| String::new(), "names.json: it is torn")]
 fn a_bad_file_of_the_run_is_named(#[case] name: &str, #[case] change: Change, #[case] cause: &str) {
     let root = green();
     edit(root.path().join("run").join(name), change);
     report(&root, &["run"]).exits(2).complains(cause);
+}
+
+#[test]
+fn a_fact_of_an_unknown_kind_is_passed_over() {
+    let root = green();
+    let later = |text: String| text.replacen('\n', "\n{\"fact\":[1,{\"later\":[7]}]}\n", 1);
+    edit(root.path().join("run/process-2.jsonl"), later);
+    assert_eq!(hits(&report(&root, &["run"]).exits(0).json()), [1, 1]);
 }
 
 #[test]

@@ -63,12 +63,8 @@ impl Recorded {
 
 /// The space of `function`, declared on line `id`, from pairs of a class and its contract.
 pub fn space(id: u64, function: &str, classes: &[(&str, &str)]) -> Declaration {
-    let class = |&(name, contract): &(&str, &str)| ClassDeclaration {
-        name: name.to_owned(),
-        contract: contract.to_owned(),
-        checked: true,
-        at_least: 1,
-    };
+    let class =
+        |&(name, contract): &(&str, &str)| ClassDeclaration::from_text(name, contract, true, &[]);
     Declaration {
         id: SpaceId(id),
         subject: Subject::Function(function.to_owned()),

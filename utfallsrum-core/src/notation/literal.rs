@@ -1,6 +1,9 @@
 //! A number as a contract writes it, before it meets a type.
 
 use std::cmp::Ordering;
+use std::fmt::{self, Display, Formatter};
+use std::io::{Cursor, Write};
+use std::str::FromStr;
 
 use crate::number::{Number, NumberType};
 
@@ -9,22 +12,30 @@ const SUFFIXES: [&str; 14] = [
     "f64",
 ];
 
-/// A written number. It meets a float in the float's type, and an integer exactly.
-#[derive(Clone, Debug, PartialEq)]
+/// A written number.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Literal {
     text: String,
+    /// Its value.
+    pub constant: Constant,
+}
+
+/// A number that can be compared with a value of any type: with a float after rounding to the
+/// float's type, and with an integer exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Constant {
     integer: Position,
     u128: Position,
     f32: Position,
     f64: Position,
 }
 
-/// Where a literal lies among the values of a type.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Where a constant lies among the values of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Position {
-    /// The rank of the nearest value at or below the literal, or else the lowest rank.
+    /// The rank of the nearest value at or below the constant, or else the lowest rank.
     pub(crate) rank: i128,
-    /// How that value compares with the literal.
+    /// How that value compares with the constant.
     pub(crate) tie: Ordering,
 }
 
@@ -32,56 +43,18 @@ impl Literal {
     /// Reads a number as Rust writes it, with an optional minus: `-1`, `0.5`, `1e9`, `0xFF_u8`.
     #[must_use]
     pub fn parse(text: &str) -> Option<Self> {
-        let unsigned = text.strip_prefix('-');
-        let negative = unsigned.is_some();
-        let digits = decimal(unsigned.unwrap_or(text))?;
-        let text = if negative {
-            format!("-{digits}")
-        } else {
-            digits.clone()
+        let text = match text.strip_prefix('-') {
+            Some(unsigned) => format!("-{}", decimal(unsigned)?),
+            None => decimal(text)?,
         };
-        let exact = |number: Number| Position {
-            rank: number.rank,
-            tie: Ordering::Equal,
-        };
-        let (f32, f64) = (text.parse::<f32>().ok()?, text.parse::<f64>().ok()?);
-
-        let (whole, has_rest) = whole_part(&digits)?;
-        let tie = if has_rest {
-            Ordering::Less
-        } else {
-            Ordering::Equal
-        };
-        let beyond = |rank, tie| Position { rank, tie };
-        let below = beyond(i128::MIN, Ordering::Greater);
-        let (integer, u128) = if negative && (whole > 0 || has_rest) {
-            let floor = 0_i128.checked_sub_unsigned(whole.saturating_add(has_rest.into()));
-            (floor.map_or(below, |rank| Position { rank, tie }), below)
-        } else {
-            let above = beyond(i128::MAX, Ordering::Less);
-            let rank = Number::from(whole).rank;
-            let integer = i128::try_from(whole).map_or(above, |rank| Position { rank, tie });
-            (integer, Position { rank, tie })
-        };
-        Some(Self {
-            text,
-            integer,
-            u128,
-            f32: exact(f32.into()),
-            f64: exact(f64.into()),
-        })
-    }
-
-    /// The number in decimal, without separators or a suffix.
-    #[must_use]
-    pub fn text(&self) -> &str {
-        &self.text
+        let constant = Constant::of_decimal(&text)?;
+        Some(Self { text, constant })
     }
 
     /// The value of `ty` that equals it, if there is one.
     #[must_use]
     pub fn value(&self, ty: NumberType) -> Option<Number> {
-        let position = self.position(ty);
+        let position = self.constant.position(ty);
         ty.at(position.rank).filter(|_| position.tie.is_eq())
     }
 
@@ -90,6 +63,77 @@ impl Literal {
             Some(unsigned) => Self::parse(unsigned),
             None => Self::parse(&format!("-{}", self.text)),
         }
+    }
+}
+
+/// The number in decimal, without separators or a suffix.
+impl Display for Literal {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl FromStr for Literal {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text).ok_or("not a number")
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Literal {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        (String::deserialize(input)?.parse()).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Constant {
+    /// The constant that `number` would be if it were written out. Infinity and NaN have none.
+    #[must_use]
+    pub fn of(number: Number) -> Option<Self> {
+        // On the stack, since a passing hit must not allocate.
+        let mut text = Cursor::new([0; 64]);
+        write!(text, "{number}").ok()?;
+        Self::of_decimal(str::from_utf8(&text.get_ref()[..text.position() as usize]).ok()?)
+    }
+
+    fn of_decimal(text: &str) -> Option<Self> {
+        let at = |rank, tie| Position { rank, tie };
+        let f32 = at(
+            Number::from(text.parse::<f32>().ok()?).rank,
+            Ordering::Equal,
+        );
+        let f64 = at(
+            Number::from(text.parse::<f64>().ok()?).rank,
+            Ordering::Equal,
+        );
+
+        let (whole, has_rest) = whole_part(text.trim_start_matches('-'))?;
+        let tie = 0.cmp(&u8::from(has_rest));
+        let (below, above) = (
+            at(i128::MIN, Ordering::Greater),
+            at(i128::MAX, Ordering::Less),
+        );
+        let (integer, u128) = if text.starts_with('-') && (whole > 0 || has_rest) {
+            let floor = 0_i128.checked_sub_unsigned(whole.saturating_add(has_rest.into()));
+            (floor.map_or(below, |rank| at(rank, tie)), below)
+        } else {
+            let integer = i128::try_from(whole).map_or(above, |rank| at(rank, tie));
+            (integer, at(Number::from(whole).rank, tie))
+        };
+        Some(Self {
+            integer,
+            u128,
+            f32,
+            f64,
+        })
+    }
+
+    /// How `value` compares with the constant. NaN compares with nothing.
+    pub(super) fn order_of(&self, value: &Number) -> Option<Ordering> {
+        let position = self.position(value.ty);
+        (!value.is_nan()).then_some(value.rank.cmp(&position.rank).then(position.tie))
     }
 
     pub(crate) fn position(&self, ty: NumberType) -> &Position {
@@ -118,10 +162,12 @@ fn decimal(text: &str) -> Option<String> {
         _ => 10,
     };
     // In `0xf32`, `f32` is digits.
-    let suffixes = SUFFIXES
-        .iter()
-        .filter(|s| radix == 10 || !s.starts_with('f'));
-    let bare = suffixes.filter_map(|s| text.strip_suffix(s)).next();
+    let is_suffix =
+        |suffix: &&str| text.ends_with(suffix) && (radix == 10 || !suffix.starts_with('f'));
+    let bare = SUFFIXES
+        .into_iter()
+        .find(is_suffix)
+        .and_then(|s| text.strip_suffix(s));
     let bare = bare.unwrap_or(&text);
     if radix == 10 {
         return Some(bare.to_owned());
@@ -132,6 +178,7 @@ fn decimal(text: &str) -> Option<String> {
 
 /// The largest `u128` at or below a decimal number, and whether the number is larger.
 fn whole_part(number: &str) -> Option<(u128, bool)> {
+    let number = Some(number).filter(|number| !number.contains(['i', 'N']))?; // `inf`, `NaN`
     let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
     let (before, after) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let point = before.len() as i64 + i64::from(exponent.parse::<i16>().ok()?);

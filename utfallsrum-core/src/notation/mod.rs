@@ -7,8 +7,9 @@ mod parse;
 use std::cmp::Ordering;
 use std::fmt;
 
-pub use condition::Condition;
-pub use literal::Literal;
+pub use condition::{Comparison, Condition, Operand};
+pub use literal::{Constant, Literal};
+#[cfg(feature = "serde")]
 pub(crate) use parse::sides;
 pub use parse::{NotationError, parse};
 
@@ -31,7 +32,9 @@ pub enum Expected {
 }
 
 /// What a name in a contract stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Name {
     /// The parameter at this position.
     Parameter(usize),
@@ -64,6 +67,16 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// Whether it holds between two numbers that compare so. `None` is for NaN.
+    fn accepts(self, ordering: Option<Ordering>) -> bool {
+        match ordering {
+            Some(Ordering::Less) => matches!(self, Self::Less | Self::AtMost | Self::Unequal),
+            Some(Ordering::Equal) => matches!(self, Self::AtMost | Self::Equal | Self::AtLeast),
+            Some(_) => matches!(self, Self::Greater | Self::AtLeast | Self::Unequal),
+            None => self == Self::Unequal,
+        }
+    }
+
     /// The operator that says the same with its operands swapped.
     #[must_use]
     pub fn flipped(self) -> Self {
@@ -73,18 +86,6 @@ impl Operator {
             Self::Greater => Self::Less,
             Self::AtLeast => Self::AtMost,
             Self::Equal | Self::Unequal => self,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn accepts(self, ordering: Option<Ordering>) -> bool {
-        match ordering {
-            Some(Ordering::Less) => matches!(self, Self::Less | Self::AtMost | Self::Unequal),
-            Some(Ordering::Equal) => matches!(self, Self::AtMost | Self::Equal | Self::AtLeast),
-            Some(Ordering::Greater) => {
-                matches!(self, Self::Greater | Self::AtLeast | Self::Unequal)
-            }
-            None => matches!(self, Self::Unequal),
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::condition::{Comparison, Operand};
-use super::{Arithmetic, Condition, Expected, Literal, Name, Operator};
+use super::{Arithmetic, Comparison, Condition, Expected, Literal, Name, Operand, Operator};
 
 const ARROWS: [&str; 4] = ["⇒", "=>", "→", "->"];
 
@@ -121,24 +120,21 @@ fn expected(text: &str, names: Names<'_>) -> Result<Option<Expected>, NotationEr
     let Some(tokens) = tokenize(text).filter(|tokens| names.unknown(tokens).is_empty()) else {
         return Ok(None);
     };
-    let is_term = term(&tokens, names).map(|other| {
-        let (name, operator) = (Name::Output, Operator::Equal);
-        Condition::new(vec![vec![Comparison {
-            name,
-            operator,
-            other,
-        }]])
-    });
+    // A lone term, as in `⇒ 0`, is short for `out = 0`.
+    let out = Operand::Name(Name::Output);
+    let equality = term(&tokens, names).and_then(|term| comparison(out, Operator::Equal, term));
+    let is_term = equality.map(|equality| Condition::from(vec![vec![equality]]));
+    let constrains = |c: &Comparison| c.name == Name::Output && c.other != Operand::Name(c.name);
     let side = || text.trim().to_owned();
     match is_term.or_else(|| condition(&tokens, names)) {
-        Some(result) if result.constrains_output() => Ok(Some(Expected::Number(result))),
+        Some(result) if result.comparisons().any(constrains) => Ok(Some(Expected::Number(result))),
         Some(_) => Err(NotationError::NoResult(side())),
         None if is_broken_comparison(&tokens) => Err(NotationError::Malformed(side())),
         None => Ok(None),
     }
 }
 
-/// Words follow each other, or stand in brackets as in `<empty>`.
+/// Whether the tokens read as prose: two words in a row, or a word in brackets as in `<empty>`.
 fn is_prose(tokens: &[Token<'_>]) -> bool {
     let is_term = |token: &Token<'_>| matches!(token, Token::Number(_) | Token::Word(_));
     tokens.windows(2).any(|pair| pair.iter().all(is_term))
@@ -195,7 +191,7 @@ fn condition(tokens: &[Token<'_>], names: Names<'_>) -> Option<Condition> {
         }
         alternatives.push(comparisons);
     }
-    Some(Condition::new(alternatives))
+    Some(Condition::from(alternatives))
 }
 
 /// `a < b < c` as `a < b` and `b < c`.

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{
-    Attempt, ClassDeclaration, Declaration, Evidence, Fact, Header, Place, Record, Subject,
-};
+use super::{Attempt, Evidence, Fact, Header, Record};
 use crate::boundary::Border;
+use crate::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place, SpaceId, Subject};
+use crate::notation::{Comparison, Condition, Literal, Name, Operand, Operator};
+use crate::number::NumberType;
 
 /// One line of JSON, without the line end.
 impl Display for Record {
@@ -14,8 +15,9 @@ impl Display for Record {
             Self::Header(header) => tagged(f, "utfallsrum", header),
             Self::Space(declaration) => tagged(f, "space", &**declaration),
             Self::Fact(space, fact) => {
-                let pair: Vec<&dyn Json> = vec![&space.0, fact];
-                tagged(f, "fact", &pair)
+                write!(f, r#"{{"fact":[{},"#, space.0)?;
+                fact.write(f)?;
+                f.write_str("]}")
             }
             Self::End {} => tagged(f, "end", &Object(&[])),
         }
@@ -63,12 +65,6 @@ impl<T: Json> Json for Option<T> {
     }
 }
 
-impl Json for &dyn Json {
-    fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        (**self).write(f)
-    }
-}
-
 impl Json for String {
     fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
@@ -83,75 +79,72 @@ impl Json for String {
     }
 }
 
-macro_rules! json_as_displayed {
-    ($($ty:ty),*) => {$(
+/// Writes each type as the value that its closure-like expression gives.
+macro_rules! write_as {
+    ($($($ty:ty),+ => |$value:ident, $f:ident| $written:expr;)*) => {$($(
         impl Json for $ty {
-            fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-                write!(f, "{self}")
+            fn write(&self, $f: &mut Formatter<'_>) -> fmt::Result {
+                let $value = self;
+                $written
             }
         }
-    )*};
+    )+)*};
 }
 
-json_as_displayed!(bool, u32, u64);
-
-macro_rules! json_objects {
-    ($($ty:ident { $($field:ident),* })*) => {$(
-        impl Json for $ty {
-            fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-                let Self { $($field),* } = self;
-                Object(&[$((stringify!($field), $field)),*]).write(f)
-            }
-        }
-    )*};
+write_as! {
+    bool, u32, u64, usize => |value, f| write!(f, "{value}");
+    Literal, NumberType, Operator => |value, f| value.to_string().write(f);
+    SpaceId => |id, f| id.0.write(f);
+    Condition => |condition, f| condition.alternatives.write(f);
 }
 
-json_objects! {
+macro_rules! structs {
+    ($($ty:ident { $($field:ident),* })*) => {
+        write_as!($($ty => |value, f| {
+            let $ty { $($field),* } = value;
+            Object(&[$((stringify!($field), $field)),*]).write(f)
+        };)*);
+    };
+}
+
+structs! {
     Attempt { test, number }
     Border { subject, operator, constant }
-    ClassDeclaration { name, contract, checked, at_least }
+    ClassDeclaration { name, contract, guard, result, at_least }
+    Comparison { name, operator, other }
     Declaration { id, subject, place, parameters, classes, borders }
     Evidence { source, values }
     Header { format, attempt }
     Place { file, line, package, module, doctest }
 }
 
-impl Json for super::SpaceId {
-    fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0.write(f)
+/// Writes enums as `serde` does: a variant without data is its name, and any other is an object
+/// with its name as the only key.
+macro_rules! enums {
+    ($($ty:ident { $($variant:ident $(($data:ident))? $({ $($field:ident),* })?),* })*) => {
+        write_as!($($ty => |value, f| match value {$(
+            $ty::$variant $(($data))? $({ $($field),* })? => variant(f, stringify!($variant), &[
+                $($data)? $(&Object(&[$((stringify!($field), $field)),*]))?
+            ]),
+        )*};)*);
+    };
+}
+
+fn variant(f: &mut Formatter<'_>, name: &str, data: &[&dyn Json]) -> fmt::Result {
+    match data {
+        [] => name.to_lowercase().write(f),
+        [data, ..] => tagged(f, &name.to_lowercase(), *data),
     }
 }
 
-impl Json for crate::notation::Operator {
-    fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.to_string().write(f)
+enums! {
+    ClassResult { Unchecked, Arithmetic(condition), Rust, Panics(text) }
+    Fact {
+        Hit { class, evidence }, Repeats { class, count }, Failure { class, place }, Ran { class },
+        Called(function), Typed { subject, ty }, Border(border), Seen { subject, value }
     }
-}
-
-impl Json for Subject {
-    fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Function(path) => tagged(f, "function", path),
-            Self::Surface(key) => tagged(f, "surface", key),
-            Self::Emitted(path) => tagged(f, "emitted", path),
-        }
-    }
-}
-
-impl Json for Fact {
-    fn write(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut pair = |tag, first, second| tagged(f, tag, &Object(&[first, second]));
-        match self {
-            Self::Hit { class, evidence } => pair("hit", ("class", class), ("evidence", evidence)),
-            Self::Repeats { class, count } => pair("repeats", ("class", class), ("count", count)),
-            Self::Failure { class, place } => pair("failure", ("class", class), ("place", place)),
-            Self::Seen { subject, value } => pair("seen", ("subject", subject), ("value", value)),
-            Self::Typed { subject, ty } => {
-                let ty = ty.to_string();
-                tagged(f, "typed", &Object(&[("subject", subject), ("ty", &ty)]))
-            }
-            Self::Called(function) => tagged(f, "called", function),
-            Self::Border(border) => tagged(f, "border", border),
-        }
-    }
+    Guard { Words, Arithmetic(condition), Rust(condition), Any, Else }
+    Name { Parameter(position), Output }
+    Operand { Literal(literal), Name(name), Negated(name) }
+    Subject { Function(path), Surface(key), Emitted(path) }
 }

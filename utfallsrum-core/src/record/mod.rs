@@ -3,15 +3,19 @@
 //! Each file starts with a [`Header`] and ends with [`Record::End`]. A *declarations* file lists
 //! the spaces of one test binary; the first of its processes writes it. A *process* file has the
 //! [`Fact`]s of one process. [`Record`]'s `Display` writes a line, and `serde` reads one. Readers
-//! ignore unknown fields; any other change takes a new [`FORMAT`].
+//! pass over fields and facts that they do not know, so a new one that a reader must not miss takes
+//! a new [`FORMAT`], as any other change does.
 
+#[cfg(feature = "serde")]
+mod format1;
 mod json;
 
 use crate::boundary::Border;
+pub use crate::model::{ClassDeclaration, Declaration, Place, SpaceId, Subject};
 use crate::number::NumberType;
 
-/// The version of the format.
-pub const FORMAT: u32 = 1;
+/// The format that is written. Every earlier one is still read.
+pub const FORMAT: u32 = 2;
 
 /// The extension of a record file.
 pub const EXTENSION: &str = "jsonl";
@@ -35,6 +39,7 @@ pub enum Record {
     #[cfg_attr(feature = "serde", serde(rename = "utfallsrum"))]
     Header(Header),
     /// A space. One that was emitted is declared in its process's file.
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "format1::upgrade"))]
     Space(Box<Declaration>),
     /// Something that happened to a space.
     Fact(SpaceId, Fact),
@@ -60,81 +65,6 @@ pub struct Attempt {
     pub test: String,
     /// 1 for the first try.
     pub number: u32,
-}
-
-/// Identifies a declaration: a hash of all that it says, the same in every process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
-pub struct SpaceId(pub u64);
-
-/// A space as one place in the sources declares it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
-pub struct Declaration {
-    /// What facts call it.
-    pub id: SpaceId,
-    /// What it is the space of.
-    pub subject: Subject,
-    /// Where it stands.
-    pub place: Place,
-    /// The declared names of the parameters, with `_` for one that has none.
-    pub parameters: Vec<String>,
-    /// The classes, in written order.
-    pub classes: Vec<ClassDeclaration>,
-    /// The borders whose constant is a literal. A [`Fact::Border`] adds each of the others.
-    pub borders: Vec<Border>,
-}
-
-/// What a space is the space of.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-pub enum Subject {
-    /// The path after `fn =`, as written.
-    Function(String),
-    /// The key after `surface =`, as written.
-    Surface(String),
-    /// The path `component::function` of a hand-built outcome.
-    Emitted(String),
-}
-
-impl Subject {
-    /// The path or key.
-    #[must_use]
-    pub fn as_str(&self) -> &str {
-        let (Self::Function(text) | Self::Surface(text) | Self::Emitted(text)) = self;
-        text
-    }
-}
-
-/// Where a declaration stands.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
-pub struct Place {
-    /// `file!()`: for a workspace member, relative to the workspace root.
-    pub file: String,
-    /// The line of its `fn =` or `surface =`.
-    pub line: u32,
-    /// The name of the package. Empty for an emitted outcome.
-    pub package: String,
-    /// `module_path!()`, which starts with the name of the crate. Empty for an emitted outcome.
-    pub module: String,
-    /// Whether it is in a doctest, where rustdoc makes up the module and may make up the file.
-    pub doctest: bool,
-}
-
-/// A class as declared.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
-pub struct ClassDeclaration {
-    /// Its name, without `r#`.
-    pub name: String,
-    /// The contract as written.
-    pub contract: String,
-    /// Whether hits check the contract. If not, the class is only described.
-    pub checked: bool,
-    /// The hits needed for it to count as swept.
-    pub at_least: u64,
 }
 
 /// Something that a process found out about a space.
@@ -163,6 +93,12 @@ pub enum Fact {
         /// The file and line of the hit.
         place: String,
     },
+    /// A hit of a class passed after it had checked a call of the function itself, which proves that
+    /// the function ran. A hit of a described class, or one that uses `with(..)`, shows no such call.
+    Ran {
+        /// The name of the class.
+        class: String,
+    },
     /// A checked hit called this function, as `std::any::type_name` writes it.
     Called(String),
     /// A hit showed the type of a border's subject.
@@ -181,6 +117,13 @@ pub enum Fact {
         /// Its value.
         value: String,
     },
+}
+
+impl Fact {
+    /// The key of each kind of fact in a record.
+    pub const KINDS: [&str; 8] = [
+        "hit", "repeats", "failure", "ran", "called", "typed", "border", "seen",
+    ];
 }
 
 /// What a hit showed.

@@ -4,8 +4,9 @@ mod numeric;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::model::{ClassDeclaration, Declaration, Guard};
 use crate::outcome::keep_least;
-use crate::record::{ClassDeclaration, Declaration, Evidence, Fact};
+use crate::record::{Evidence, Fact};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
 use numeric::{NumericFact, NumericFacts};
 
@@ -25,13 +26,13 @@ struct Tally {
     hits: u64,
     evidence: Option<Evidence>,
     failed_at: Option<String>,
+    /// Whether a passing hit checked a call of the function itself.
+    ran: bool,
 }
 
 impl Tally {
-    fn add(&mut self, other: Self) {
-        self.hits = self.hits.saturating_add(other.hits);
-        keep_least(&mut self.evidence, other.evidence);
-        keep_least(&mut self.failed_at, other.failed_at);
+    fn count(&mut self, hits: u64) {
+        self.hits = self.hits.saturating_add(hits);
     }
 }
 
@@ -48,27 +49,20 @@ impl Space {
     /// Adds a fact.
     pub fn apply(&mut self, fact: Fact) {
         match fact {
-            Fact::Hit { class, evidence } => self.tally(class).add(Tally {
-                hits: 1,
-                evidence: Some(evidence),
-                failed_at: None,
-            }),
-            Fact::Repeats { class, count } => self.tally(class).add(Tally {
-                hits: count,
-                ..Tally::default()
-            }),
-            Fact::Failure { class, place } => self.tally(class).add(Tally {
-                failed_at: Some(place),
-                ..Tally::default()
-            }),
+            Fact::Hit { class, evidence } => {
+                let tally = self.tally(class);
+                tally.count(1);
+                keep_least(&mut tally.evidence, Some(evidence));
+            }
+            Fact::Repeats { class, count } => self.tally(class).count(count),
+            Fact::Failure { class, place } => {
+                keep_least(&mut self.tally(class).failed_at, Some(place))
+            }
+            Fact::Ran { class } => self.tally(class).ran = true,
             Fact::Called(function) => _ = self.called.insert(function),
-            Fact::Typed { subject, ty } => {
-                _ = self.numeric.0.insert(NumericFact::Typed(subject, ty))
-            }
-            Fact::Border(border) => _ = self.numeric.0.insert(NumericFact::Border(border)),
-            Fact::Seen { subject, value } => {
-                _ = self.numeric.0.insert(NumericFact::Seen(subject, value))
-            }
+            Fact::Typed { subject, ty } => self.numeric.add(NumericFact::Typed(subject, ty)),
+            Fact::Border(border) => self.numeric.add(NumericFact::Border(border)),
+            Fact::Seen { subject, value } => self.numeric.add(NumericFact::Seen(subject, value)),
         }
     }
 
@@ -92,9 +86,10 @@ impl Space {
         }
         for (class, tally) in other.tallies {
             let ours = self.tally(class);
-            let hits = combine_hits(ours.hits, tally.hits);
-            ours.add(tally);
-            ours.hits = hits;
+            ours.hits = combine_hits(ours.hits, tally.hits);
+            ours.ran |= tally.ran;
+            keep_least(&mut ours.evidence, tally.evidence);
+            keep_least(&mut ours.failed_at, tally.failed_at);
         }
         self.called.extend(other.called);
         self.numeric.0.extend(other.numeric.0);
@@ -110,6 +105,12 @@ impl Space {
     #[must_use]
     pub fn called(&self) -> &BTreeSet<String> {
         &self.called
+    }
+
+    /// Whether a passing hit checked a call of the function itself, and so proved that it ran.
+    #[must_use]
+    pub fn function_ran(&self) -> bool {
+        self.tallies.values().any(|tally| tally.ran)
     }
 
     /// Whether any hit passed or failed.
@@ -133,7 +134,7 @@ impl Space {
                 }
                 let known = &mut classes[index];
                 known.at_least = known.at_least.max(class.at_least);
-                known.checked &= class.checked;
+                known.checked &= class.guard != Guard::Words;
                 if known.contract != class.contract
                     && essence(&known.contract) != essence(&class.contract)
                 {
@@ -154,12 +155,16 @@ impl Space {
             }
         }
 
-        let mut outcome = report::outcome(function, &classes, &[], Values::Withheld);
+        let mut outcome = report::outcome(function, &classes, Values::Withheld);
         let undeclared = |(name, _): &(&String, _)| !firsts.contains_key(name.as_str());
         for (name, tally) in self.tallies.iter().filter(undeclared) {
             if tally.failed_at.is_some() {
+                // A hand-built outcome can fail a class that it never declared.
                 outcome.fail(name);
-                classes.push(self.undeclared_failure(name));
+                classes.push(ClassReport {
+                    status: ClassStatus::Failed,
+                    ..self.class_report(&ClassDeclaration::described(name, ""))
+                });
             } else if tally.hits > 0 {
                 outcome.hit(name, "");
             }
@@ -184,20 +189,6 @@ impl Space {
         self.tallies.entry(class).or_default()
     }
 
-    /// A hand-built outcome can fail a class that it never declared, and every report must show it.
-    fn undeclared_failure(&self, name: &str) -> ClassReport {
-        let class = ClassDeclaration {
-            name: name.to_owned(),
-            contract: String::new(),
-            checked: false,
-            at_least: 1,
-        };
-        ClassReport {
-            status: ClassStatus::Failed,
-            ..self.class_report(&class)
-        }
-    }
-
     fn class_report(&self, class: &ClassDeclaration) -> ClassReport {
         let tally = self.tallies.get(&class.name).cloned().unwrap_or_default();
         let by_hand = tally.evidence.as_ref().is_some_and(|e| e.source.is_empty());
@@ -209,7 +200,7 @@ impl Space {
             name: class.name.clone(),
             contract: class.contract.clone(),
             status: ClassStatus::Unswept,
-            checked: class.checked,
+            checked: class.guard != Guard::Words,
             hits: tally.hits,
             at_least: class.at_least,
             evidence,

@@ -4,13 +4,13 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use crate::boundary::{self, Border};
-use crate::notation::{self, Condition, Name};
+use crate::model::{Declaration, Guard};
+use crate::notation::Condition;
 use crate::number::{Number, NumberType};
-use crate::record::Declaration;
 use crate::report::{Boundaries, NumberLine, Range};
 
-/// What hits showed of the numbers in a space's guards. One set for all, as each type of set costs
-/// users' builds a tenth of a second.
+/// What hits showed of the numbers in a space's guards. All kinds share one set, because each
+/// further instance of `BTreeSet` adds a tenth of a second to users' builds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct NumericFacts(pub(super) BTreeSet<NumericFact>);
 
@@ -22,6 +22,10 @@ pub(super) enum NumericFact {
 }
 
 impl NumericFacts {
+    pub(super) fn add(&mut self, fact: NumericFact) {
+        self.0.insert(fact);
+    }
+
     pub(super) fn boundaries(&self, declarations: &[Declaration]) -> Boundaries {
         let mut values: Vec<(&String, Number)> = Vec::new();
         let written = declarations.iter().flat_map(|d| &d.borders);
@@ -43,10 +47,8 @@ impl NumericFacts {
 
         let (mut boundaries, mut listed) = (Boundaries::default(), BTreeSet::new());
         for (subject, value) in values {
-            let list = match self
-                .0
-                .contains(&NumericFact::Seen(subject.clone(), value.to_string()))
-            {
+            let seen = NumericFact::Seen(subject.clone(), value.to_string());
+            let list = match self.0.contains(&seen) {
                 true => &mut boundaries.seen,
                 false => &mut boundaries.unseen,
             };
@@ -70,17 +72,17 @@ impl NumericFacts {
 
         let (mut names, mut guards, mut otherwise) = (Vec::new(), Vec::new(), Vec::new());
         let mut listed = BTreeSet::new();
-        for declaration in declarations {
-            for class in &declaration.classes {
-                let first_word = class.contract.split([' ', '=']).next();
-                if !listed.insert(class.name.clone()) {
-                    continue;
-                } else if class.checked && first_word == Some("else") {
-                    otherwise.push(class.name.clone());
-                } else {
-                    guards.push(one_parameter_guard(&class.contract, declaration)?);
+        // A damaged record could name any position.
+        let most = declarations.iter().map(|d| d.parameters.len()).max()?;
+        for class in declarations.iter().flat_map(|d| &d.classes) {
+            match &class.guard {
+                _ if !listed.insert(class.name.clone()) => {}
+                Guard::Else => otherwise.push(class.name.clone()),
+                Guard::Arithmetic(guard) | Guard::Rust(Some(guard)) => {
+                    guards.push((only_parameter(guard).filter(|at| *at <= most)?, guard));
                     names.push(&class.name);
                 }
+                Guard::Words | Guard::Rust(None) | Guard::Any => return None,
             }
         }
 
@@ -100,22 +102,14 @@ impl NumericFacts {
     }
 
     fn types_of<'a>(&'a self, subject: &'a str) -> impl Iterator<Item = NumberType> + 'a {
-        let typed = move |ty: &NumberType| {
-            self.0
-                .contains(&NumericFact::Typed(subject.to_owned(), *ty))
-        };
-        NumberType::ALL.into_iter().filter(typed)
+        let fact = |ty: &NumberType| NumericFact::Typed(subject.to_owned(), *ty);
+        (NumberType::ALL.into_iter()).filter(move |ty| self.0.contains(&fact(ty)))
     }
 }
 
-/// A guard in Rust, such as `x > 0 && x < 10`, is often also one in the notation.
-fn one_parameter_guard(contract: &str, declaration: &Declaration) -> Option<(usize, Condition)> {
-    let left = notation::sides(contract).0;
-    let guard = notation::parse(left, &declaration.parameters)
-        .ok()??
-        .guard?;
-    let (position, ..) = guard.borders().next()?;
-    let is_simple = guard.names().all(|name| name == Name::Parameter(position))
-        && guard.names().count() == guard.borders().count();
-    is_simple.then_some((position, guard))
+/// The position of the parameter, if `guard` does nothing but compare one parameter with numbers.
+fn only_parameter(guard: &Condition) -> Option<usize> {
+    let (first, ..) = guard.borders().next()?;
+    let borders = guard.borders().filter(|(position, ..)| *position == first);
+    (borders.count() == guard.comparisons().count()).then_some(first)
 }

@@ -144,6 +144,19 @@ fn what_a_run_produced_can_be_withheld(
 }
 
 #[test]
+fn only_a_hit_that_checked_a_call_proves_that_the_function_ran() {
+    let mut space = space_of(&[quota("a", 1)], &[hit("a")]);
+    assert!(!space.function_ran());
+    space.unite(space_of(
+        &[],
+        &[Fact::Ran {
+            class: "a".to_owned(),
+        }],
+    ));
+    assert!(space.function_ran());
+}
+
+#[test]
 fn only_a_full_score_is_a_hundred_percent() {
     let scores = [0.0, 1.0 / 3.0, 2.0 / 3.0, 0.999, 1.0];
     assert_eq!(scores.map(percent), [0, 33, 67, 99, 100]);

@@ -1,37 +1,24 @@
 //! A declaration on its way from the macros to the runtime.
 
-use utfallsrum_core::record::{ClassDeclaration, Subject};
-use utfallsrum_core::spec::{BorderSpec, ClassSpec, GuardKind, Limit, ResultKind, Spec};
+use utfallsrum_core::model::Subject;
+use utfallsrum_core::spec::{BorderSpec, Limit, Spec};
 
-use crate::support::{OPERATORS, class};
+use crate::support::{OPERATORS, every_kind_of_class};
 
 /// A spec with every variant of every enum, and `text` wherever a user's text can stand.
 fn spec(subject: Subject, text: &str) -> Spec {
-    use {GuardKind as G, ResultKind as R};
-    let guards = [G::Words, G::Arithmetic, G::Rust, G::Any, G::Else];
-    let results = [R::Unchecked, R::Arithmetic, R::Rust, R::Panics];
     let limits = [
-        Limit::Literal("-0.5".to_owned()),
+        Limit::Literal("-0.5".parse().unwrap()),
         Limit::Constant(1),
         Limit::Parameter(2),
     ];
-    let classes = guards.into_iter().zip(results.into_iter().cycle());
     let borders = OPERATORS.into_iter().zip(limits.into_iter().cycle());
     Spec {
         is_attribute: matches!(subject, Subject::Function(_)),
         subject,
         parameters: vec!["x".to_owned()],
         slots: vec!["x".to_owned(), text.to_owned()],
-        classes: Vec::from_iter(classes.map(|(guard, result)| ClassSpec {
-            declaration: ClassDeclaration {
-                checked: guard != G::Words,
-                at_least: u64::MAX,
-                ..class("a", text)
-            },
-            guard,
-            result,
-            panic_text: text.to_owned(),
-        })),
+        classes: every_kind_of_class(text),
         borders: Vec::from_iter(borders.map(|(operator, limit)| BorderSpec {
             slot: 1,
             operator,

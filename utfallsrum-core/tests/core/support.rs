@@ -2,7 +2,8 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use utfallsrum_core::boundary::Border;
-use utfallsrum_core::notation::{Operator, parse};
+use utfallsrum_core::model::{ClassResult, Guard};
+use utfallsrum_core::notation::{Expected, Operator, parse};
 use utfallsrum_core::number::NumberType;
 use utfallsrum_core::record::{
     ClassDeclaration, Declaration, Evidence, Fact, Place, SpaceId, Subject,
@@ -24,19 +25,11 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 pub fn class(name: &str, contract: &str) -> ClassDeclaration {
-    ClassDeclaration {
-        name: name.to_owned(),
-        contract: contract.to_owned(),
-        checked: true,
-        at_least: 1,
-    }
+    ClassDeclaration::from_text(name, contract, true, &["x", "y"].map(String::from))
 }
 
 pub fn described(name: &str, contract: &str) -> ClassDeclaration {
-    ClassDeclaration {
-        checked: false,
-        ..class(name, contract)
-    }
+    ClassDeclaration::described(name, contract)
 }
 
 pub fn quota(name: &str, at_least: u64) -> ClassDeclaration {
@@ -44,6 +37,40 @@ pub fn quota(name: &str, at_least: u64) -> ClassDeclaration {
         at_least,
         ..class(name, "_")
     }
+}
+
+/// Classes with every kind of guard, result and operand, and `text` wherever a user's text can stand.
+pub fn every_kind_of_class(text: &str) -> Vec<ClassDeclaration> {
+    use {ClassResult as R, Guard as G};
+    let parsed = parse("0.5 ≤ x < y or out ≠ -x", &["x", "y"].map(String::from));
+    let Some(Expected::Number(condition)) = parsed.unwrap().unwrap().result else {
+        panic!("it names the output");
+    };
+    let results = [
+        R::Unchecked,
+        R::Arithmetic(condition.clone()),
+        R::Rust,
+        R::Panics(text.to_owned()),
+    ];
+    let guards = [
+        G::Words,
+        G::Arithmetic(condition.clone()),
+        G::Rust(Some(condition)),
+        G::Rust(None),
+        G::Any,
+        G::Else,
+    ];
+    let class = |(guard, result)| ClassDeclaration {
+        guard,
+        result,
+        at_least: u64::MAX,
+        ..described("a", text)
+    };
+    guards
+        .into_iter()
+        .zip(results.into_iter().cycle())
+        .map(class)
+        .collect()
 }
 
 pub fn border(subject: &str, operator: Operator, constant: &str) -> Border {
@@ -62,7 +89,11 @@ pub fn declaration(line: u32, classes: impl IntoIterator<Item = ClassDeclaration
     let mut borders = Vec::new();
     for guard in classes.iter().filter_map(guard) {
         for (position, operator, constant) in guard.borders() {
-            borders.push(border(&parameters[position], operator, constant.text()));
+            borders.push(border(
+                &parameters[position],
+                operator,
+                &constant.to_string(),
+            ));
         }
     }
     Declaration {

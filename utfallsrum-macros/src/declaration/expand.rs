@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::env;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use utfallsrum_core::record::{ClassDeclaration, Subject};
-use utfallsrum_core::spec::{ClassSpec, GuardKind, Spec};
+use utfallsrum_core::model::{self, ClassDeclaration};
+use utfallsrum_core::spec::Spec;
 
 use super::cfg::{self, Variant};
-use super::{Class, Declarations, Space, Target};
-use crate::arm::{self, ArmClass};
+use super::{Class, Declarations, Space};
+use crate::arm;
 use crate::borders::{Borders, Watched};
-use crate::contract::{Check, Guard};
-use crate::route;
+use crate::contract::Guard;
+use crate::header::{Header, Subject};
+use crate::route::{self, dispatcher_name};
 use crate::tokens::normalize;
 
 pub(crate) enum Form {
@@ -28,12 +29,6 @@ pub(crate) enum Expansion {
     Items(TokenStream),
     /// The path of the facade, and the variants to declare through it.
     Split(TokenStream, [Variant; 2]),
-}
-
-/// With no declaration in reach, or with two, rustc's own error shows this name.
-pub(crate) fn dispatcher_name() -> Ident {
-    let name = "this_needs_exactly_one_outcome_space_declaration_above_it";
-    Ident::new(name, Span::call_site())
 }
 
 pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Expansion {
@@ -63,47 +58,40 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
     for (number, space) in spaces.iter_mut().enumerate() {
         let (spec, watched) = space.spec(form);
         let names = space.classes.iter().map(|class| &class.name);
-        index.add(&space.header.target, names);
+        index.add(&space.header.subject, names);
 
         let spec = spec.encode();
         let key = Literal::u64_suffixed(key(&spec, space.header.span, form));
         let spec = Literal::string(&spec);
-        // `line!` gives the line of the outermost macro call, and this makes that the declaration.
+        // `line!` gives the line of the outermost macro call that its own name came from. Giving that
+        // name the span of `fn =` makes it the line of this space.
         let line = quote_spanned!(space.header.span=> utfallsrum_line!());
         let line = quote!({ use #krate::__private::line as utfallsrum_line; #line });
         registrations.push(quote!(#krate::__private::register! { #key #spec #line }));
 
         // An arm for a name that several spaces use waits for `route!` to supply the number.
         let number = Literal::usize_unsuffixed(number);
-        let which = |is_unique| {
-            if is_unique {
-                quote!($space:tt)
-            } else {
-                quote!(#number)
-            }
+        let which = |is_unique| match is_unique {
+            true => quote!($space:tt),
+            false => quote!(#number),
         };
         let shared = arm::shared(&key, &spec, space.header_tokens.clone(), &watched);
         let classes = space.classes.iter().enumerate();
-        let classes: Vec<ArmClass> = classes.map(|(i, c)| ArmClass::new(i, &c.tokens)).collect();
+        let classes: Vec<_> = classes.map(|(i, c)| arm::class(i, &c.tokens)).collect();
         for (position, class) in space.classes.iter().enumerate() {
-            let (name, which) = (
-                &class.name,
-                which(uses[&class.name.unraw().to_string()] == 1),
-            );
+            let name = &class.name;
+            let which = which(uses[&name.unraw().to_string()] == 1);
+            // A hit of `else` evaluates the guards of all the other classes.
             let needed = match class.contract.guard {
                 Guard::Else => &classes,
                 _ => &classes[position..=position],
             };
-            let selection = quote!(#position);
-            arms.push(arm::arm(&quote!(#name #which), &shared, &selection, needed));
+            let choice = quote!(#position);
+            arms.push(arm::arm(&quote!(#name #which), &shared, &choice, needed));
         }
         let which = which(is_alone);
-        arms.push(arm::arm(
-            &quote!([$form:tt] #which),
-            &shared,
-            &quote!($form),
-            &classes,
-        ));
+        let pattern = quote!([$form:tt] #which);
+        arms.push(arm::arm(&pattern, &shared, &quote!($form), &classes));
     }
 
     let fallback = index.arm();
@@ -130,16 +118,16 @@ impl Space {
         for class in &mut self.classes {
             borders.add(&mut class.contract.guard);
         }
-        let target = &self.header.target;
+        let subject = &self.header.subject;
         let spec = Spec {
-            subject: match target {
-                Target::Function(_) => Subject::Function(target.name()),
-                Target::Surface(_) => Subject::Surface(target.name()),
+            subject: match subject {
+                Subject::Function(_) => model::Subject::Function(subject.name()),
+                Subject::Surface(_) => model::Subject::Surface(subject.name()),
             },
             is_attribute: matches!(form, Form::Attribute(_)),
             parameters: self.header.parameter_names(),
             slots: borders.slots,
-            classes: self.classes.iter().map(Class::spec).collect(),
+            classes: Vec::from_iter(self.classes.iter().map(|c| c.model(&self.header))),
             borders: borders.borders,
         };
         (spec, borders.watched)
@@ -147,21 +135,14 @@ impl Space {
 }
 
 impl Class {
-    fn spec(&self) -> ClassSpec {
-        let (guard, result) = self.contract.kinds();
-        ClassSpec {
-            declaration: ClassDeclaration {
-                name: self.name.unraw().to_string(),
-                contract: self.text.clone(),
-                checked: guard != GuardKind::Words,
-                at_least: self.at_least,
-            },
+    fn model(&self, header: &Header) -> ClassDeclaration {
+        let (guard, result) = self.contract.model(header);
+        ClassDeclaration {
+            name: self.name.unraw().to_string(),
+            contract: self.text.clone(),
             guard,
             result,
-            panic_text: match &self.contract.result {
-                Check::Panics(text) => text.clone(),
-                _ => String::new(),
-            },
+            at_least: self.at_least,
         }
     }
 }

@@ -6,13 +6,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{parenthesized, token, Attribute, Error, LitInt, LitStr, Path, Result, Token};
+use syn::{parenthesized, Attribute, Error, LitInt, Path, Result, Token};
+use utfallsrum_core::model::MOST_CLASSES;
 
-use super::{cfg, Class, Declarations, Header, Parameter, Space, Target};
+use super::{cfg, Class, Declarations, Space};
 use crate::contract::{Guard, Syntax};
-use crate::tokens::{plain_name, source_text, written};
-
-const MOST_CLASSES: usize = 1000;
+use crate::header::Header;
+use crate::tokens::{source_text, written};
 
 const SHAPE: &str = "as in `fn = clamp01, classes(neg = \"x<0 ⇒ 0.0\")`";
 
@@ -21,7 +21,7 @@ mod keyword {
     syn::custom_keyword!(surface);
 }
 
-/// A class before its contract has met the parameters.
+/// A class as parsed. Its contract can be read only once the header has named the parameters.
 struct WrittenClass {
     name: Ident,
     at_least: u64,
@@ -32,11 +32,7 @@ struct WrittenClass {
 
 impl Parse for Declarations {
     fn parse(input: ParseStream) -> Result<Self> {
-        let mut declarations = Self {
-            krate: None,
-            spaces: Vec::new(),
-            open_cfg: None,
-        };
+        let mut declarations = Self::default();
         while declarations.parse_space(input)? {}
         Ok(declarations)
     }
@@ -130,73 +126,6 @@ impl Declarations {
             });
         }
         Ok(())
-    }
-}
-
-impl Parse for Header {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let keyword = input.call(Ident::parse_any)?;
-        input.parse::<Token![=]>()?;
-        let target = if keyword == "fn" {
-            Target::Function(input.parse()?)
-        } else {
-            Target::Surface(surface_key(input.parse()?)?)
-        };
-        let mut parameters = Vec::<Parameter>::new();
-        if input.peek(token::Paren) {
-            let list;
-            parenthesized!(list in input);
-            for parameter in list.parse_terminated(Parameter::parse, Token![,])? {
-                if let Some(name) = &parameter.name {
-                    let earlier = parameters.iter().filter_map(|p| p.name.as_ref());
-                    if earlier.map(plain_name).any(|n| n == plain_name(name)) {
-                        let message = format!("duplicate parameter `{name}`; rename one");
-                        return Err(Error::new(name.span(), message));
-                    }
-                }
-                parameters.push(parameter);
-            }
-        }
-        Ok(Self {
-            span: keyword.span(),
-            target,
-            parameters: (!parameters.is_empty()).then_some(parameters),
-        })
-    }
-}
-
-fn surface_key(key: LitStr) -> Result<LitStr> {
-    let text = key.value();
-    match text.split_once(':') {
-        Some((kind, id))
-            if !kind.is_empty() && !id.trim().is_empty() && !text.contains(char::is_control) =>
-        {
-            Ok(key)
-        }
-        _ => Err(Error::new(
-            key.span(),
-            "a surface is a kind and an id, as in \"cli_command:todo add\"",
-        )),
-    }
-}
-
-impl Parse for Parameter {
-    fn parse(input: ParseStream) -> Result<Self> {
-        // A signature that was pasted has `&mut self` or `mut x`.
-        input.parse::<Option<Token![&]>>()?;
-        input.parse::<Option<Token![mut]>>()?;
-        let name = if input.parse::<Option<Token![_]>>()?.is_some() {
-            None
-        } else if input.peek(Token![self]) {
-            Some(input.call(Ident::parse_any)?)
-        } else {
-            Some(input.parse()?)
-        };
-        let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse());
-        Ok(Self {
-            name,
-            ty: ty.transpose()?,
-        })
     }
 }
 

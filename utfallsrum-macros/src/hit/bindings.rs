@@ -5,18 +5,18 @@ use quote::ToTokens;
 
 use syn::{Error, Expr, Result, Type};
 
-use super::check::{Checker, Context, Input, Output};
+use super::check::{Context, Expander, Input, Output};
+use super::constant;
 use super::parse::Bindings;
 use super::place::{self, Hoisted};
-use super::{constant, located_at};
-use crate::borders::bare;
-use crate::tokens::{awaits, plain_name, SELF};
+use crate::expr::bare;
+use crate::tokens::{awaits, located_at, plain_name, SELF};
 
-pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenStream> {
+pub(super) fn expand(expander: &mut Expander, bindings: Bindings) -> Result<TokenStream> {
     let (mut hoisted, mut inputs, mut out) = (Hoisted::default(), Vec::<Input>::new(), None);
     for (name, value) in &bindings.list {
         let label = plain_name(name);
-        let is_parameter = checker.arm.header.position_named(&label).is_some();
+        let is_parameter = expander.arm.header.position_named(&label).is_some();
         let is_out = !is_parameter && matches!(label.as_str(), "out" | "output");
         if inputs.iter().any(|input| input.label == label) || (is_out && out.is_some()) {
             return Err(Error::new(name.span(), format!("`{name}` is bound twice")));
@@ -24,37 +24,28 @@ pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenS
             constant::reject_output(value)?;
             out = Some(value);
         } else {
-            inputs.push(input(checker, name, value, &mut hoisted)?);
+            inputs.push(input(expander, name, value, &mut hoisted)?);
         }
     }
 
     let is_bound = |name: &str| {
-        let slot = checker.arm.header.position_named(name);
-        inputs
-            .iter()
-            .any(|i| i.label == name || (slot.is_some() && i.slot == slot))
+        let slot = expander.arm.header.position_named(name);
+        let mut inputs = inputs.iter();
+        inputs.any(|i| i.label == name || (slot.is_some() && i.slot == slot))
     };
-    let mut missing = needed(checker);
-    missing.retain(|name| {
-        if name == "out" && !is_bound(name) {
-            out.is_none()
-        } else {
-            !is_bound(name)
-        }
-    });
+    let mut missing = needed(expander);
+    missing.retain(|name| !(is_bound(name) || (name == "out" && out.is_some())));
     if !missing.is_empty() {
-        let message = format!(
-            "the contract also needs `{} = ..`",
-            missing.join(" = ..`, `")
-        );
+        let missing = missing.join(" = ..`, `");
+        let message = format!("the contract also needs `{missing} = ..`");
         return Err(Error::new(bindings.span, message));
-    } else if !checker.has_assertion && !checker.has_result() {
+    } else if !expander.has_assertion && !expander.has_result() {
         let message = "this class has no checked result, so `with(..)` needs an assertion after it";
         return Err(Error::new(bindings.span, message));
     }
 
     let output = match out {
-        Some(place) if place::is_plain(place) && !checker.catches() => {
+        Some(place) if place::is_plain(place) && !expander.catches() => {
             Output::Place(place.to_token_stream())
         }
         Some(place) if place::is_place(place) && !awaits(place.to_token_stream()) => {
@@ -64,40 +55,31 @@ pub(super) fn expand(checker: &mut Checker, bindings: Bindings) -> Result<TokenS
         Some(value) => Output::Value(code!((#value))),
         None => Output::None,
     };
-    let body = checker.expand(&inputs, &output, Context::Once);
+    let body = expander.expand(&inputs, &output, Context::Once);
     let body = hoisted.around(&code!(let _ = { #body };));
     Ok(code!(#body;))
 }
 
-fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -> Result<Input> {
-    let (p, header, label) = (&checker.arm.private, &checker.arm.header, plain_name(name));
+fn input(expander: &Expander, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -> Result<Input> {
+    let (p, header, label) = (
+        &expander.arm.private,
+        &expander.arm.header,
+        plain_name(name),
+    );
     let slot = header.position_named(&label);
-    let parameter = header.parameters.as_ref().map(|declared| match slot {
-        Some(slot) => Ok(&declared[slot]),
-        None => Err(Error::new(
-            name.span(),
-            format!(
-                "`{name}` is not a parameter; the declared ones are `{}`",
-                header.parameter_names().join("`, `")
-            ),
-        )),
-    });
-    let parameter = parameter.transpose()?;
-    let aliases = if parameter.is_none() && slot.is_some() {
-        &["input", "x"][..]
-    } else {
-        &[]
-    };
-    let spelling = if label == "self" {
-        SELF.to_owned()
-    } else {
-        name.to_string()
-    };
-    let mut spellings = [spelling.as_str()]
-        .into_iter()
-        .chain(aliases.iter().copied());
+    if header.parameters.is_some() && slot.is_none() {
+        let declared = header.parameter_names().join("`, `");
+        let message = format!("`{name}` is not a parameter; the declared ones are `{declared}`");
+        return Err(Error::new(name.span(), message));
+    }
+    let parameter = slot.and_then(|slot| header.parameters.as_ref()?.get(slot));
+    let spelling = name.to_string();
+    let mut spellings = vec![variable_name(&spelling)];
+    if parameter.is_none() && slot.is_some() {
+        spellings.extend(["input", "x"]);
+    }
     let variable = (parameter.and_then(|parameter| parameter.name.clone()))
-        .or_else(|| spellings.find_map(|name| checker.mention(name)))
+        .or_else(|| spellings.iter().find_map(|name| expander.mention(name)))
         .unwrap_or_else(|| Ident::new(&format!("bound_{label}"), Span::mixed_site()));
 
     let declared = parameter.and_then(|parameter| parameter.ty.as_ref());
@@ -105,7 +87,7 @@ fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -
         Some(ty) => code!(#p::Ty::<#ty>::NEW.pass(#value)),
         None => value,
     };
-    // A value is only viewed, so that `out` can still use it, and change it.
+    // A name is a copy of its value or a reference to it, so the expression of `out` can still use it.
     let (kept, view) = match bare(value) {
         Expr::Reference(borrow) if place::is_place(&borrow.expr) => {
             let place = place::stabilize(&borrow.expr, hoisted);
@@ -137,35 +119,30 @@ fn input(checker: &Checker, name: &Ident, value: &Expr, hoisted: &mut Hoisted) -
 }
 
 /// The names that the contracts of this hit use.
-fn needed(checker: &Checker) -> Vec<String> {
-    let mut names = checker.arm.header.parameter_names();
-    if names.is_empty() && checker.needs_number(0) {
+fn needed(expander: &Expander) -> Vec<String> {
+    let mut names = expander.arm.header.parameter_names();
+    if names.is_empty() && expander.needs_number(0) {
         names.push("x".to_owned());
     }
     let is_used = |(slot, name): &(usize, String)| {
-        checker.needs_number(*slot)
-            || (name != "_" && checker.mention(variable_name(name)).is_some())
+        expander.needs_number(*slot)
+            || (name != "_" && expander.mention(variable_name(name)).is_some())
     };
-    let used = names
-        .into_iter()
-        .enumerate()
-        .filter(is_used)
-        .map(|(_, name)| name);
-    used.chain(checker.has_result().then(|| "out".to_owned()))
-        .collect()
+    let used = names.into_iter().enumerate().filter(is_used);
+    let out = expander.has_result().then(|| "out".to_owned());
+    used.map(|(_, name)| name).chain(out).collect()
 }
 
 fn variable_name(name: &str) -> &str {
-    if name == "self" {
-        SELF
-    } else {
-        name
+    match name {
+        "self" => SELF,
+        _ => name,
     }
 }
 
 /// The `with(..)` that would serve this hit.
-pub(super) fn example(checker: &Checker) -> String {
-    let mut names = needed(checker);
+pub(super) fn example(expander: &Expander) -> String {
+    let mut names = needed(expander);
     if names.is_empty() {
         names.push("x".to_owned());
     }

@@ -1,26 +1,28 @@
 //! Takes a call apart, so that the guards can see its arguments before it runs.
 
+use std::iter::once;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote_spanned, ToTokens};
 use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
 
-use super::check::{Checker, Context, Input, Output};
+use super::check::{Context, Expander, Input, Output};
 use super::place::Hoisted;
-use super::{inputs, located_at, receiver};
-use crate::arm::Selection;
-use crate::borders::bare;
-use crate::tokens::{local, mention};
+use super::{inputs, receiver};
+use crate::arm::Choice;
+use crate::expr::bare;
+use crate::tokens::{local, located_at, mention};
 
 /// The check of `call`, which takes its place. It is a block whose last expression is a `match` on
 /// the arguments, so that their temporaries live as long as they would have.
 pub(super) fn expand(
-    checker: &mut Checker,
+    expander: &mut Expander,
     declared: &ExprPath,
     call: &Expr,
     context: Context,
 ) -> Result<TokenStream> {
-    let p = &checker.arm.private;
-    if context == Context::Repeated && checker.catches() {
+    let p = &expander.arm.private;
+    if context == Context::Repeated && expander.catches() {
         let message =
             "a class that `panics` cannot be checked in a closure, a loop or an async block; \
                        move the hit in there, around the call";
@@ -33,27 +35,23 @@ pub(super) fn expand(
     let (method, values): (_, Vec<&Expr>) = match written {
         Expr::MethodCall(call) => (
             Some(call),
-            [&*call.receiver].into_iter().chain(&call.args).collect(),
+            once(&*call.receiver).chain(&call.args).collect(),
         ),
         Expr::Call(call) => (None, call.args.iter().collect()),
         _ => return Err(Error::new_spanned(call, "expected a call")),
     };
-    let (mut inputs, parameters) = inputs::of_call(checker, &values, method.is_some(), written)?;
+    let (mut inputs, parameters) = inputs::of_call(expander, &values, method.is_some(), written)?;
 
     let types = Vec::from_iter((0..values.len()).map(|index| local("ty", index)));
     let mut setup = TokenStream::new();
     if context == Context::Repeated {
-        let class = checker.class();
-        setup.extend(code!(let mut hit = ledger.begin(#class);));
+        setup.extend(code!(let mut hit = #p::Hit::inner(site, ledger);));
     }
     setup.extend(identify(p, declared, written));
     for (ty, parameter) in types.iter().zip(parameters) {
-        setup.extend(
-            match parameter.and_then(|parameter| parameter.ty.as_ref()) {
-                Some(declared) => code!(let #ty = #p::Ty::<#declared>::NEW;),
-                None => code!(let #ty = #p::Ty::NEW;),
-            },
-        );
+        let declared = parameter.and_then(|parameter| parameter.ty.as_ref());
+        let declared = declared.map(|declared| code!(::<#declared>));
+        setup.extend(code!(let #ty = #p::Ty #declared::NEW;));
     }
     let span = located_at(written);
     let dead_call = quote_spanned!(span=> function(#(#types.make()),*));
@@ -72,26 +70,20 @@ pub(super) fn expand(
     let skipped = usize::from(method.is_some());
     let arguments = Vec::from_iter(inputs[skipped..].iter().map(|input| input.variable.clone()));
     let call = match method {
-        Some(call) => receiver::call(checker, call, &mut inputs[0], &arguments, &mut hoisted),
+        Some(call) => receiver::call(expander, call, &mut inputs[0], &arguments, &mut hoisted),
         None => quote_spanned!(span=> function(#(#arguments),*)),
     };
-    setup.extend(hoist_arguments(
-        checker,
-        &values,
-        &inputs,
-        skipped,
-        &mut hoisted,
-    ));
+    let copies = hoist_arguments(expander, &values, &inputs, skipped, &mut hoisted);
     let output = match is_awaited {
         true => Output::Awaited(code!(#call.await)),
         false => Output::Value(call),
     };
-    let body = checker.expand(&inputs, &output, context);
+    let body = expander.expand(&inputs, &output, context);
     let body = hoisted.around(&body);
-    Ok(code!({ #setup #body }))
+    Ok(code!({ #setup #copies #body }))
 }
 
-/// Binds `function`, once the types show that the written call is of the declared function.
+/// Binds `function`. It compiles only if the written call is of the declared function.
 fn identify(p: &TokenStream, declared: &ExprPath, call: &Expr) -> TokenStream {
     let mut declared = declared.clone();
     let (called, span) = match call {
@@ -101,7 +93,7 @@ fn identify(p: &TokenStream, declared: &ExprPath, call: &Expr) -> TokenStream {
             {
                 last.arguments = PathArguments::AngleBracketed(turbofish.clone());
             }
-            // An inherent method would win over the declared one of a trait.
+            // Under `<T as Trait>::f`, resolve `T::f` too: if that is an inherent method, the call would find it.
             let called = match (&declared.qself, declared.path.segments.last()) {
                 (Some(qself), Some(last)) => {
                     let owner = &qself.ty;
@@ -114,13 +106,9 @@ fn identify(p: &TokenStream, declared: &ExprPath, call: &Expr) -> TokenStream {
         Expr::Call(call) => (call.func.to_token_stream(), located_at(&call.func)),
         _ => (declared.to_token_stream(), Span::mixed_site()),
     };
-    let first = declared
-        .path
-        .segments
-        .first()
-        .map(|first| first.ident.to_string());
-    let is_anchored =
-        declared.qself.is_some() || matches!(first.as_deref(), Some("crate" | "super"));
+    // A namesake beside the hit cannot capture a path that starts at `crate`, `super` or a type.
+    let first = &declared.path.segments[0].ident;
+    let is_anchored = declared.qself.is_some() || first == "crate" || first == "super";
     let scope = match is_anchored {
         true => code!(""),
         false => code!({ enum Scope {} #p::type_name::<Scope>() }),
@@ -128,23 +116,23 @@ fn identify(p: &TokenStream, declared: &ExprPath, call: &Expr) -> TokenStream {
     quote_spanned!(span=> let function = hit.function(#declared, #called, #scope);)
 }
 
-/// Gives the variables to declare beforehand.
+/// Adds the arguments to `hoisted`. Returns the `let`s that must come before them.
 fn hoist_arguments(
-    checker: &Checker,
+    expander: &Expander,
     values: &[&Expr],
     inputs: &[Input],
     skipped: usize,
     hoisted: &mut Hoisted,
 ) -> TokenStream {
-    let p = &checker.arm.private;
+    let p = &expander.arm.private;
     let (mut holes, mut last, mut declared) = (0_usize.., Vec::new(), TokenStream::new());
     for (index, (value, input)) in values.iter().zip(inputs).enumerate().skip(skipped) {
         let (ty, span) = (local("ty", index), input.span);
         let passed = match bare(value) {
-            Expr::Infer(_) if matches!(checker.arm.selection, Selection::Sweep) => {
+            Expr::Infer(_) if matches!(expander.arm.choice, Choice::All) => {
                 let (hole, slot) = (holes.next(), input.slot.unwrap_or(usize::MAX));
                 let ty = Ident::new(&ty.to_string(), span);
-                quote_spanned!(span=> hit.value(#hole, #slot, #ty))
+                quote_spanned!(span=> sweep.value(#hole, #slot, #ty))
             }
             _ if is_closure(value) => {
                 let index = syn::Index::from(index);
@@ -154,15 +142,14 @@ fn hoist_arguments(
         };
         let variable = input.variable.to_token_stream();
         if is_read_later(value, &values[index + 1..]) {
-            // In `fill(buffer, buffer.len())`, a `&mut` is reborrowed only once the length has been
-            // read. A value that is `Copy` is taken in its turn.
+            // Imitates a two-phase borrow. In `fill(buffer, buffer.len())`, the `&mut` must be reborrowed
+            // after the length is read. A value that is `Copy` is still copied in its written turn.
             let copy = local("copy", index);
             declared.extend(code!(let #copy;));
             hoisted.push(code!(()), code!({ #copy = #p::Bind::new(&#value).copy(); }));
-            last.push((
-                variable,
-                code!(match #copy { #p::Some(copy) => #ty.pass(copy), #p::None => #passed }),
-            ));
+            let value =
+                code!(match #copy { #p::Some(copy) => #ty.pass(copy), #p::None => #passed });
+            last.push((variable, value));
         } else {
             hoisted.push(variable, passed);
         }

@@ -1,11 +1,11 @@
-//! The code that checks contracts around one call, wherever its names come from.
+//! Writes the steps that drive the runtime's checker around one call. The inputs may be the arguments
+//! of a call or the names of a `with(..)`.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use utfallsrum_core::notation::Name;
-use utfallsrum_core::spec::{GuardKind, ResultKind};
+use utfallsrum_core::notation::{Condition, Name};
 
-use crate::arm::{Arm, Class, Selection};
+use crate::arm::{Arm, Choice, Class};
 use crate::contract::{Check, Guard};
 use crate::tokens::{local, mention};
 
@@ -13,6 +13,7 @@ use crate::tokens::{local, mention};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {
     Once,
+    /// In a closure, a loop or an async block: any number of times, and perhaps on another thread.
     Repeated,
 }
 
@@ -44,14 +45,15 @@ pub(super) enum Output {
     None,
 }
 
-pub(super) struct Checker<'a> {
+/// Writes the code of one hit.
+pub(super) struct Expander<'a> {
     pub(super) arm: &'a Arm,
     pub(super) has_assertion: bool,
     /// The names of the values that the check shows.
     pub(super) names: Vec<String>,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Expander<'a> {
     pub(super) fn new(arm: &'a Arm) -> Self {
         Self {
             arm,
@@ -60,86 +62,79 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The classes that the hit can land in. The arm of an `else` has the others for their guards.
+    /// The classes that the hit can land in. The arm of an `else` also carries the other classes, but
+    /// only for their guards.
     pub(super) fn candidates(&self) -> impl Iterator<Item = &'a Class> + 'a {
-        let selection = &self.arm.selection;
-        self.arm
-            .classes
-            .iter()
-            .filter(move |class| match selection {
-                Selection::Named { position, .. } => class.position == *position,
-                Selection::Any | Selection::Sweep => true,
-            })
+        let arm = self.arm;
+        arm.classes.iter().filter(move |class| match arm.choice {
+            Choice::Named(position) => class.position == position,
+            Choice::First | Choice::All => true,
+        })
     }
 
+    /// The guards that the hit may evaluate.
+    fn all_guards(&self) -> impl Iterator<Item = &'a Guard> {
+        self.arm.classes.iter().map(|class| &class.contract.guard)
+    }
+
+    /// The results that the hit may evaluate.
+    pub(super) fn all_results(&self) -> impl Iterator<Item = &'a Check> + 'a {
+        self.candidates().map(|class| &class.contract.result)
+    }
+
+    /// Whether the hit can land in a class that is more than described.
     pub(super) fn is_checked(&self) -> bool {
         self.candidates()
-            .any(|class| class.contract.kinds().0 != GuardKind::Words)
+            .any(|class| !matches!(class.contract.guard, Guard::Words))
     }
 
     pub(super) fn has_result(&self) -> bool {
-        self.candidates()
-            .any(|class| class.contract.kinds().1 != ResultKind::Unchecked)
+        self.all_results()
+            .any(|result| !matches!(result, Check::Nothing))
     }
 
+    /// Whether a panic of the call is caught.
     pub(super) fn catches(&self) -> bool {
-        matches!(self.arm.selection, Selection::Sweep) || self.any_result(ResultKind::Panics)
+        matches!(self.arm.choice, Choice::All)
+            || self.all_results().any(|r| matches!(r, Check::Panics(_)))
     }
 
-    pub(super) fn any_result(&self, kind: ResultKind) -> bool {
-        self.candidates()
-            .any(|class| class.contract.kinds().1 == kind)
-    }
-
-    /// The argument of `Hit::begin`.
-    pub(super) fn class(&self) -> TokenStream {
-        let p = &self.arm.private;
-        match self.arm.selection {
-            Selection::Named { position, .. } => position.to_token_stream(),
-            _ if self.has_assertion => code!(#p::Hit::ANY),
-            _ => code!(#p::Hit::ANY_CHECKED),
-        }
+    /// The hit's static, as an expression.
+    pub(super) fn site(&self, source: &str) -> TokenStream {
+        let (p, key, spec) = (&self.arm.private, &self.arm.key, &self.arm.spec);
+        let choice = match self.arm.choice {
+            Choice::Named(position) => code!(Named(#position)),
+            Choice::First if self.has_assertion => code!(First(#p::Eligible::Any)),
+            Choice::First => code!(First(#p::Eligible::WithResult)),
+            Choice::All => code!(All(#p::Eligible::WithResult)),
+        };
+        let text = format!("\n{}\n{source}", self.names.join(","));
+        code!({
+            static SITE: #p::Site =
+                #p::Site::new(#key, #spec, #p::Choice::#choice, #p::concat!(#p::module_path!(), #text));
+            &SITE
+        })
     }
 
     /// Whether quoted arithmetic that this hit evaluates names the parameter in `slot`.
     pub(super) fn needs_number(&self, slot: usize) -> bool {
-        let guards = self
-            .arm
-            .classes
-            .iter()
-            .filter_map(|class| match &class.contract.guard {
-                Guard::Arithmetic(guard) => Some(guard),
-                _ => None,
-            });
-        let results = self
-            .candidates()
-            .filter_map(|class| match &class.contract.result {
-                Check::Arithmetic(result) => Some(result),
-                _ => None,
-            });
-        let mut names = guards
-            .chain(results)
-            .flat_map(|condition| condition.names());
-        names.any(|name| name == Name::Parameter(slot))
+        let names = |side: &Condition| side.names().any(|name| name == Name::Parameter(slot));
+        let (mut guards, mut results) = (self.all_guards(), self.all_results());
+        guards.any(|guard| matches!(guard, Guard::Arithmetic(guard) if names(guard)))
+            || results.any(|result| matches!(result, Check::Arithmetic(result) if names(result)))
     }
 
     /// The first use of a variable in the Rust that this hit evaluates.
     pub(super) fn mention(&self, name: &str) -> Option<Ident> {
-        let guards = self
-            .arm
-            .classes
-            .iter()
-            .filter_map(|class| match &class.contract.guard {
-                Guard::Rust(guard) => mention(guard.to_token_stream(), name),
-                _ => None,
-            });
-        let results = self
-            .candidates()
-            .filter_map(|class| mention(class.contract.result.rust()?, name));
-        guards.chain(results).next()
+        let guards = self.all_guards().filter_map(|guard| match guard {
+            Guard::Rust(guard) => Some(guard.to_token_stream()),
+            _ => None,
+        });
+        let results = self.all_results().filter_map(Check::rust);
+        guards.chain(results).find_map(|rust| mention(rust, name))
     }
 
-    /// Checks the contracts. It gives the output, or `()` if it catches a panic.
+    /// The check of one call, as an expression that gives the output, or `()` if it catches panics.
     pub(super) fn expand(
         &mut self,
         inputs: &[Input],
@@ -159,10 +154,16 @@ impl<'a> Checker<'a> {
         let numbers = self.numbers(inputs, compared.iter().max().map_or(0, |slot| slot + 1));
         let describe = self.describe(inputs, &compared);
         let borrows = inputs.iter().map(|input| &input.kept);
+        let plan = matches!(self.arm.choice, Choice::All).then(|| {
+            code!(if sweep.plan(&numbers) {
+                continue;
+            })
+        });
         let before = code! {
             #views
             #describe
             let mut numbers = #numbers;
+            #plan
             hit.enter(&numbers);
             #guards
             #(let #kept = #p::Keep::new(#borrows).keep(hit.wants_values);)*
@@ -173,29 +174,25 @@ impl<'a> Checker<'a> {
         let deposit = (context == Context::Repeated).then(|| code!(hit.deposit(ledger);));
         let after = match output {
             Output::None => code!(hit.returned(&numbers, &#p::None, &[#(&#kept),*]);),
-            // The user's code may catch a panic of the call, and assert on that.
+            // With no result to check, deposit before the call: the user's closure may catch a panic of
+            // the call, and assert on that.
             Output::Value(call) | Output::Awaited(call)
                 if deposit.is_some() && !self.has_result() =>
             {
                 code!(#deposit #call)
             }
             _ => {
-                let views = TokenStream::from_iter(
-                    self.changed(inputs)
-                        .into_iter()
-                        .filter_map(Input::bind_view),
-                );
+                let changed = self.changed(inputs).into_iter();
+                let views = TokenStream::from_iter(changed.filter_map(Input::bind_view));
                 let returned = self.returned(inputs, output, &kept);
-                self.run(
-                    output,
-                    &code!({ #views #results #returned } #deposit),
-                    &kept,
-                )
+                let checks = code!({ #views #results #returned } #deposit);
+                self.run(output, &checks, &kept)
             }
         };
-        match self.arm.selection {
-            Selection::Sweep => code!(#before if #admit { #olds #after }),
-            // A view of a receiver must not outlive the guards, or a future may not be `Send`.
+        match self.arm.choice {
+            Choice::All => code!(#before if #admit { #olds #after }),
+            // Drop the reference to the receiver before the `.await`. Held across it, a reference to a type
+            // that is not `Sync` would keep the test's future from being `Send`.
             _ if matches!(output, Output::Awaited(_)) && !views.is_empty() => code! {
                 let (numbers, #(#kept,)* #(#old_names,)*) = {
                     #before #admit; #olds (numbers, #(#kept,)* #(#old_names,)*)
@@ -211,7 +208,7 @@ impl<'a> Checker<'a> {
         let p = &self.arm.private;
         let caught = match (output, self.catches()) {
             (Output::Value(call) | Output::Awaited(call) | Output::Borrowed(call), false) => {
-                return code!(match #call { out => { #checks out } });
+                return code!(hit.call_begins(); match #call { out => { hit.call_ends(); #checks out } });
             }
             (Output::Value(call) | Output::Borrowed(call), true) => code!(#p::catch(|| #call)),
             (Output::Awaited(call), true) => code!(#p::catch_async(async { #call }).await),
@@ -221,8 +218,8 @@ impl<'a> Checker<'a> {
             true => (code!(out), code!(break 'panicked;)),
             false => Default::default(),
         };
-        code!(match #caught {
-            #p::Ok(out) => { #checks #out }
+        code!(hit.call_begins(); match #caught {
+            #p::Ok(out) => { hit.call_ends(); #checks #out }
             #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #leave }
         })
     }

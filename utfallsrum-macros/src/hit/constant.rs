@@ -1,15 +1,15 @@
-//! Expressions whose value the function under test cannot affect, and that so prove nothing.
+//! Refuses an assertion or an `out` that the function under test cannot affect.
 
-use syn::punctuated::Punctuated;
-use syn::{BinOp, Error, Expr, ExprPath, Lit, Result, Stmt, Token};
+use syn::{BinOp, Error, Expr, Lit, Result, Stmt};
 
-use super::check::Checker;
-use crate::borders::bare;
+use super::check::Expander;
+use crate::expr::{bare, is_literal, is_value};
 
-pub(super) fn reject_assertion(assertion: &Expr, checker: &Checker) -> Result<()> {
-    // A checked result is proof by itself, and a checked call that `true ||` skips fails the hit.
+pub(super) fn reject_assertion(assertion: &Expr, expander: &Expander) -> Result<()> {
+    // With a checked result, `f(x) == 0 || true` still proves something. And `true || f(x) == 0` is
+    // refused only for a described class: with any other, the skipped call fails the hit when it runs.
     if is_literal(assertion)
-        || (!checker.has_result() && is_always_true(assertion, !checker.is_checked()))
+        || (!expander.has_result() && is_always_true(assertion, !expander.is_checked()))
     {
         let message = "a constant assertion proves nothing; assert on what the function gives";
         return Err(Error::new_spanned(assertion, message));
@@ -25,56 +25,7 @@ pub(super) fn reject_output(out: &Expr) -> Result<()> {
     Ok(())
 }
 
-/// Whether it is made of literals, and of nothing that the user's code defines.
-pub(crate) fn is_literal(expr: &Expr) -> bool {
-    let is_prelude = |path: &ExprPath| {
-        let variants = ["Some", "None", "Ok", "Err"];
-        variants.iter().any(|variant| path.path.is_ident(variant))
-    };
-    match bare(expr) {
-        Expr::Unary(unary) => is_literal(&unary.expr),
-        Expr::Cast(cast) => is_literal(&cast.expr),
-        Expr::Binary(binary) => is_literal(&binary.left) && is_literal(&binary.right),
-        other => is_built_from(other, is_prelude, is_literal),
-    }
-}
-
-/// Like [`is_literal`], but with the user's constants and variants. An operator on those may be the
-/// very function under test.
-fn is_value(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::Struct(value) => {
-            value.rest.is_none() && value.fields.iter().all(|field| is_value(&field.expr))
-        }
-        other => is_literal(other) || is_built_from(other, is_capitalised, is_value),
-    }
-}
-
-pub(super) fn is_capitalised(path: &ExprPath) -> bool {
-    let name = path.path.segments.last().map(|last| last.ident.to_string());
-    name.is_some_and(|name| name.starts_with(char::is_uppercase))
-}
-
-fn is_built_from(expr: &Expr, name: fn(&ExprPath) -> bool, part: fn(&Expr) -> bool) -> bool {
-    match expr {
-        Expr::Lit(_) => true,
-        Expr::Macro(call) if call.mac.path.is_ident("vec") => {
-            let items = call
-                .mac
-                .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-            items.is_ok_and(|items| items.iter().all(part))
-        }
-        Expr::Path(path) => name(path),
-        Expr::Reference(reference) => part(&reference.expr),
-        Expr::Tuple(tuple) => tuple.elems.iter().all(part),
-        Expr::Array(array) => array.elems.iter().all(part),
-        Expr::Call(call) => part(&call.func) && call.args.iter().all(part),
-        Expr::Block(block) => matches!(&*block.block.stmts, [Stmt::Expr(only, None)] if part(only)),
-        _ => false,
-    }
-}
-
-/// Whether it ends in `true`, or with `anywhere`, has that in any alternative.
+/// Whether it is `true`, `{ ..; true }` or `.. || true`. With `anywhere`, `true || ..` counts too.
 fn is_always_true(expr: &Expr, anywhere: bool) -> bool {
     match bare(expr) {
         Expr::Lit(literal) => matches!(&literal.lit, Lit::Bool(bool) if bool.value),

@@ -4,16 +4,18 @@ use proc_macro2::TokenStream;
 use quote::{quote_spanned, ToTokens};
 use syn::{parse_quote, Expr};
 
-use super::check::{Checker, Input};
-use super::{is_literal, sweep};
-use crate::arm::Selection;
-use crate::borders::{bare, comparisons};
+use super::check::{Expander, Input};
+use super::overflow::refuse_overflow;
+use crate::arm::Choice;
+use crate::borders::comparisons;
 use crate::contract::Guard;
+use crate::expr::{bare, is_literal};
 
-impl Checker<'_> {
+impl Expander<'_> {
+    /// The array of the call's numbers, with at least `slots` slots.
     pub(super) fn numbers(&self, inputs: &[Input], slots: usize) -> TokenStream {
         let p = &self.arm.private;
-        let mut numbers = vec![None; slots];
+        let mut numbers = vec![code!(#p::None); slots];
         for input in inputs {
             let (Some(slot), variable) = (input.slot, &input.variable) else {
                 continue;
@@ -27,28 +29,23 @@ impl Checker<'_> {
             } else {
                 continue;
             };
-            numbers.resize(numbers.len().max(slot + 1), None);
-            numbers[slot] = Some(number);
+            numbers.resize(numbers.len().max(slot + 1), code!(#p::None));
+            numbers[slot] = number;
         }
-        let numbers = numbers
-            .into_iter()
-            .map(|n| n.unwrap_or_else(|| code!(#p::None)));
         code!([#(#numbers),*])
     }
 
-    /// On the first hit, hands over the named constants and the types of the compared expressions.
-    /// Of another class's guard that takes only lengths: with a generic function, or `with(..)`, the
-    /// rest may not compile here.
+    /// On the first hit, hands the runtime the named constants and the types of the compared expressions.
+    /// `compared` are the slots of the guards that this hit evaluates. Of any other guard only a length
+    /// is described, since the rest may not compile here if the function is generic or under `with(..)`.
     pub(super) fn describe(&self, inputs: &[Input], compared: &[usize]) -> Option<TokenStream> {
         let (p, watched) = (&self.arm.private, &self.arm.watched);
         if watched.constants.is_empty() && watched.expressions.is_empty() {
             return None;
         }
         let first = self.arm.header.parameter_slots();
-        let subject = |slot: usize| match slot
-            .checked_sub(first)
-            .map(|at| bare(&watched.expressions[at]))
-        {
+        let expression = |slot: usize| Some(bare(&watched.expressions[slot.checked_sub(first)?]));
+        let subject = |slot: usize| match expression(slot) {
             Some(subject) if compared.contains(&slot) => Some(code!((#subject))),
             Some(Expr::MethodCall(call)) if call.method == "len" => Some(code!(0_usize)),
             Some(_) => None,
@@ -57,19 +54,17 @@ impl Checker<'_> {
                 Some(input.variable.to_token_stream())
             }
         };
-        let constants = watched
-            .constants
-            .iter()
-            .map(|(slot, constant)| match subject(*slot) {
-                // Arithmetic on bare literals takes its type from what it is compared with.
-                Some(subject) if is_literal(constant) => code!({
-                    let constant = #constant;
-                    if false { let _ = #subject == constant; }
-                    #p::MaybeNumber(&constant).get()
-                }),
-                Some(_) => code!(#p::MaybeNumber(&(#constant)).get()),
-                None => code!(#p::None),
-            });
+        let constants = watched.constants.iter();
+        let constants = constants.map(|(slot, constant)| match subject(*slot) {
+            // Arithmetic on bare literals takes its type from what it is compared with.
+            Some(subject) if is_literal(constant) => code!({
+                let constant = #constant;
+                if false { let _ = #subject == constant; }
+                #p::MaybeNumber(&constant).get()
+            }),
+            Some(_) => code!(#p::MaybeNumber(&(#constant)).get()),
+            None => code!(#p::None),
+        });
         let types = (first..first + watched.expressions.len()).filter_map(|slot| {
             let subject = subject(slot)?;
             Some(code!((#slot, {
@@ -81,7 +76,7 @@ impl Checker<'_> {
         Some(code!(if hit.is_first { hit.describe(&[#(#constants),*], &[#(#types),*]); }))
     }
 
-    /// The guards in Rust, and the slots that they fill.
+    /// The guards in Rust, rewritten to store each compared expression in its slot; and those slots.
     pub(super) fn guards(&self) -> (TokenStream, Vec<usize>) {
         let p = &self.arm.private;
         let (mut guards, mut slots) = (TokenStream::new(), Vec::new());
@@ -100,10 +95,10 @@ impl Checker<'_> {
                     *subject = parse_quote!(#noted);
                 }
             });
-            guards.extend(match self.arm.selection {
-                Selection::Sweep => {
-                    sweep::refuse_overflow(p, &mut guard);
-                    code!(if hit.asks(#position) { hit.guard(#p::catch(|| #guard), &numbers); })
+            guards.extend(match self.arm.choice {
+                Choice::All => {
+                    refuse_overflow(p, &mut guard);
+                    code!(if hit.asks(#position) { hit.caught_guard(#p::catch(|| #guard), &numbers); })
                 }
                 _ if self.arm.classes.len() == 1 => code!(hit.guard(#guard, &numbers);),
                 _ => code!(if hit.asks(#position) { hit.guard(#guard, &numbers); }),

@@ -2,21 +2,20 @@
 
 use syn::{Error, Expr, Result};
 
-use super::check::{Checker, Input};
-use super::located_at;
-use crate::borders::bare;
-use crate::declaration::Parameter;
-use crate::tokens::{local, plain_name, SELF};
+use super::check::{Expander, Input};
+use crate::expr::bare;
+use crate::header::Parameter;
+use crate::tokens::{local, located_at, plain_name, SELF};
 
 /// The receiver and the arguments as inputs, each with its declared parameter.
 pub(super) fn of_call<'a>(
-    checker: &Checker<'a>,
+    expander: &Expander<'a>,
     values: &[&Expr],
     is_method: bool,
     call: &Expr,
 ) -> Result<(Vec<Input>, Vec<Option<&'a Parameter>>)> {
-    let header = &checker.arm.header;
-    let written = header.target.as_written();
+    let header = &expander.arm.header;
+    let written = header.subject.as_written();
     let only_argument = match values.len() {
         1 => Some(0),
         2 if is_method => Some(1),
@@ -32,7 +31,7 @@ pub(super) fn of_call<'a>(
             );
             return Err(Error::new_spanned(call, message));
         }
-        None if only_argument.is_none() && checker.needs_number(0) => {
+        None if only_argument.is_none() && expander.needs_number(0) => {
             let message = format!(
                 "`x` is the only argument, but this call has {}; name the parameters, as in \
                  `{written}(x, _)`",
@@ -43,16 +42,14 @@ pub(super) fn of_call<'a>(
         _ => {}
     }
 
-    let implicit = |names: &[&str]| names.iter().find_map(|name| checker.mention(name));
+    let implicit = |names: &[&str]| names.iter().find_map(|name| expander.mention(name));
     let input = |(index, value): (usize, &&Expr)| {
         let parameter = header.parameters.as_ref().map(|declared| &declared[index]);
         let is_only = only_argument == Some(index);
         let name = match parameter {
             Some(parameter) => parameter.name.clone(),
-            None => (index == 0)
-                .then(|| implicit(&[SELF]))
-                .flatten()
-                .or_else(|| is_only.then(|| implicit(&["input", "x"])).flatten()),
+            None if index == 0 && implicit(&[SELF]).is_some() => implicit(&[SELF]),
+            None => implicit(if is_only { &["input", "x"] } else { &[] }),
         };
         let label = match &name {
             Some(name) => plain_name(name),
@@ -65,11 +62,7 @@ pub(super) fn of_call<'a>(
             label,
             kept: code!(&#variable),
             variable,
-            slot: if parameter.is_some() {
-                Some(index)
-            } else {
-                is_only.then_some(0)
-            },
+            slot: parameter.map_or(is_only.then_some(0), |_| Some(index)),
             span: located_at(value),
             view: None,
             may_change: matches!(bare(value), Expr::Reference(r) if r.mutability.is_some()),

@@ -7,47 +7,55 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprPath, Item, Macro, Pat, Token, Type};
 
-use crate::borders::bare;
-use crate::declaration::Header;
+use super::check::Context;
+use crate::expr::bare;
+use crate::header::Header;
 
-/// Macros that evaluate their arguments once, in place.
+/// Macros that are known to evaluate their arguments once, in place. Any other may put them in a closure.
 const PLAIN_MACROS: [&str; 4] = ["dbg", "format", "matches", "vec"];
 
-/// What a call or a declaration names.
+/// The function that a call or a declaration names.
 pub(crate) struct Callee {
-    /// For `<T as Trait>::f`, those of `T::f`.
+    /// The names in its path. `<T as Trait>::f` has those of `T::f`.
     pub(crate) segments: Vec<String>,
-    /// For a method call, the number of its arguments.
-    method_arguments: Option<usize>,
+    is_method_call: bool,
+    /// The number of arguments, the receiver included, where that is known.
+    arity: Option<usize>,
 }
 
-/// How well a call fits a declared path, best first. The types have the last word.
+/// How well a call fits a declared path, best first. This only picks the call: the expansion then
+/// has the compiler prove that it is of the declared function.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Likeness {
+enum Likeness {
     SamePath,
     LongerOrShorterPath,
     Method,
+    MethodOfOtherArity,
     SameName,
 }
 
 impl Callee {
-    pub(crate) fn declared(path: &ExprPath) -> Self {
-        let name = |segment: &syn::PathSegment| segment.ident.unraw().to_string();
-        let mut segments = Vec::new();
-        if let Some(Type::Path(owner)) = path.qself.as_ref().map(|qself| &*qself.ty) {
-            segments.extend(owner.path.segments.iter().map(name));
-        }
-        let skipped = path.qself.as_ref().filter(|_| !segments.is_empty());
-        let own = path
-            .path
-            .segments
-            .iter()
-            .skip(skipped.map_or(0, |q| q.position));
-        segments.extend(own.map(name));
+    pub(crate) fn new(segments: Vec<String>, arity: Option<usize>) -> Self {
         Self {
             segments,
-            method_arguments: None,
+            is_method_call: false,
+            arity,
         }
+    }
+
+    pub(crate) fn of_path(path: &ExprPath, arity: Option<usize>) -> Self {
+        let name = |segment: &syn::PathSegment| segment.ident.unraw().to_string();
+        let mut segments = Vec::from_iter(path.path.segments.iter().map(name));
+        let qualified = path.qself.as_ref().map(|q| (&*q.ty, q.position));
+        match qualified {
+            Some((Type::Path(ty), own)) => {
+                _ = segments.splice(..own, ty.path.segments.iter().map(name))
+            }
+            // The type has no name, as in `<[_]>::first`, but the function may still be a method.
+            Some((_, 0)) => segments.insert(0, String::new()),
+            _ => {}
+        }
+        Self::new(segments, arity)
     }
 
     fn of(expr: &Expr) -> Option<Self> {
@@ -56,30 +64,39 @@ impl Callee {
                 Self::of(&awaited.base)
             }
             Expr::Call(call) => match bare(&call.func) {
-                Expr::Path(path) => Some(Self::declared(path)),
+                Expr::Path(path) => Some(Self::of_path(path, None)),
                 _ => None,
             },
             Expr::MethodCall(call) => Some(Self {
                 segments: vec![call.method.unraw().to_string()],
-                method_arguments: Some(call.args.len()),
+                is_method_call: true,
+                arity: Some(call.args.len() + 1),
             }),
             _ => None,
         }
     }
 
-    pub(crate) fn likeness(&self, declared: &[String]) -> Option<Likeness> {
-        if self.segments.last() != declared.last() {
-            None
-        } else if self.method_arguments.is_some() {
-            (declared.len() > 1).then_some(Likeness::Method)
-        } else if self.segments == declared {
-            Some(Likeness::SamePath)
-        } else if self.segments.ends_with(declared) || declared.ends_with(&self.segments) {
-            Some(Likeness::LongerOrShorterPath)
-        } else {
-            Some(Likeness::SameName)
-        }
+    fn likeness(&self, declared: &Self) -> Option<Likeness> {
+        let (ours, theirs) = (&self.segments, &declared.segments);
+        Some(match self.is_method_call {
+            _ if ours.last() != theirs.last() => return None,
+            true if theirs.len() == 1 => return None,
+            true if declared.arity.is_none() || declared.arity == self.arity => Likeness::Method,
+            true => Likeness::MethodOfOtherArity,
+            false if ours == theirs => Likeness::SamePath,
+            false if ours.ends_with(theirs) || theirs.ends_with(ours) => {
+                Likeness::LongerOrShorterPath
+            }
+            false => Likeness::SameName,
+        })
     }
+}
+
+/// Of these pairs of a call and a declared function, the positions of those that are most alike.
+pub(crate) fn closest<'a>(pairs: impl Iterator<Item = (&'a Callee, &'a Callee)>) -> Vec<usize> {
+    let ranks = Vec::from_iter(pairs.map(|(call, declared)| call.likeness(declared)));
+    let best = ranks.iter().flatten().min().copied();
+    Vec::from_iter((0..ranks.len()).filter(|&at| best.is_some() && ranks[at] == best))
 }
 
 /// Whether the expression is a call and nothing more, `.await` included.
@@ -99,40 +116,28 @@ pub(crate) fn calls(expr: &mut Expr) -> Vec<Callee> {
 
 /// The position among [`calls`] of the one that is most like the declared function.
 pub(super) fn best(expr: &mut Expr, header: &Header, function: &ExprPath) -> Option<usize> {
-    let mut declared = Callee::declared(function).segments;
-    if function.qself.is_some() && declared.len() == 1 {
-        declared.insert(0, String::new());
-    }
-    let arity = header.parameters.as_ref().map(Vec::len);
-    let ranked = calls(expr)
-        .into_iter()
-        .enumerate()
-        .filter_map(|(order, call)| {
-            let counts = call.method_arguments.zip(arity);
-            let other_arity = counts.is_some_and(|(arguments, arity)| arguments + 1 != arity);
-            Some((call.likeness(&declared)?, other_arity, order))
-        });
-    ranked.min().map(|(.., order)| order)
+    let declared = Callee::of_path(function, header.parameters.as_ref().map(Vec::len));
+    let closest = closest(calls(expr).iter().map(|call| (call, &declared)));
+    closest.first().copied()
 }
 
-/// Replaces a call, given its position among [`calls`]. `with` also learns whether the call may run
-/// many times or elsewhere.
+/// Replaces a call, given its position among [`calls`].
 pub(super) fn replace(
     expr: &mut Expr,
     order: usize,
-    with: &mut dyn FnMut(&Expr, bool) -> TokenStream,
+    with: &mut dyn FnMut(&Expr, Context) -> TokenStream,
 ) {
     let mut orders = 0..;
-    Walk::over(expr, &mut |call, _, repeats| {
-        (orders.next() == Some(order)).then(|| with(call, repeats))
+    Walk::over(expr, &mut |call, _, context| {
+        (orders.next() == Some(order)).then(|| with(call, context))
     });
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&Expr, Callee, bool) -> Option<TokenStream>;
+type Visit<'a> = &'a mut dyn FnMut(&Expr, Callee, Context) -> Option<TokenStream>;
 
 struct Walk<'a> {
     visit: Visit<'a>,
-    repeats: bool,
+    context: Context,
     has_replaced: bool,
 }
 
@@ -140,7 +145,7 @@ impl<'a> Walk<'a> {
     fn over(expr: &mut Expr, visit: Visit<'a>) {
         let mut walk = Self {
             visit,
-            repeats: false,
+            context: Context::Once,
             has_replaced: false,
         };
         walk.visit_expr_mut(expr);
@@ -154,24 +159,28 @@ impl VisitMut for Walk<'_> {
         }
         let callee = Callee::of(expr);
         let is_call = callee.is_some();
-        if let Some(checked) = callee.and_then(|callee| (self.visit)(expr, callee, self.repeats)) {
+        if let Some(checked) = callee.and_then(|callee| (self.visit)(expr, callee, self.context)) {
             *expr = Expr::Verbatim(code!((#checked)));
             self.has_replaced = true;
             return;
         }
-        let outer = self.repeats;
-        self.repeats |= matches!(
-            expr,
-            Expr::Closure(_) | Expr::Async(_) | Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)
-        );
+        let outer = self.context;
+        if let Expr::Closure(_)
+        | Expr::Async(_)
+        | Expr::ForLoop(_)
+        | Expr::While(_)
+        | Expr::Loop(_) = expr
+        {
+            self.context = Context::Repeated;
+        }
         match expr {
             Expr::Await(awaited) if is_call => visit_mut::visit_expr_mut(self, &mut awaited.base),
             _ => visit_mut::visit_expr_mut(self, expr),
         }
-        self.repeats = outer;
+        self.context = outer;
     }
 
-    // These hold no call that runs here.
+    // A call inside one of these is not evaluated as part of the hit.
     fn visit_attributes_mut(&mut self, _: &mut Vec<syn::Attribute>) {}
     fn visit_item_mut(&mut self, _: &mut Item) {}
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
@@ -183,9 +192,12 @@ impl VisitMut for Walk<'_> {
         if self.has_replaced || name == "hit" || name == "sweep" {
             return;
         }
-        let outer = self.repeats;
-        self.repeats |= !PLAIN_MACROS.contains(&name.as_str());
-        // The leading arguments that are expressions. In `matches!`, a pattern stands between two.
+        let outer = self.context;
+        if !PLAIN_MACROS.contains(&name.as_str()) {
+            self.context = Context::Repeated;
+        }
+        // Visits the arguments for as long as they parse as expressions. In `matches!(a, PATTERN if b)`
+        // it steps over the pattern.
         let arguments = |input: ParseStream| {
             let mut tokens = TokenStream::new();
             while input.fork().parse::<Expr>().is_ok() {
@@ -207,6 +219,6 @@ impl VisitMut for Walk<'_> {
         if let (Ok(tokens), true) = (arguments.parse2(mac.tokens.clone()), self.has_replaced) {
             mac.tokens = tokens;
         }
-        self.repeats = outer;
+        self.context = outer;
     }
 }

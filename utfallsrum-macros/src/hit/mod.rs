@@ -1,4 +1,5 @@
-//! Expands `hit!` and `sweep!`.
+//! Expands `hit!` and `sweep!`: `locate` finds the call, `call` or `bindings` turns it into inputs, and
+//! `check` writes the steps of the runtime's checker around it.
 
 mod bindings;
 mod call;
@@ -7,6 +8,7 @@ mod constant;
 mod guards;
 mod inputs;
 mod locate;
+mod overflow;
 mod parse;
 mod place;
 mod receiver;
@@ -15,40 +17,38 @@ mod sweep;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprPath, Result};
+use syn::parse::Parse;
+use syn::{Error, Expr, Result};
 
-pub(crate) use constant::is_literal;
-pub(crate) use locate::{calls, is_call, Callee};
+pub(crate) use locate::{calls, closest, is_call, Callee};
 
-use crate::arm::{self, Arm, Selection};
-use crate::borders::{bare, operator};
-use crate::declaration::Target;
+use crate::arm::{self, Choice};
+use crate::expr::{bare, operator};
 use crate::tokens::{normalize, parse_all};
-use check::{Checker, Context};
+use check::{Context, Expander};
 use parse::Hit;
 
 pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     let (arm, tokens) = arm::read(input)?;
     let tokens = normalize(tokens)?;
-    if let Selection::Sweep = arm.selection {
-        return sweep::expand(&arm, parse_all(tokens)?);
+    if let Choice::All = arm.choice {
+        return sweep::expand(&arm, tokens);
     }
-    let mut hit: Hit = parse_all(tokens)?;
-    let mut checker = Checker::new(&arm);
+    let mut hit = parse_all(tokens, Hit::parse)?;
+    let mut expander = Expander::new(&arm);
     if let Some(assertion) = &hit.assertion {
-        constant::reject_assertion(assertion, &checker)?;
+        constant::reject_assertion(assertion, &expander)?;
     }
 
     let p = &arm.private;
     let (mut start, mut is_whole, mut is_shared) = (TokenStream::new(), false, false);
     if let Some(bindings) = hit.bindings.take() {
-        checker.has_assertion = hit.assertion.is_some();
-        start = bindings::expand(&mut checker, bindings)?;
+        expander.has_assertion = hit.assertion.is_some();
+        start = bindings::expand(&mut expander, bindings)?;
     } else if let Some(assertion) = &mut hit.assertion {
-        if checker.is_checked() {
-            (is_whole, is_shared) = check_call(&mut checker, assertion)?;
-        } else if let Selection::Any = arm.selection {
+        if expander.is_checked() {
+            (is_whole, is_shared) = check_call(&mut expander, assertion)?;
+        } else if let Choice::First = arm.choice {
             let message = "`_` never picks a class that is only described; name the class";
             return Err(Error::new_spanned(assertion, message));
         } else {
@@ -56,13 +56,13 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
         }
     }
 
-    let (class, site) = (checker.class(), site(&arm, &hit.source, &checker.names));
-    let mut begin = code!(let mut hit = #p::Hit::begin(#site, #class););
+    let site = expander.site(&hit.source);
+    let mut begin = code!(let mut hit = #p::Hit::begin(#site););
     if hit.message.is_some() {
         begin.extend(code!(hit.await_message();));
     }
     if is_shared {
-        begin.extend(code!(let ledger = hit.share();));
+        begin.extend(code!(let (site, ledger) = hit.share();));
     }
     let explain = |failed: TokenStream| {
         let message = hit.message.as_ref()?;
@@ -73,16 +73,14 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 
     let end = match &hit.assertion {
         None => finish.clone(),
-        Some(call) if !checker.has_assertion && checker.catches() => code!(#call; #finish),
-        Some(call) if !checker.has_assertion => {
-            return Ok(yielded(
-                p,
-                &code!({ #begin match #call { out => { #finish out } } }),
-            ));
+        Some(call) if !expander.has_assertion && expander.catches() => code!(#call; #finish),
+        Some(call) if !expander.has_assertion => {
+            let output = code!({ #begin match #call { out => { #finish out } } });
+            return Ok(yielded(p, &output));
         }
         Some(assertion) => assert(p, assertion, is_whole, &explain),
     };
-    Ok(if checker.catches() && checker.has_assertion {
+    Ok(if expander.catches() && expander.has_assertion {
         // A panic that the class expects leaves nothing for the assertion to look at.
         code!({ #begin 'hit: { 'panicked: { #start #end break 'hit; } #finish } })
     } else {
@@ -92,41 +90,26 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 
 /// Replaces the call in `assertion` with its check. Tells whether the call is the whole of it, and
 /// whether it may run many times.
-fn check_call(checker: &mut Checker, assertion: &mut Expr) -> Result<(bool, bool)> {
-    let function = function(checker.arm, assertion)?;
-    let Some(order) = locate::best(assertion, &checker.arm.header, function) else {
+fn check_call(expander: &mut Expander, assertion: &mut Expr) -> Result<(bool, bool)> {
+    let function = expander.arm.header.function(assertion)?;
+    let Some(order) = locate::best(assertion, &expander.arm.header, function) else {
         let message = format!(
             "this does not call `{}`, so the contract cannot be checked; call it here, or bind \
              its names with `{}`",
-            checker.arm.header.target.name(),
-            bindings::example(checker),
+            expander.arm.header.subject.name(),
+            bindings::example(expander),
         );
         return Err(Error::new_spanned(assertion, message));
     };
     let is_whole = order == 0 && is_call(assertion);
-    checker.has_assertion = !(is_whole && checker.has_result());
-    let mut outcome = Ok(false);
-    locate::replace(assertion, order, &mut |call, repeats| {
-        let context = if repeats {
-            Context::Repeated
-        } else {
-            Context::Once
-        };
-        let checked = call::expand(checker, function, call, context);
-        outcome = checked.as_ref().map(|_| repeats).map_err(Error::clone);
-        checked.unwrap_or_default()
+    expander.has_assertion = !(is_whole && expander.has_result());
+    let (mut is_repeated, mut error) = (false, None);
+    locate::replace(assertion, order, &mut |call, context| {
+        is_repeated = context == Context::Repeated;
+        let checked = call::expand(expander, function, call, context);
+        checked.map_err(|e| error = Some(e)).unwrap_or_default()
     });
-    Ok((is_whole, outcome?))
-}
-
-fn function<'a>(arm: &'a Arm, hit: &Expr) -> Result<&'a ExprPath> {
-    match &arm.header.target {
-        Target::Function(path) => Ok(path),
-        Target::Surface(_) => Err(Error::new_spanned(
-            hit,
-            "a surface has no function to call; bind the contract's names, as in `with(out = ..)`",
-        )),
-    }
+    error.map_or(Ok((is_whole, is_repeated)), Err)
 }
 
 fn assert(
@@ -151,10 +134,9 @@ fn assert(
             };)
         }
         _ => {
-            let failed = if is_whole {
-                code!(#p::is_false(#assertion))
-            } else {
-                code!(!(#assertion))
+            let failed = match is_whole {
+                true => code!(#p::is_false(#assertion)),
+                false => code!(!(#assertion)),
             };
             let explain = explain(code!(failed));
             code!(let failed = #failed; #explain hit.asserted(failed);)
@@ -162,26 +144,13 @@ fn assert(
     }
 }
 
-/// The static of a hit. `names` are those of the values that it shows.
-fn site(arm: &Arm, source: &str, names: &[String]) -> TokenStream {
-    let Arm {
-        private: p,
-        key,
-        spec,
-        ..
-    } = arm;
-    let text = format!("\n{}\n{source}", names.join(","));
-    code!({
-        static SITE: #p::Site = #p::Site::new(#key, #spec, #p::concat!(#p::module_path!(), #text));
-        &SITE
-    })
-}
-
+/// Gives `output` as an expression and drops it as a statement. The runtime's `yielded` says how.
 fn yielded(p: &TokenStream, output: &TokenStream) -> TokenStream {
     code!({} [#p::Statement][0].take(#output))
 }
 
-/// After a declaration with a mistake, a hit keeps its names in use and its type, and no more.
+/// A hit under a declaration that has a mistake. It checks nothing, but it still uses its variables and
+/// has its type, so that the mistake is the only diagnostic.
 pub(crate) fn expand_unchecked(
     p: &TokenStream,
     tokens: TokenStream,
@@ -193,9 +162,4 @@ pub(crate) fn expand_unchecked(
         Some(assertion) => code!({ let _ = #assertion; }),
         None => code!({}),
     })
-}
-
-/// A span for generated code whose errors should point at `node`, with no lint of its own.
-fn located_at(node: &impl Spanned) -> proc_macro2::Span {
-    proc_macro2::Span::mixed_site().located_at(node.span())
 }

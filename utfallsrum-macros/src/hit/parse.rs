@@ -69,8 +69,7 @@ fn bindings(expr: &Expr) -> Option<Bindings> {
     if name(&call.func)? != "with" || call.args.is_empty() {
         return None;
     }
-    Some(Bindings {
-        span: call.func.span(),
-        list: call.args.iter().map(binding).collect::<Option<_>>()?,
-    })
+    let list = call.args.iter().map(binding).collect::<Option<_>>()?;
+    let span = call.func.span();
+    Some(Bindings { span, list })
 }

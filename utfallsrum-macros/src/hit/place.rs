@@ -1,11 +1,11 @@
-//! Places, which an expansion can name twice, and values, which it must evaluate once.
+//! Evaluates the parts of a call once each. A *place*, such as `list` or `self.items[0]`, can be named
+//! again for the guards and for the call. Any other expression is a value, and is bound to a variable.
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, ExprPath, UnOp};
 
-use super::constant::is_capitalised;
-use crate::borders::bare;
+use crate::expr::{bare, is_capitalised};
 use crate::tokens::local;
 
 /// Values to evaluate in order, all in one `match` so that their temporaries outlive it.
@@ -13,7 +13,8 @@ use crate::tokens::local;
 pub(super) struct Hoisted {
     patterns: Vec<TokenStream>,
     values: Vec<TokenStream>,
-    /// The parts of a receiver, which the rest names and so go in a `match` further out.
+    /// What a receiver has to compute, such as its index. The other values name these, so they are bound
+    /// by an outer `match`.
     parts: Vec<TokenStream>,
 }
 
@@ -29,11 +30,7 @@ impl Hoisted {
     }
 
     pub(super) fn around(&self, body: &TokenStream) -> TokenStream {
-        let Self {
-            patterns,
-            values,
-            parts,
-        } = self;
+        let (patterns, values, parts) = (&self.patterns, &self.values, &self.parts);
         let inner = match (patterns.as_slice(), values.as_slice()) {
             ([pattern], [value]) => code!(match #value { #pattern => { #body } }),
             _ => code!(match (#(#values,)*) { (#(#patterns,)*) => { #body } }),
@@ -57,11 +54,7 @@ pub(super) fn is_place(expr: &Expr) -> bool {
 
 /// A variant, a unit struct or an associated constant, by the conventions for names.
 fn is_value(path: &ExprPath) -> bool {
-    let mut names = path
-        .path
-        .segments
-        .iter()
-        .map(|segment| segment.ident.to_string());
+    let mut names = path.path.segments.iter().map(|s| s.ident.to_string());
     path.qself.is_some()
         || names.any(|name| {
             name.starts_with(char::is_uppercase)

@@ -4,21 +4,20 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 use syn::ExprMethodCall;
 
-use super::check::{Checker, Input};
-use super::located_at;
+use super::check::{Expander, Input};
 use super::place::{self, Hoisted};
-use crate::borders::bare;
-use crate::tokens::local;
+use crate::expr::bare;
+use crate::tokens::{local, located_at};
 
 /// Makes `input` a view of the receiver, and gives the call of the method with `arguments`.
 pub(super) fn call(
-    checker: &Checker,
+    expander: &Expander,
     call: &ExprMethodCall,
     input: &mut Input,
     arguments: &[Ident],
     hoisted: &mut Hoisted,
 ) -> TokenStream {
-    let (p, ty) = (&checker.arm.private, local("ty", 0));
+    let (p, ty) = (&expander.arm.private, local("ty", 0));
     let receiver = bare(&call.receiver);
     let is_place = place::is_place(receiver);
     let (borrowed, called, tell_temporary) = if is_place {
@@ -26,15 +25,12 @@ pub(super) fn call(
         (code!(&#place), place, None)
     } else {
         let temporary = hoisted.part(code!(&mut #p::Temporary::new(#receiver)));
-        let called = match checker.reads_again(&input.variable) {
+        let called = match expander.reads_again(&input.variable) {
             true => code!(#temporary.lend().get()),
             false => code!(#temporary.give().get()),
         };
-        (
-            code!(#temporary.value()),
-            called,
-            Some(code!(#temporary.is_taken_as(&mode);)),
-        )
+        let tell = code!(#temporary.is_taken_as(&mode););
+        (code!(#temporary.value()), called, Some(tell))
     };
     let viewed = code!(#p::Behind::new(#borrowed).pointee().pointee().pointee().get());
     input.kept = match is_place {
@@ -44,7 +40,7 @@ pub(super) fn call(
     input.view = Some(code!(mode.view(#viewed).get()));
     input.may_change = true;
 
-    // Before the arguments, which can take their types from those of the receiver.
+    // The mode comes before the arguments, whose types may follow from the type of the receiver.
     let span = located_at(&call.method);
     let mode = quote_spanned!(span=> #p::Receiver::new(#viewed, #ty).mode());
     hoisted.push(code!(()), code!({ mode = #mode; #tell_temporary }));

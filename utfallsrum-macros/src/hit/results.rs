@@ -2,14 +2,13 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote_spanned, ToTokens};
-use utfallsrum_core::spec::ResultKind;
 
-use super::check::{Checker, Input, Output};
-use crate::arm::Selection;
+use super::check::{Expander, Input, Output};
+use crate::arm::Choice;
 use crate::contract::{Check, Guard};
-use crate::tokens::{is_word, local, mention, regrouped, stands_alone};
+use crate::tokens::{is_word, local, located_at, mention, regrouped, stands_alone};
 
-impl Checker<'_> {
+impl Expander<'_> {
     /// The results in Rust, with those guarded by `_` first. Adds each `old(..)` to `olds`.
     pub(super) fn results(
         &self,
@@ -21,21 +20,28 @@ impl Checker<'_> {
             .candidates()
             .partition(|class| matches!(class.contract.guard, Guard::Any));
         classes.extend(guarded);
+        let is_chosen = !matches!(self.arm.choice, Choice::Named(_));
         let mut results = TokenStream::new();
         for class in classes {
-            let first_old = olds.len();
+            let (position, first_old) = (class.position, olds.len());
+            let is_offered = is_chosen && matches!(class.contract.guard, Guard::Any);
             let mut hoist = |tokens: &dyn ToTokens| hoist_olds(tokens.to_token_stream(), olds);
             let check = match &class.contract.result {
+                Check::Arithmetic(_) if is_offered => {
+                    results.extend(code!(hit.offer(#position, &numbers, &#p::number(&#out));));
+                    continue;
+                }
                 Check::Nothing | Check::Arithmetic(_) | Check::Panics(_) => continue,
                 Check::Equals(expected) => {
                     let expected = hoist(expected);
-                    let span = super::located_at(&expected);
+                    let span = located_at(&expected);
                     let equals = quote_spanned!(span=> #out == *expected);
                     code!(match &(#expected) {
                         expected => hit.equals(#equals, #p::Show(expected).get()),
                     };)
                 }
-                // The guard of the arm is false, so that its bindings never move out of the output.
+                // The condition is evaluated inside a match guard that is then false. Bindings move only once
+                // an arm is taken, so they never move out of the output.
                 Check::Matches(pattern, condition) => {
                     let condition = condition.as_ref().map_or(code!(true), |c| hoist(c));
                     code!({
@@ -54,17 +60,21 @@ impl Checker<'_> {
                     }
                 }
             };
-            if let Selection::Named { .. } = self.arm.selection {
+            if !is_chosen {
                 results.extend(check);
                 continue;
             }
-            let (position, olds) = (class.position, &mut olds[first_old..]);
+            let is_needed = match is_offered {
+                true => code!(hit.offers(#position)),
+                false => code!(hit.checks(#position)),
+            };
+            let olds = &mut olds[first_old..];
             for (_, value) in olds.iter_mut() {
-                *value = code!(if hit.may_check(#position) { #p::Some(#value) } else { #p::None });
+                *value = code!(if #is_needed { #p::Some(#value) } else { #p::None });
             }
             let olds = Vec::from_iter(olds.iter().map(|(name, _)| name));
             results.extend(code! {
-                if let (true, #(#p::Some(#olds),)*) = (hit.checks(#position), #(#olds,)*) { #check }
+                if let (true, #(#p::Some(#olds),)*) = (#is_needed, #(#olds,)*) { #check }
             });
         }
         results
@@ -78,7 +88,8 @@ impl Checker<'_> {
         kept: &[Ident],
     ) -> TokenStream {
         let (p, out) = (&self.arm.private, output.place());
-        let number = match self.any_result(ResultKind::Arithmetic) {
+        let mut results = self.all_results();
+        let number = match results.any(|result| matches!(result, Check::Arithmetic(_))) {
             true => code!(#p::number(&#out)),
             false => code!(#p::None),
         };
@@ -95,13 +106,12 @@ impl Checker<'_> {
 
     /// Whether a result names the variable outside `old(..)`.
     pub(super) fn reads_again(&self, variable: &Ident) -> bool {
-        let mut results = self
-            .candidates()
-            .filter_map(|class| class.contract.result.rust());
+        let mut results = self.all_results().filter_map(Check::rust);
         let name = variable.to_string();
         results.any(|result| mention(hoist_olds(result, &mut Vec::new()), &name).is_some())
     }
 
+    /// The inputs that the call may change and that a result reads afterwards.
     pub(super) fn changed<'i>(&self, inputs: &'i [Input]) -> Vec<&'i Input> {
         let is_changed = |input: &&Input| input.may_change && self.reads_again(&input.variable);
         inputs.iter().filter(is_changed).collect()

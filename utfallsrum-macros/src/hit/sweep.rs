@@ -2,43 +2,30 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::parse::{Parse, ParseStream};
+use syn::{parse_quote, Error, Expr, ExprPath, Result, Token};
 
-use syn::{
-    parse_quote, BinOp, Error, Expr, ExprCast, ExprMatch, ExprParen, ExprPath, ExprReference,
-    ExprUnary, Result, Token, UnOp,
-};
-
-use super::check::{Checker, Context};
-use super::{call, function, is_call, locate, site};
+use super::call;
+use super::check::{Context, Expander};
+use super::locate::{self, is_call};
 use crate::arm::Arm;
-use crate::borders::{bare, is_constant};
-use crate::tokens::{source_text, written};
+use crate::expr::bare;
+use crate::tokens::{parse_all, source_text, written};
 
-pub(super) struct Sweep {
-    call: Expr,
-    source: String,
-}
-
-impl Parse for Sweep {
-    fn parse(input: ParseStream) -> Result<Self> {
-        let (call, tokens) = written(input)?;
+pub(super) fn expand(arm: &Arm, tokens: TokenStream) -> Result<TokenStream> {
+    let (call, source) = parse_all(tokens, |input| {
+        let (call, tokens) = written::<Expr>(input)?;
         input.parse::<Option<Token![,]>>()?;
-        let source = source_text(tokens);
-        Ok(Self { call, source })
-    }
-}
-
-pub(super) fn expand(arm: &Arm, Sweep { call, source }: Sweep) -> Result<TokenStream> {
+        Ok((call, source_text(tokens)))
+    })?;
     let mut call = bare(&call).clone();
-    let declared = function(arm, &call)?;
-    let name = arm.header.target.name();
-    let mut checker = Checker::new(arm);
-    checker.has_assertion = false;
+    let declared = arm.header.function(&call)?;
+    let name = arm.header.subject.name();
+    let mut expander = Expander::new(arm);
+    expander.has_assertion = false;
     if !is_call(&call) || locate::best(&mut call, &arm.header, declared) != Some(0) {
         let message = format!("a sweep is one call of the function, as in `sweep!({name}(_))`");
         return Err(Error::new_spanned(call, message));
-    } else if !checker.has_result() {
+    } else if !expander.has_result() {
         let message =
             format!("`{name}` has no class with a checked result, so a sweep proves nothing");
         return Err(Error::new_spanned(call, message));
@@ -49,11 +36,11 @@ pub(super) fn expand(arm: &Arm, Sweep { call, source }: Sweep) -> Result<TokenSt
         return Err(Error::new_spanned(call, message));
     }
 
-    let check = call::expand(&mut checker, declared, &call, Context::Once)?;
-    let (p, site) = (&arm.private, site(arm, &source, &checker.names));
+    let check = call::expand(&mut expander, declared, &call, Context::Once)?;
+    let (p, site) = (&arm.private, expander.site(&source));
     Ok(code!({
-        let mut hit = #p::Sweep::begin(#site, &[#(#template),*]);
-        while hit.advance() { #check; }
+        let mut sweep = #p::Sweep::begin(#site, &[#(#template),*]);
+        while let #p::Some(mut hit) = sweep.next_hit() { #check; sweep.end(&mut hit); }
     }))
 }
 
@@ -65,10 +52,8 @@ fn template(call: &mut Expr, declared: &ExprPath) -> Vec<String> {
     let (callee, arguments) = match call {
         Expr::Await(awaited) => {
             let mut pieces = template(&mut awaited.base, declared);
-            pieces
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.push_str(".await"));
+            let last = pieces.pop().unwrap_or_default();
+            pieces.push(last + ".await");
             return pieces;
         }
         Expr::MethodCall(method) if is_hole(&method.receiver) => {
@@ -78,10 +63,8 @@ fn template(call: &mut Expr, declared: &ExprPath) -> Vec<String> {
         }
         Expr::MethodCall(method) => {
             let (receiver, name) = (text(&method.receiver), &method.method);
-            (
-                format!("{receiver}.{name}{}", text(&method.turbofish)),
-                &method.args,
-            )
+            let turbofish = text(&method.turbofish);
+            (format!("{receiver}.{name}{turbofish}"), &method.args)
         }
         Expr::Call(function) => (text(&function.func), &function.args),
         _ => return Vec::new(),
@@ -96,58 +79,4 @@ fn template(call: &mut Expr, declared: &ExprPath) -> Vec<String> {
     }
     pieces.push(piece + ")");
     pieces
-}
-
-/// Makes integer `+`, `-`, `*` and `abs` in a guard give up on overflow. A release build would wrap,
-/// and put the limits of a type in the wrong class.
-pub(super) fn refuse_overflow(p: &TokenStream, guard: &mut Expr) {
-    if is_constant(guard) {
-        return;
-    }
-    let operands: Vec<&mut Expr> = match guard {
-        Expr::Binary(binary) => vec![&mut binary.left, &mut binary.right],
-        Expr::Call(call) => call.args.iter_mut().collect(),
-        Expr::MethodCall(call) => [&mut *call.receiver]
-            .into_iter()
-            .chain(&mut call.args)
-            .collect(),
-        Expr::Cast(ExprCast { expr, .. })
-        | Expr::Match(ExprMatch { expr, .. })
-        | Expr::Paren(ExprParen { expr, .. })
-        | Expr::Reference(ExprReference { expr, .. })
-        | Expr::Unary(ExprUnary { expr, .. }) => vec![expr],
-        _ => Vec::new(),
-    };
-    for operand in operands {
-        refuse_overflow(p, operand);
-    }
-
-    let negation = code!(#p::Operands(&0, value).refuse_overflow('-'););
-    *guard = Expr::Verbatim(match &*guard {
-        Expr::Binary(binary) => {
-            let (left, op, right) = (&binary.left, binary.op, &binary.right);
-            let operator = match op {
-                BinOp::Add(_) => '+',
-                BinOp::Sub(_) => '-',
-                BinOp::Mul(_) => '*',
-                _ => return,
-            };
-            code!((match (#left, #right) { (left, right) => {
-                #p::Operands(&left, &right).refuse_overflow(#operator);
-                left #op right
-            }}))
-        }
-        Expr::Unary(ExprUnary {
-            op: UnOp::Neg(_),
-            expr,
-            ..
-        }) => {
-            code!((match #expr { operand => { let value = &operand; #negation -operand } }))
-        }
-        Expr::MethodCall(call) if call.method == "abs" && call.args.is_empty() => {
-            let receiver = &call.receiver;
-            code!((match &(#receiver) { value => { #negation value.abs() } }))
-        }
-        _ => return,
-    });
 }

@@ -3,17 +3,19 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use utfallsrum_core::rollup::Printable;
-use utfallsrum_core::spec::ResultKind;
 
-use crate::probe::{Value, catch, text};
-use crate::tracked::{Class, Tracked};
+use crate::inputs::Input;
+use crate::probe::{Payload, Value, message, text};
+use crate::site::{Choice, Site};
+use crate::tracked::Tracked;
 
 /// Marks the name of a value that is read again after the call.
 const AFTER: &str = " after";
 
-pub(crate) type Named = Vec<(&'static str, String)>;
+type Named = Vec<(&'static str, String)>;
 
-pub(crate) enum Cause {
+/// Why a hit fails.
+pub(super) enum Fault {
     Assertion,
     OutsideClass,
     NoClass,
@@ -21,23 +23,13 @@ pub(crate) enum Cause {
     NoPanic,
     WrongPanic,
     Panicked,
-    GuardPanicked(String),
+    GuardPanicked(&'static str),
     Interrupted,
     NoCall,
     Namesake(String),
 }
 
-impl Cause {
-    /// Why a panic does not satisfy `class`.
-    pub(crate) fn of_panic(class: Option<&Class>) -> Self {
-        match class.map(|class| class.spec.result) {
-            Some(ResultKind::Panics) => Self::WrongPanic,
-            _ => Self::Panicked,
-        }
-    }
-}
-
-impl Display for Cause {
+impl Display for Fault {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Assertion => "the assertion is false",
@@ -55,28 +47,32 @@ impl Display for Cause {
     }
 }
 
+/// The texts that a hit has made. A hit that passes where one has passed before makes none.
 #[derive(Default)]
-pub(crate) struct Notes {
-    pub(crate) cause: Option<Cause>,
-    pub(crate) message: Option<String>,
-    pub(crate) values: Named,
-    pub(crate) expected: Option<String>,
-    pub(crate) panic: Option<String>,
-    pub(crate) sides: Named,
-    pub(crate) to_paste: Option<String>,
-}
-
-/// Pairs values with the names in a [`Site`](crate::site::Site).
-pub(crate) fn named(names: &'static str, values: &[Value<'_>]) -> Named {
-    let texts = values.iter().map(|value| text(*value));
-    names.split(',').zip(texts).collect()
+pub(super) struct Notes {
+    /// The first fault, and the position of the class that it is blamed on.
+    pub(super) fault: Option<(Fault, Option<usize>)>,
+    /// The user's own message.
+    pub(super) message: Option<String>,
+    /// The value that the output should have been equal to.
+    pub(super) expected: Option<String>,
+    /// The sides of the hit's own comparison.
+    pub(super) sides: Named,
+    values: Named,
+    panic: Option<String>,
 }
 
 impl Notes {
-    /// Leaves out a value read after the call if the call did not change it.
-    pub(crate) fn set_values(&mut self, values: Named) {
+    pub(super) fn set_panic(&mut self, payload: &Payload) {
+        self.panic = Some(text(&message(payload).unwrap_or("<not text>")));
+    }
+
+    /// Pairs `values` with the names in a [`Site`]. Leaves out a value that was read after the call
+    /// if the call did not change it.
+    pub(super) fn set_values(&mut self, names: &'static str, values: &[Value<'_>]) {
         self.values.clear();
-        for (name, value) in values {
+        let texts = values.iter().map(|value| text(*value));
+        for (name, value) in names.split(',').zip(texts) {
             let before = (name.strip_suffix(AFTER), &value);
             if !self.values.iter().any(|(n, v)| (Some(*n), v) == before) {
                 self.values.push((name, value));
@@ -88,46 +84,42 @@ impl Notes {
         let mut lines: Vec<(&str, &str)> = Vec::new();
         lines.extend(self.values.iter().map(|(name, value)| (*name, &**value)));
         lines.extend(self.panic.as_deref().map(|panic| ("panic", panic)));
-        if self.cause.is_some() {
-            lines.extend(self.expected.as_deref().map(|value| ("expected", value)));
-        }
+        lines.extend(self.expected.as_deref().map(|value| ("expected", value)));
         lines.extend(self.sides.iter().map(|(name, value)| (*name, &**value)));
         lines
     }
 
     /// `x = -0.5, out = 0.0`
-    pub(crate) fn evidence(&self) -> String {
+    pub(super) fn evidence(&self) -> String {
         let pairs = self.lines().into_iter();
-        let pairs: Vec<String> = pairs
-            .map(|(name, value)| format!("{name} = {value}"))
-            .collect();
-        pairs.join(", ")
+        Vec::from_iter(pairs.map(|(name, value)| format!("{name} = {value}"))).join(", ")
     }
 
-    pub(crate) fn report(&self, space: &Tracked, class: Option<&Class>, source: &str) -> String {
-        let what = if self.to_paste.is_some() {
-            "sweep"
-        } else {
-            "hit"
-        };
+    /// The message of a failure. `input` is that of a sweep.
+    pub(super) fn report(&self, space: &Tracked, site: &Site, input: Option<&Input>) -> String {
+        let is_sweep = matches!(site.choice, Choice::All(_));
+        let what = if is_sweep { "sweep" } else { "hit" };
         let mut report = format!("{what} of `{}` failed", Printable(space.name()));
-        let mut lines = Vec::new();
-        if let Some(cause) = &self.cause {
-            let _ = write!(report, ": {cause}");
+        let (mut lines, mut class) = (Vec::new(), None);
+        if let Some((fault, blamed)) = &self.fault {
+            let _ = write!(report, ": {fault}");
+            class = blamed.map(|blamed| space.classes[blamed].declared);
         }
         if let Some(message) = &self.message {
             let _ = write!(report, ": {message}");
         }
         if let Some(class) = class {
-            lines.push(("class", class.name()));
-            lines.push(("contract", &class.spec.declaration.contract));
+            lines.push(("class", class.name.as_str()));
+            lines.push(("contract", &class.contract));
         }
-        lines.push((what, source));
+        lines.push((what, site.source()));
         lines.extend(self.lines());
         if self.expected.as_deref() == Some("NaN") {
             lines.push(("help", "NaN equals nothing; write `=> |out| out.is_nan()`"));
         }
-        lines.extend(self.to_paste.as_deref().map(|line| ("as a test", line)));
+        let name = class.map_or("_", |class| &class.name);
+        let to_paste = input.map(|call| format!("hit!({name}, {call});"));
+        lines.extend(to_paste.as_deref().map(|line| ("as a test", line)));
 
         let widths = lines.iter().map(|(label, _)| label.chars().count());
         let width = widths.max().unwrap_or(0);
@@ -136,10 +128,4 @@ impl Notes {
         }
         report
     }
-}
-
-/// Goes through the harness's capture, to stand beside the panic. `eprintln!` itself panics when
-/// stderr is closed, and a second panic would abort.
-pub(crate) fn print_while_panicking(report: &str) {
-    let _ = catch(|| eprintln!("{report}"));
 }

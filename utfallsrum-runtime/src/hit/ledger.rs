@@ -1,120 +1,68 @@
-//! Calls that stand in a closure, a loop or an async block. They may run many times and on other
-//! threads, so each is checked as a `Hit` of its own, and leaves its proof here for the outer one.
+//! Collects the proofs of calls that stand in a closure, a loop or an async block.
+//!
+//! Such a call may run many times, and on other threads. Each time it is checked by a [`Hit`] of its
+//! own, which deposits the classes that it proved in a ledger. The outer hit credits them, once, if
+//! its assertion holds.
 
 use std::panic::Location;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::ptr;
+use std::sync::{Mutex, OnceLock};
 
-use super::failure::Notes;
-use super::{Hit, Stage};
+use crate::class_set::ClassSet;
 use crate::site::Site;
+use crate::watch::lock;
 
 /// Belongs to one running hit at a time. It is `'static` so that any closure can capture it.
-pub struct Ledger {
+pub struct Ledger(Mutex<Option<Entries>>);
+
+pub(super) struct Entries {
     site: &'static Site,
-    location: &'static Location<'static>,
-    is_taken: AtomicBool,
-    proofs: Box<[Proof]>,
-    /// For a hit that runs at the same site at the same time.
-    next: OnceLock<Box<Ledger>>,
+    pub(super) location: &'static Location<'static>,
+    pub(super) proved: ClassSet,
 }
 
-#[derive(Default)]
-struct Proof {
-    exists: AtomicBool,
-    has_notes: AtomicBool,
-    notes: Mutex<Option<Box<Notes>>>,
-}
+/// Ledgers are reused, so a hit allocates one only if all of those before it are taken.
+struct Pool([Ledger; 64], OnceLock<Box<Pool>>);
 
-impl Hit {
-    /// The ledger for this hit's calls.
-    pub fn share(&mut self) -> &'static Ledger {
-        let mut link = &self.site.ledger;
-        loop {
-            let ledger: &'static Ledger = link.get_or_init(|| {
-                Box::new(Ledger {
-                    site: self.site,
-                    location: self.location,
-                    is_taken: AtomicBool::new(false),
-                    proofs: self
-                        .link
-                        .space
-                        .classes
-                        .iter()
-                        .map(|_| Proof::default())
-                        .collect(),
-                    next: OnceLock::new(),
-                })
-            });
-            if !ledger.is_taken.swap(true, AcqRel) {
-                for (_, proof) in ledger.proofs_for(self) {
-                    proof.exists.store(false, Release);
-                }
-                return self.ledger.insert(ledger);
-            }
-            link = &ledger.next;
-        }
-    }
+static POOL: Pool = Pool::new();
 
-    /// Ends a call that a ledger began.
-    pub fn deposit(&mut self, ledger: &Ledger) {
-        let proof = &ledger.proofs[self.class];
-        if self.notes.is_some() {
-            *proof.notes.lock().unwrap_or_else(PoisonError::into_inner) = self.notes.take();
-            proof.has_notes.store(true, Release);
-        }
-        proof.exists.store(true, Release);
-        self.stage = Stage::Over;
+impl Pool {
+    const fn new() -> Self {
+        Self([const { Ledger(Mutex::new(None)) }; 64], OnceLock::new())
     }
 }
 
 impl Ledger {
-    /// Begins the check of one call.
-    #[must_use]
-    pub fn begin(&self, class: usize) -> Hit {
-        let mut call = Hit::begin(self.site, class);
-        call.location = self.location;
-        call
-    }
-
-    /// Credits each class that a call proved, and tells whether there was one.
-    pub(super) fn redeem(&self, hit: &mut Hit) -> bool {
-        let mut any = false;
-        for (class, proof) in self.proofs_for(hit) {
-            if proof.exists.load(Acquire) {
-                if proof.has_notes.swap(false, AcqRel) {
-                    *hit.notes = proof
-                        .notes
-                        .lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .take();
+    /// Takes a free ledger for the hit at `site`.
+    pub(super) fn open(site: &'static Site, location: &'static Location<'static>) -> &'static Self {
+        let mut pool = &POOL;
+        loop {
+            for ledger in &pool.0 {
+                if let entries @ None = &mut *lock(&ledger.0) {
+                    let proved = ClassSet::Empty;
+                    *entries = Some(Entries {
+                        site,
+                        location,
+                        proved,
+                    });
+                    return ledger;
                 }
-                hit.credit(class);
-                any = true;
             }
-        }
-        any
-    }
-
-    /// Fails each class that a call landed in.
-    pub(super) fn forfeit(&self, hit: &Hit) {
-        for (class, proof) in self.proofs_for(hit) {
-            if proof.exists.load(Acquire) {
-                hit.link.space.mark_failed(class, hit.location);
-            }
+            pool = pool.1.get_or_init(|| Box::new(Pool::new()));
         }
     }
 
-    pub(super) fn release(&self) {
-        self.is_taken.store(false, Release);
+    /// Does nothing if the hit at `site` is over, as it may be for a call on a detached thread.
+    pub(super) fn with(&self, site: &Site, work: &mut dyn FnMut(&mut Entries)) {
+        let mut entries = lock(&self.0);
+        if let Some(entries) = entries.as_mut().filter(|e| ptr::eq(e.site, site)) {
+            work(entries);
+        }
     }
 
-    fn proofs_for(&self, hit: &Hit) -> impl Iterator<Item = (usize, &Proof)> + use<'_> {
-        let classes = match hit.link.named.is_some() {
-            true => hit.class..hit.class + 1,
-            false => 0..self.proofs.len(),
-        };
-        classes.map(|class| (class, &self.proofs[class]))
+    /// Frees the ledger for another hit, and returns the classes that were deposited.
+    pub(super) fn close(&self) -> ClassSet {
+        let entries = lock(&self.0).take();
+        entries.map_or(ClassSet::Empty, |entries| entries.proved)
     }
 }

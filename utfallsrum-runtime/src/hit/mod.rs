@@ -1,11 +1,20 @@
-//! One run of a `hit!`, which its expansion drives step by step.
+//! The checker. The expansion of each `hit!`, and of each round of a `sweep!`, drives one [`Hit`]
+//! through these steps:
 //!
-//! A checked call goes `enter`, `guard` (for each guard in Rust), `admit`, the call itself,
-//! `result` (for each result in Rust) and `returned` or `panicked`. The class gets its credit in
-//! the last step, `compared` or `asserted`. A panic on the way there fails it.
+//! | Steps | Do | In |
+//! |---|---|---|
+//! | `begin`, `function` | Find the space, and make sure that the call is of its function | here |
+//! | `enter`, `guard`.., `admit` | Choose the classes that the input fits | `choose` |
+//! | `call_begins`, `call_ends` | Stand right around the call | `judge` |
+//! | `result`.., `returned` or `panicked` | Hold the output to the results of those classes | `judge` |
+//! | `compared` or `asserted` | Take the hit's own assertion, and credit the classes | here |
+//!
+//! A step that finds a fault marks the class as failed at once. The test panics at the next step that
+//! has the values to show. A panic from elsewhere fails the class when the `Hit` is dropped.
 
-mod call;
-pub(crate) mod failure;
+mod choose;
+mod failure;
+mod judge;
 mod ledger;
 
 use std::any::type_name;
@@ -16,91 +25,134 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::panicking;
 
 use utfallsrum_core::number::NumberType;
-use utfallsrum_core::record::Evidence;
-use utfallsrum_core::spec::GuardKind;
+use utfallsrum_core::record::Fact;
 
-use crate::probe::{SameFunction, Value, text};
+use crate::class_set::ClassSet;
+use crate::inputs::Input;
+use crate::probe::{SameFunction, Value, catch, text};
 use crate::site::{Link, Site};
-use crate::tracked::Numbers;
-use failure::{Cause, Notes};
-pub(crate) use ledger::Ledger;
-
-/// The class of a `hit!(_, ..)` until the input settles it.
-const UNKNOWN: usize = usize::MAX;
+use crate::tracked::Class;
+use crate::watch::Numbers;
+use failure::{Fault, Notes};
+use ledger::Ledger;
 
 pub struct Hit {
     site: &'static Site,
     link: Link,
     location: &'static Location<'static>,
-    /// The class at stake.
-    class: usize,
-    has_assertion: bool,
+    /// The classes at stake: the named one, or those that the input has been found to fit.
+    classes: ClassSet,
+    stage: Stage,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
-    /// Whether the arguments should be kept as text, since they are likely to be shown.
+    /// Whether to format the values, which a failure and the first hit of a class will show.
     pub wants_values: bool,
-    was_panicking: bool,
-    stage: Stage,
-    choice: call::Choice,
-    /// Holds a failure back until the user's message can be added.
+    /// Whether a failure waits for the end of the hit, where the user's message is evaluated.
     awaits_message: bool,
-    ledger: Option<&'static Ledger>,
-    /// Dropped by hand, so that a hit with none runs no drop glue.
-    notes: ManuallyDrop<Option<Box<Notes>>>,
+    /// A hit in a `Drop` may run while its thread is already unwinding, through no fault of its own.
+    was_panicking: bool,
+    /// Dropped by hand, because in an unoptimised build drop glue would slow every hit down.
+    extras: ManuallyDrop<Extras>,
 }
+
+/// What most hits do without.
+struct Extras {
+    /// Where inner hits deposit what they prove, if this hit leaves the calls to them.
+    ledger: Option<&'static Ledger>,
+    /// The input that a sweep is trying.
+    input: Option<Input>,
+    notes: Option<Box<Notes>>,
+}
+
+const NO_EXTRAS: ManuallyDrop<Extras> = ManuallyDrop::new(Extras {
+    ledger: None,
+    input: None,
+    notes: None,
+});
 
 #[derive(Clone, Copy)]
 enum Stage {
     BeforeCall,
-    Guards,
-    Admitted,
+    /// Waiting for the guard of the class at this position. The flag is whether an earlier one held.
+    Guard(usize, bool),
+    Chosen,
+    Calling,
+    Returned,
+    /// Waiting for the result of the class at this position.
+    Result(usize),
     Checked,
     Over,
-    /// Over, with nothing to clean up.
+    /// Over, and with no [`Extras`] to drop.
     Spotless,
 }
 
 impl Hit {
-    /// `hit!(_, ..)` with an assertion.
-    pub const ANY: usize = UNKNOWN;
-    /// `hit!(_, ..)` without one, which only a class with a checked result can take.
-    pub const ANY_CHECKED: usize = UNKNOWN - 1;
-
     #[inline]
     #[track_caller]
     #[must_use]
-    pub fn begin(site: &'static Site, class: usize) -> Self {
-        let warm = site.warm.get();
-        let is_first = warm.is_none();
+    pub fn begin(site: &'static Site) -> Self {
+        match site.warm.get() {
+            Some(link) => Self::new(site, *link, false),
+            None => Self::new(site, site.look_up(), true),
+        }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn new(site: &'static Site, link: Link, is_first: bool) -> Self {
         Self {
             site,
-            link: match warm {
-                Some(link) => *link,
-                None => Link::look_up(site, class),
-            },
+            link,
             location: Location::caller(),
-            class: if class == Self::ANY_CHECKED {
-                UNKNOWN
-            } else {
-                class
+            classes: match link.named {
+                Some(class) => ClassSet::One(class.position),
+                None => ClassSet::Empty,
             },
-            has_assertion: class != Self::ANY_CHECKED,
+            stage: Stage::BeforeCall,
             is_first,
             wants_values: is_first,
-            was_panicking: panicking(),
-            stage: Stage::BeforeCall,
-            choice: call::Choice::NONE,
             awaits_message: false,
-            ledger: None,
-            notes: ManuallyDrop::new(None),
+            was_panicking: panicking(),
+            extras: NO_EXTRAS,
         }
+    }
+
+    #[track_caller]
+    pub(crate) fn of_input(site: &'static Site, link: Link, input: Input) -> Self {
+        let mut hit = Self::new(site, link, false);
+        hit.extras.input = Some(input);
+        hit
+    }
+
+    /// Leaves the calls to inner hits, and gives what [`Hit::inner`] needs to begin one.
+    pub fn share(&mut self) -> (&'static Site, &'static Ledger) {
+        let ledger = Ledger::open(self.site, self.location);
+        (self.site, self.extras.ledger.insert(ledger))
+    }
+
+    /// Begins the check of one call for the hit that shared `ledger`.
+    #[must_use]
+    #[track_caller]
+    pub fn inner(site: &'static Site, ledger: &Ledger) -> Self {
+        let mut hit = Self::begin(site);
+        ledger.with(site, &mut |outer| hit.location = outer.location);
+        hit
+    }
+
+    /// Ends an inner hit.
+    pub fn deposit(&mut self, ledger: &Ledger) {
+        for class in self.classes {
+            self.leave_evidence(&self.link.space.classes[class]);
+            ledger.with(self.site, &mut |outer| outer.proved.insert(class));
+        }
+        self.stage = Stage::Over;
     }
 
     pub fn await_message(&mut self) {
         self.awaits_message = true;
     }
 
-    /// Gives back the called function, which the types prove to be the declared one.
+    /// Gives back the called function. The bound makes it the one that the declared path names here.
     #[inline]
     #[track_caller]
     pub fn function<D, C: SameFunction<D>>(&mut self, _: D, called: C, scope: &str) -> C {
@@ -112,16 +164,20 @@ impl Hit {
 
     #[cold]
     #[track_caller]
-    fn identify(&mut self, function: &str, scope: &str) {
-        if let Err(namesake) = self
-            .link
-            .space
-            .identify(function, scope, self.site.module())
-        {
-            self.fail(Cause::Namesake(namesake));
+    fn identify(&mut self, function: &'static str, scope: &str) {
+        let space = self.link.space;
+        let is_new = space.callee.first.get().is_none();
+        self.site.calls_function.store(true, Relaxed);
+        if let Some(namesake) = space.callee.refuse(function, scope, self.site.module()) {
+            self.blame_all(Fault::Namesake(namesake));
+            self.raise();
+        } else if is_new {
+            let called = || Some(Fact::Called(function.to_owned()));
+            space.recorder.write(&called);
         }
     }
 
+    /// Takes the values of the guards' named constants, and the types of their expressions.
     pub fn describe(&self, constants: &Numbers, types: &[(usize, Option<NumberType>)]) {
         self.link.space.watch.describe(constants, types);
     }
@@ -129,49 +185,42 @@ impl Hit {
     /// Whether the hit fails, given whether its assertion did, and so needs the user's message.
     #[must_use]
     pub fn needs_message(&self, assertion_failed: bool) -> bool {
-        assertion_failed || self.notes.as_ref().is_some_and(|n| n.cause.is_some())
+        assertion_failed || self.has_fault()
     }
 
     pub fn explain(&mut self, message: Arguments<'_>) {
         self.notes().message = Some(message.to_string());
     }
 
+    /// Ends a hit whose assertion is a comparison.
     #[inline]
     #[track_caller]
     pub fn compared(&mut self, holds: bool, left: Value<'_>, right: Value<'_>) {
         if !(holds && self.count_repeat()) {
-            // A call's values already hold the output, which is one of the two sides.
-            if !holds || (self.is_first && matches!(self.stage, Stage::BeforeCall)) {
-                self.note_sides(left, right);
+            // As evidence, the values of a checked call already have the output, which is one side.
+            if !holds || (self.wants_values && !self.has_checked_call()) {
+                self.notes().sides = vec![("left", text(left)), ("right", text(right))];
             }
-            self.settle(!holds);
+            self.end(holds);
         }
     }
 
-    #[cold]
-    fn note_sides(&mut self, left: Value<'_>, right: Value<'_>) {
-        self.notes().sides = vec![("left", text(left)), ("right", text(right))];
-    }
-
+    /// Ends any other hit.
     #[inline]
     #[track_caller]
     pub fn asserted(&mut self, failed: bool) {
         if failed || !self.count_repeat() {
-            self.settle(failed);
+            self.end(!failed);
         }
     }
 
-    /// Counts the hit and ends it, if it is like one that has passed here before.
+    /// The fast path of [`end`](Self::end), for a named class at a site where a hit has passed before.
     #[inline(always)]
     fn count_repeat(&mut self) -> bool {
         if let Some(class) = self.link.named
             && !self.wants_values
+            && (matches!(self.stage, Stage::Checked) || class.is_described())
         {
-            match self.stage {
-                Stage::Checked => {}
-                _ if matches!(class.spec.guard, GuardKind::Words) => {}
-                _ => return false,
-            }
             class.hits.fetch_add(1, Relaxed);
             self.stage = Stage::Spotless;
             return true;
@@ -179,20 +228,24 @@ impl Hit {
         false
     }
 
+    /// Fails the hit, or credits its classes.
     #[track_caller]
-    fn settle(&mut self, failed: bool) {
-        self.awaits_message = false;
-        if self.needs_message(failed) {
-            return self.fail(Cause::Assertion);
+    fn end(&mut self, assertion_holds: bool) {
+        self.collect();
+        let is_described = self.link.named.is_some_and(Class::is_described);
+        if !assertion_holds {
+            self.blame_all(Fault::Assertion);
+        } else if !(self.has_checked_call() || is_described) {
+            self.blame_all(Fault::NoCall);
         }
-        if let Some(ledger) = self.ledger {
-            if !ledger.redeem(self) {
-                return self.fail(Cause::NoCall);
-            }
-        } else if matches!(self.stage, Stage::Checked) || self.is_described() {
-            self.credit(self.class);
-        } else {
-            return self.fail(Cause::NoCall);
+        self.awaits_message = false;
+        self.raise();
+
+        let ran = self.site.calls_function.load(Relaxed);
+        for class in self.classes {
+            let class = &self.link.space.classes[class];
+            self.leave_evidence(class);
+            self.link.space.credit(class, ran);
         }
         self.stage = Stage::Over;
         if self.is_first {
@@ -200,84 +253,98 @@ impl Hit {
         }
     }
 
-    fn is_described(&self) -> bool {
-        self.link
-            .named
-            .is_some_and(|class| class.spec.guard == GuardKind::Words)
+    /// Gives the class the source and the values of this hit, unless it has evidence already.
+    fn leave_evidence(&self, class: &Class) {
+        class.evidence.get_or_init(|| {
+            let Extras { input, notes, .. } = &*self.extras;
+            let source = input.as_ref().map(|call| call.to_string().into());
+            let values = notes.as_deref().map(Notes::evidence).unwrap_or_default();
+            (source.unwrap_or(self.site.source().into()), values)
+        });
     }
 
-    #[inline(always)]
-    fn credit(&mut self, class: usize) {
-        let (site, notes) = (self.site, &self.notes);
-        self.link.space.credit(class, &mut || Evidence {
-            source: site.source().to_owned(),
-            values: notes.as_ref().map(|n| n.evidence()).unwrap_or_default(),
-        });
+    /// Takes over the classes that inner hits proved.
+    fn collect(&mut self) {
+        match self.extras.ledger.take().map(Ledger::close) {
+            None | Some(ClassSet::Empty) => {}
+            Some(proved) => (self.classes, self.stage) = (proved, Stage::Checked),
+        }
+    }
+
+    pub(crate) fn has_checked_call(&self) -> bool {
+        matches!(self.stage, Stage::Checked)
+    }
+
+    fn has_fault(&self) -> bool {
+        matches!(&self.extras.notes, Some(notes) if notes.fault.is_some())
     }
 
     fn notes(&mut self) -> &mut Notes {
         self.wants_values = true;
-        self.notes.get_or_insert_default()
+        self.extras.notes.get_or_insert_default()
     }
 
-    /// Fails the class, and the test too unless the user's message is still to come. The first
-    /// cause stands.
+    /// Marks `classes` as failed. The hit reports its first fault.
+    #[cold]
+    fn blame(&mut self, mut classes: ClassSet, fault: Fault) {
+        classes.for_each(|class| self.link.space.mark_failed(class, self.location));
+        self.notes().fault.get_or_insert((fault, classes.next()));
+    }
+
+    fn blame_all(&mut self, fault: Fault) {
+        self.blame(self.classes, fault);
+    }
+
+    /// Formats the values, and then panics if the hit has a fault.
     #[cold]
     #[track_caller]
-    fn fail(&mut self, cause: Cause) {
-        self.mark_failed();
-        self.notes().cause.get_or_insert(cause);
-        if !self.awaits_message {
+    fn show(&mut self, values: &[Value<'_>]) {
+        let names = self.site.names();
+        self.notes().set_values(names, values);
+        self.raise();
+    }
+
+    /// Panics if the hit has a fault, unless the user's message is still to come.
+    #[track_caller]
+    fn raise(&mut self) {
+        if self.has_fault() && !self.awaits_message {
             self.stage = Stage::Over;
             panic!("{}", self.report());
         }
     }
 
-    fn mark_failed(&self) {
-        if self.class != UNKNOWN {
-            self.link.space.mark_failed(self.class, self.location);
-        }
-        if let Some(ledger) = self.ledger {
-            ledger.forfeit(self);
-        }
-    }
-
     fn report(&mut self) -> String {
         let notes = mem::take(self.notes());
-        notes.report(
-            self.link.space,
-            self.link.space.classes.get(self.class),
-            self.site.source(),
-        )
+        notes.report(self.link.space, self.site, self.extras.input.as_ref())
+    }
+
+    /// Handles a hit that was left early: by a panic, by `?`, or as part of a future that was dropped.
+    #[cold]
+    fn abandon(&mut self) {
+        let has_inner_hits = self.extras.ledger.is_some();
+        self.collect();
+        if panicking() && !self.was_panicking {
+            match self.stage {
+                Stage::Guard(class, _) => self.blame_all(self.guard_panicked(class)),
+                Stage::Result(class) => self.blame(ClassSet::One(class), Fault::Interrupted),
+                _ => self.blame_all(Fault::Interrupted),
+            }
+            // An inner hit has reported for itself. `eprintln!` goes through the harness's capture, but
+            // it panics if stderr is closed, and a second panic would abort.
+            if !has_inner_hits {
+                let _ = catch(|| eprintln!("{}", self.report()));
+            }
+        } else if !panicking() {
+            self.awaits_message = false;
+            self.raise();
+        }
     }
 
     fn clean_up(&mut self) {
         if !matches!(self.stage, Stage::Over) {
             self.abandon();
         }
-        if let Some(ledger) = self.ledger {
-            ledger.release();
-        }
-        *self.notes = None;
-    }
-
-    /// The hit was left early: by a panic, by `?`, or as part of a future that was dropped.
-    #[cold]
-    fn abandon(&mut self) {
-        if panicking() && !self.was_panicking {
-            let cause = match self.stage {
-                Stage::Guards => Cause::GuardPanicked(self.guard_being_tried()),
-                _ => Cause::Interrupted,
-            };
-            self.notes().cause.get_or_insert(cause);
-            self.mark_failed();
-            // A call in a closure reports for itself.
-            if self.ledger.is_none() {
-                failure::print_while_panicking(&self.report());
-            }
-        } else if self.needs_message(false) && !panicking() {
-            panic!("{}", self.report());
-        }
+        *self.extras = ManuallyDrop::into_inner(NO_EXTRAS);
     }
 }
 

@@ -1,10 +1,11 @@
-//! Where a method takes `&self` and the receiver is not yet a reference, lookup tries others first:
-//! `value.max(other)` finds `Ord::max` before an inherent `max(&self)`. There the hit calls the
-//! declared method by its path, so that credit means that it ran.
+//! Calls a `&self` method by its path, so that credit means that it ran.
+//!
+//! Method lookup tries a receiver by value before it borrows it. So `value.max(other)` finds
+//! `Ord::max(self)` even where the space declares an inherent `max(&self)`. `Direct::get` gives the
+//! receiver to pass to the declared function, or `None` to make the call as it was written.
 
 use std::borrow::Borrow;
 use std::marker::PhantomData;
-use std::ops::Deref;
 
 use super::Ty;
 
@@ -13,11 +14,14 @@ pub trait Reference {}
 impl<T: ?Sized> Reference for &T {}
 impl<T: ?Sized> Reference for &mut T {}
 
-/// A receiver of type `R`, and what is behind its pointers.
+/// A receiver of type `R`, with the `T` behind its pointers, for a `self` of type `Parameter`.
+/// A receiver that is already a reference is left as written, which keeps its lifetime.
 pub struct Direct<'a, R: ?Sized, T: ?Sized, Parameter>(Borrowing<'a, T, Parameter>, PhantomData<R>);
 
+/// Applies where the method takes `&self`.
 pub struct Borrowing<'a, T: ?Sized, Parameter>(&'a T, PhantomData<Parameter>);
 
+/// Applies to any other method.
 pub struct AsWritten<Parameter>(PhantomData<Parameter>);
 
 impl<'a, R: ?Sized, T: ?Sized, Parameter> Direct<'a, R, T, Parameter> {
@@ -44,18 +48,6 @@ impl<Parameter> AsWritten<Parameter> {
     }
 }
 
-impl<'a, R: ?Sized, T: ?Sized, Parameter> Deref for Direct<'a, R, T, Parameter> {
-    type Target = Borrowing<'a, T, Parameter>;
+falls_back!(['a, R: ?Sized, T: ?Sized, Parameter] Direct<'a, R, T, Parameter> => Borrowing<'a, T, Parameter>, |this| &this.0);
 
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl<T: ?Sized, Parameter> Deref for Borrowing<'_, T, Parameter> {
-    type Target = AsWritten<Parameter>;
-
-    fn deref(&self) -> &Self::Target {
-        &AsWritten(PhantomData)
-    }
-}
+falls_back!([T: ?Sized, Parameter] Borrowing<'_, T, Parameter> => AsWritten<Parameter>, |_| &AsWritten(PhantomData));

@@ -1,8 +1,23 @@
 //! Small types through which an expansion learns about the user's types without demanding anything
-//! of them.
+//! of them: it shows a value if that has `Debug`, and still compiles if not.
 //!
-//! Most work by method lookup: an inherent method applies only where its `impl` does, and otherwise
-//! lookup goes on through `Deref` to a fallback of the same name. No trait has to be in scope.
+//! Most use *autoderef specialization*. `Show<T>` has an inherent method `get` only where `T: Debug`.
+//! For any other `T`, method lookup goes on through `Deref` to `NoDebug`, which has a `get` of its
+//! own. That works because the call is written out at each hit, where `T` is a concrete type.
+
+/// Sends method lookup on from a probe to its fallback.
+macro_rules! falls_back {
+    ([$($generics:tt)*] $probe:ty => $fallback:ty, |$this:pat_param| $value:expr) => {
+        impl<$($generics)*> std::ops::Deref for $probe {
+            type Target = $fallback;
+
+            fn deref(&self) -> &Self::Target {
+                let $this = self;
+                $value
+            }
+        }
+    };
+}
 
 mod direct;
 mod number;
@@ -22,7 +37,7 @@ pub use unwind::{catch, catch_async};
 pub use value::{Bind, Fleeting, Keep, Show, is_false, satisfies};
 pub use yielded::Statement;
 
-pub(crate) use number::{Overflow, Sweepable};
+pub(crate) use number::{Sweepable, is_overflow};
 pub(crate) use signature::SameFunction;
 pub(crate) use unwind::{Payload, message};
 pub(crate) use value::{Value, text};

@@ -1,11 +1,10 @@
 //! Which values are numbers.
 
-use std::ops::Deref;
 use std::panic::resume_unwind;
 
 use utfallsrum_core::number::{Number, NumberType};
 
-use super::Ty;
+use super::{Payload, Ty, message};
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a number",
@@ -83,13 +82,7 @@ impl<T: Numeric> MaybeNumber<'_, T> {
     }
 }
 
-impl<T: ?Sized> Deref for MaybeNumber<'_, T> {
-    type Target = NotNumber;
-
-    fn deref(&self) -> &NotNumber {
-        &NotNumber
-    }
-}
+falls_back!([T: ?Sized] MaybeNumber<'_, T> => NotNumber, |_| &NotNumber);
 
 impl NotNumber {
     pub fn get(&self) -> Option<Number> {
@@ -106,7 +99,12 @@ impl<T: Sweepable> Ty<T> {
 }
 
 /// The payload with which a guard leaves a sweep when its arithmetic overflows.
-pub(crate) struct Overflow;
+struct Overflow;
+
+/// Whether a guard panicked because it overflowed. std tells its own overflows only by their message.
+pub(crate) fn is_overflow(payload: &Payload) -> bool {
+    payload.is::<Overflow>() || message(payload).is_some_and(|text| text.ends_with("with overflow"))
+}
 
 /// The operands of `+`, `-` or `*` in the guard of a sweep, where overflow must show in a release
 /// build too.
@@ -142,10 +140,4 @@ impl<T: Integer> Operands<'_, T, T> {
     }
 }
 
-impl<A, B> Deref for Operands<'_, A, B> {
-    type Target = NotNumber;
-
-    fn deref(&self) -> &NotNumber {
-        &NotNumber
-    }
-}
+falls_back!([A, B] Operands<'_, A, B> => NotNumber, |_| &NotNumber);

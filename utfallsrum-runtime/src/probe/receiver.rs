@@ -32,7 +32,8 @@ impl<T: ?Sized + ToOwned> Pointer for Cow<'_, T> {}
 impl<T> Pointer for LazyLock<T> {}
 impl<P: Pointer> Pointer for Pin<P> {}
 
-/// Looks behind one pointer at a time. A coercion would try to make a `Box<dyn Trait>` a `dyn Trait`.
+/// Each `pointee()` looks behind one pointer, or stays put if the value is none. A deref coercion
+/// cannot do this: given a `Box<dyn Trait>`, it would try to make the box itself the `dyn Trait`.
 pub struct Behind<'a, T: ?Sized>(Innermost<'a, T>);
 
 pub struct Innermost<'a, T: ?Sized>(&'a T);
@@ -59,17 +60,11 @@ impl<'a, T: ?Sized> Innermost<'a, T> {
     }
 }
 
-impl<'a, T: ?Sized> Deref for Behind<'a, T> {
-    type Target = Innermost<'a, T>;
+falls_back!(['a, T: ?Sized] Behind<'a, T> => Innermost<'a, T>, |this| &this.0);
 
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-/// Relates the type `T` behind the receiver's pointers to the type of the `self` parameter.
-/// `mode` tries `self`, then `&self` and `&mut self`, and then the rest, in that order, which also
-/// settles `Self` for a trait's method.
+/// Tells how the method takes its receiver, from the type `T` behind the receiver's pointers and the
+/// type of the `self` parameter. Method lookup for `mode` tries `self` at step 0, `&self` and
+/// `&mut self` at step 1, and [`Receives`] at step 2. For a trait's method, the match also infers `Self`.
 pub struct Receiver<T: ?Sized, Parameter, const STEP: u8 = 0>(PhantomData<(Ty<T>, Ty<Parameter>)>);
 
 impl<T: ?Sized, Parameter> Receiver<T, Parameter> {
@@ -78,21 +73,9 @@ impl<T: ?Sized, Parameter> Receiver<T, Parameter> {
     }
 }
 
-impl<T: ?Sized, Parameter> Deref for Receiver<T, Parameter, 0> {
-    type Target = Receiver<T, Parameter, 1>;
+falls_back!([T: ?Sized, Parameter] Receiver<T, Parameter, 0> => Receiver<T, Parameter, 1>, |_| &Receiver(PhantomData));
 
-    fn deref(&self) -> &Self::Target {
-        &Receiver(PhantomData)
-    }
-}
-
-impl<T: ?Sized, Parameter> Deref for Receiver<T, Parameter, 1> {
-    type Target = Receiver<T, Parameter, 2>;
-
-    fn deref(&self) -> &Self::Target {
-        &Receiver(PhantomData)
-    }
-}
+falls_back!([T: ?Sized, Parameter] Receiver<T, Parameter, 1> => Receiver<T, Parameter, 2>, |_| &Receiver(PhantomData));
 
 impl<T> Receiver<T, T, 0> {
     pub fn mode(&self) -> Owned {
@@ -161,7 +144,8 @@ pub struct Unique;
 /// The method takes `self`, or a pointer that the written call makes.
 pub struct Owned;
 
-/// A value that is ready, where another mode still has a choice to make in `get`.
+/// Gives its value from `get`. The expansion always calls `get`, because in the `Owned` mode that is
+/// where method lookup chooses between a copy and a reference.
 pub struct Ready<T>(pub(super) T);
 
 impl<T> Ready<T> {
@@ -170,7 +154,8 @@ impl<T> Ready<T> {
     }
 }
 
-// `view` gives what a contract calls `self`, and `keep` gives what a failure can show of it.
+// In each mode, `view` gives what a contract calls `self`. `keep` gives what a failure shows as `self`:
+// the reference itself if the call cannot change the receiver, and otherwise a value to format now.
 
 impl Shared {
     pub fn view<'a, T: ?Sized>(&self, receiver: &'a T) -> Ready<&'a T> {

@@ -2,7 +2,6 @@
 //! `-0.5` or `"a".into()` would have no type yet.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
 
 use utfallsrum_core::number::NumberType;
 
@@ -16,7 +15,8 @@ pub trait SameFunction<Declared> {}
 #[diagnostic::do_not_recommend]
 impl<F> SameFunction<F> for F {}
 
-/// A type to be inferred. It is covariant, so that a `&mut` that passes through is only reborrowed.
+/// Stands for a type that the compiler will infer. It is covariant, so that a `&mut` argument that goes
+/// through [`pass`](Ty::pass) is reborrowed for the call alone, as it would be in a plain call.
 pub struct Ty<T: ?Sized>(PhantomData<fn() -> Box<T>>);
 
 impl<T: ?Sized> Clone for Ty<T> {
@@ -36,7 +36,7 @@ impl<T: ?Sized> Ty<T> {
 }
 
 impl<T> Ty<T> {
-    /// For a call that never runs, which infers the type from a parameter.
+    /// Makes an argument for `if false { f(ty.make()) }`, which gives `T` the type of `f`'s parameter.
     pub fn make(self) -> T {
         unreachable!("the call is dead code")
     }
@@ -51,13 +51,7 @@ impl<T> Ty<T> {
 /// The fallbacks of [`Ty`]'s methods.
 pub struct Plain<T: ?Sized>(PhantomData<Ty<T>>);
 
-impl<T: ?Sized> Deref for Ty<T> {
-    type Target = Plain<T>;
-
-    fn deref(&self) -> &Plain<T> {
-        &Plain(PhantomData)
-    }
-}
+falls_back!([T: ?Sized] Ty<T> => Plain<T>, |_| &Plain(PhantomData));
 
 impl<T: ?Sized> Plain<T> {
     pub fn number_type(&self) -> Option<NumberType> {
@@ -65,8 +59,8 @@ impl<T: ?Sized> Plain<T> {
     }
 }
 
-/// The type of a closure argument. Its parameters are inferred only if this is the very type
-/// variable that the function's bounds speak of, so it is invariant.
+/// Like [`Ty`], for a closure argument. rustc infers a closure's parameters from the function's `Fn`
+/// bound only if the expected type is that very type variable, not a subtype, so this is invariant.
 pub struct Exact<T>(PhantomData<fn(T) -> T>);
 
 impl<T> Exact<T> {

@@ -1,14 +1,16 @@
-//! A receiver that is no place, as in `make().pop()`. The guards look at it before the call gets it,
-//! yet it must stay a temporary of the statement, since the output may borrow from it.
+//! Holds a receiver that is a value and not a place, as in `make().pop()`. The guards must see it
+//! before the call gets it. It cannot go in a `let`, because the output may borrow from it and it must
+//! live to the end of the user's statement.
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::DerefMut;
 
 use super::receiver::{Owned, Ready, Shared, Unique};
 
 const CONSUMED: &str = "the call consumed `self`, so the contract's result needs `old(..)`";
 
-/// `give` hands it to the call. `lend` does too, where a result looks at it again.
+/// `give` hands the receiver to the call for good. `lend` hands over a reborrow, for when a result
+/// looks at the receiver afterwards. `Mode` is how the method takes `self`.
 pub struct Temporary<R, Mode>(Held<R, Mode>);
 
 /// The fallbacks for a receiver that is not a reference.
@@ -21,6 +23,7 @@ impl<R, Mode> Temporary<R, Mode> {
         Self(Held(Slot(Some(receiver)), PhantomData))
     }
 
+    /// Infers `Mode`.
     pub fn is_taken_as(&self, _: &Mode) {}
 
     pub fn value(&self) -> &R {
@@ -100,13 +103,7 @@ impl<R> Slot<R> {
     }
 }
 
-impl<R, Mode> Deref for Temporary<R, Mode> {
-    type Target = Held<R, Mode>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
+falls_back!([R, Mode] Temporary<R, Mode> => Held<R, Mode>, |this| &this.0);
 
 impl<R, Mode> DerefMut for Temporary<R, Mode> {
     fn deref_mut(&mut self) -> &mut Self::Target {
@@ -123,13 +120,7 @@ impl<R: Copy> Taken<'_, R> {
     }
 }
 
-impl<R> Deref for Taken<'_, R> {
-    type Target = Slot<R>;
-
-    fn deref(&self) -> &Slot<R> {
-        self.0
-    }
-}
+falls_back!([R] Taken<'_, R> => Slot<R>, |this| this.0);
 
 impl<R> DerefMut for Taken<'_, R> {
     fn deref_mut(&mut self) -> &mut Slot<R> {

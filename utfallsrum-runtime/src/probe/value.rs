@@ -2,7 +2,6 @@
 
 use std::borrow::Borrow;
 use std::fmt::{self, Debug, Formatter, Write};
-use std::ops::Deref;
 
 use super::catch;
 
@@ -33,6 +32,7 @@ pub(crate) fn text(value: Value<'_>) -> String {
     }
 }
 
+/// `Show(&value).get()` is the value if it has `Debug`, and a placeholder if not.
 pub struct Show<'a, T: ?Sized>(pub &'a T);
 
 #[derive(Clone, Copy)]
@@ -45,13 +45,7 @@ impl<T: Debug + ?Sized> Show<'_, T> {
     }
 }
 
-impl<T: ?Sized> Deref for Show<'_, T> {
-    type Target = NoDebug;
-
-    fn deref(&self) -> &NoDebug {
-        &NoDebug
-    }
-}
+falls_back!([T: ?Sized] Show<'_, T> => NoDebug, |_| &NoDebug);
 
 impl NoDebug {
     pub fn get(&self) -> &dyn Debug {
@@ -69,10 +63,11 @@ impl Debug for NoDebug {
     }
 }
 
-/// Keeps an argument past the call: as a copy, or else as text if it is likely to be `wanted`.
+/// Keeps an argument that the call may consume, to show it afterwards. One that is `Copy` is copied.
+/// Any other must be formatted now, which is done only if it is `wanted`.
 pub struct Keep<'a, T: ?Sized>(Fleeting<'a, T>);
 
-/// A value that is only lent, and so is never `Copy`.
+/// A borrowed value that cannot be kept past the call, so that [`Keep`] has to format it.
 pub struct Fleeting<'a, T: ?Sized>(pub &'a T);
 
 pub struct Kept(Option<String>);
@@ -91,13 +86,7 @@ impl<T: Copy + Debug> Keep<'_, T> {
     }
 }
 
-impl<'a, T: ?Sized> Deref for Keep<'a, T> {
-    type Target = Fleeting<'a, T>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
+falls_back!(['a, T: ?Sized] Keep<'a, T> => Fleeting<'a, T>, |this| &this.0);
 
 impl<T: Debug + ?Sized> Fleeting<'_, T> {
     pub fn keep(&self, wanted: bool) -> Kept {
@@ -105,13 +94,7 @@ impl<T: Debug + ?Sized> Fleeting<'_, T> {
     }
 }
 
-impl<T: ?Sized> Deref for Fleeting<'_, T> {
-    type Target = NoDebug;
-
-    fn deref(&self) -> &NoDebug {
-        &NoDebug
-    }
-}
+falls_back!([T: ?Sized] Fleeting<'_, T> => NoDebug, |_| &NoDebug);
 
 impl<T: Debug + ?Sized> Debug for Fleeting<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -146,13 +129,7 @@ impl<T: Copy> Bind<'_, T> {
     }
 }
 
-impl<'a, T: ?Sized> Deref for Bind<'a, T> {
-    type Target = Borrowed<'a, T>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
+falls_back!(['a, T: ?Sized] Bind<'a, T> => Borrowed<'a, T>, |this| &this.0);
 
 impl<T> Borrowed<'_, T> {
     pub fn copy(&self) -> Option<T> {
@@ -182,12 +159,12 @@ impl<T: Borrow<bool>> Assertion for T {
     }
 }
 
-/// For an assertion that is the bare call, whose writer may have meant it to yield.
+/// `!assertion`, with an error message for `hit!(class, f(x))` where `f` does not return a `bool`.
 pub fn is_false(assertion: impl Assertion) -> bool {
     assertion.fails()
 }
 
-/// For a predicate that has a `return`, and so cannot be written out in place.
+/// Calls a predicate as a closure. One with a `return` would leave the test if it were inlined.
 pub fn satisfies<T>(out: &T, predicate: impl FnOnce(&T) -> bool) -> bool {
     predicate(out)
 }

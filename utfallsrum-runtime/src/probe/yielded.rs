@@ -2,7 +2,7 @@
 //!
 //! A hit that yields expands to `{} [Statement][0].take(output)`. As a statement, that is an empty
 //! block and then an array, whose element drops the output. As an expression, it indexes `()`, and
-//! what that finds gives the output back.
+//! the element that this finds gives the output back.
 
 use std::ops::Index;
 

@@ -13,7 +13,7 @@ use utfallsrum_core::record::{
 };
 
 use super::invocation::{Invocation, nextest_attempt};
-use super::registry;
+use super::registry::{self, SPACES};
 
 pub(super) struct Files(State);
 
@@ -97,14 +97,14 @@ impl Files {
 }
 
 /// A relative path counts from where cargo starts a test, even if the test has moved since.
-fn folder() -> Option<PathBuf> {
+pub(super) fn folder() -> Option<PathBuf> {
     let folder = env::var_os(RECORDS_VARIABLE).filter(|folder| !folder.is_empty())?;
     Some(Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder))
 }
 
 /// Writes the declarations of this binary, unless another of its processes has.
 fn declare(folder: &Path) -> io::Result<()> {
-    if !registry::has_any() {
+    if SPACES.is_empty() {
         return Ok(());
     }
     let name = format!("spaces-{:016x}.{EXTENSION}", registry::fingerprint());
@@ -113,7 +113,8 @@ fn declare(folder: &Path) -> io::Result<()> {
         created => created?,
     };
     let mut records = vec![header(None)];
-    records.extend(registry::all().map(|space| Record::Space(space.declaration.clone().into())));
+    let declarations = SPACES.iter().map(|space| space.declaration());
+    records.extend(declarations.map(|space| Record::Space(space.into())));
     records.push(Record::End {});
     write_lines(&mut file, &records)
 }

@@ -1,158 +1,126 @@
-//! Everything that outlives a hit: the registry of spaces, the facts so far, and the exit hook.
+//! Everything that outlives a hit: the spaces of this process, its record files and its exit hook.
 
+mod emitted;
 mod files;
 mod invocation;
 mod registry;
 mod rollup;
 
-use std::collections::BTreeMap;
-
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::cmp::Reverse;
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId, Subject};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
 
+use crate::namesake::is_within;
+use crate::tracked::Tracked;
+use crate::watch::{Recorder, lock};
+use emitted::Emitted;
 use files::Files;
 use invocation::Invocation;
-pub(crate) use registry::{exports, space_of};
+use registry::SPACES;
+pub(crate) use registry::exports;
 
-static JOURNAL: Mutex<Journal> = Mutex::new(Journal {
-    spaces: BTreeMap::new(),
-    emitted: Vec::new(),
-    files: Files::UNOPENED,
-});
+/// Parallel to [`SPACES`]. A process decodes only the spaces that it needs.
+static TRACKED: LazyLock<Vec<OnceLock<Box<Tracked>>>> =
+    LazyLock::new(|| SPACES.iter().map(|_| OnceLock::new()).collect());
 
-/// Holds only firsts, and one count for each emitted class, so it stays small.
-struct Journal {
-    spaces: BTreeMap<SpaceId, Entry>,
-    emitted: Vec<Declaration>,
-    files: Files,
+static EMITTED: Mutex<Emitted> = Mutex::new(Emitted::NONE);
+
+static FILES: Mutex<Files> = Mutex::new(Files::UNOPENED);
+
+/// The hash by which a hit finds its declaration.
+pub(crate) struct Key(u64);
+
+impl Key {
+    pub(crate) const fn new(key: u64, _spec: &'static str) -> Self {
+        Self(key)
+    }
+
+    /// The space for a hit in `module`. A user's macro can repeat one declaration in many modules,
+    /// and then the nearest that encloses the hit is the one in scope.
+    pub(crate) fn space(&self, module: &str) -> &'static Tracked {
+        let (mut spaces, mut index, mut best) = (SPACES.static_slice(), 0, None);
+        while let [space, rest @ ..] = spaces {
+            if space.key == self.0 {
+                let nearness = is_within(module, space.module).then_some(space.module.len());
+                best = best.max(Some((nearness, Reverse(index))));
+            }
+            (spaces, index) = (rest, index + 1);
+        }
+        let (_, Reverse(index)) =
+            best.expect("the linker dropped the declaration of this hit's space");
+        tracked(index)
+    }
 }
 
-#[derive(Default)]
-struct Entry {
-    facts: Vec<Fact>,
-    /// For an emitted outcome, the hits of each class, sorted by name.
-    hits: Vec<(String, u64)>,
+fn tracked(index: usize) -> &'static Tracked {
+    TRACKED[index].get_or_init(|| {
+        let registration = &SPACES[index];
+        let (spec, place) = registration.decode();
+        let recorder = Recorder(registration.id(), files::folder().and(Some(write as _)));
+        Box::new(Tracked::new(spec, place, (registration.scope)(), recorder))
+    })
 }
 
-fn journal() -> MutexGuard<'static, Journal> {
-    JOURNAL.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn record(space: SpaceId, fact: Fact) {
-    journal().record(space, fact);
+fn write(space: SpaceId, fact: Fact) {
+    lock(&FILES).append(&Record::Fact(space, fact));
 }
 
 pub(crate) fn emit(declaration: Declaration, facts: Vec<Fact>) {
-    let (mut journal, id) = (journal(), declaration.id);
-    if !journal.spaces.contains_key(&id) {
-        journal
-            .files
-            .append(&Record::Space(Box::new(declaration.clone())));
-        journal.emitted.push(declaration);
-        journal.spaces.entry(id).or_default();
-    }
-    for fact in facts {
-        let known = journal.spaces.entry(id).or_default();
-        let is_first = match &fact {
-            Fact::Hit { class, .. } => {
-                let found = known.hits.binary_search_by(|(name, _)| name.cmp(class));
-                match found {
-                    Ok(at) => known.hits[at].1 += 1,
-                    Err(at) => known.hits.insert(at, (class.clone(), 1)),
-                }
-                found.is_err()
-            }
-            other => !known.facts.contains(other),
-        };
-        if is_first {
-            journal.record(id, fact);
-        }
-    }
+    lock(&EMITTED).add(declaration, facts, &mut lock(&FILES));
 }
 
 /// Every space of the process, sorted by name.
 pub(crate) fn reports() -> Vec<SpaceReport> {
-    journal().reports(|_| true)
+    reports_of(|_| true)
 }
 
-impl Journal {
-    fn record(&mut self, space: SpaceId, fact: Fact) {
-        self.files.append(&Record::Fact(space, fact.clone()));
-        self.spaces.entry(space).or_default().facts.push(fact);
+fn reports_of(is_wanted: fn(&Space) -> bool) -> Vec<SpaceReport> {
+    let emitted = lock(&EMITTED);
+    let declared = (0..SPACES.len()).map(tracked);
+    let declared = declared.map(|space| (space.declaration, space.facts()));
+    let mut all = Vec::from_iter(declared.chain(emitted.spaces()));
+    all.sort_unstable_by_key(|&(d, _)| (d.subject.as_str(), &d.subject, &d.place, d.id));
+    // Each declaration has a line of its own, but the emits of one function share one.
+    let lines = all.chunk_by(|(a, _), (b, _)| {
+        a.id == b.id || (matches!(a.subject, Subject::Emitted(_)) && a.subject == b.subject)
+    });
+    let mut reports = Vec::new();
+    for line in lines {
+        let mut space = Space::default();
+        for (declaration, facts) in line {
+            space.declare((*declaration).clone());
+            facts.iter().for_each(|fact| space.apply(fact.clone()));
+        }
+        if is_wanted(&space) {
+            reports.push(space.report(line[0].0.subject.as_str()));
+        }
     }
+    reports
+}
 
-    /// The hits after the first of each class. They are written only when the process ends.
-    fn repeats(&self) -> Vec<(SpaceId, Fact)> {
-        let mut repeats = Vec::new();
-        let mut add = |space, class: &str, hits: u64| {
-            if hits > 1 {
-                let (class, count) = (class.to_owned(), hits - 1);
-                repeats.push((space, Fact::Repeats { class, count }));
-            }
-        };
-        for space in registry::touched() {
-            for class in &space.classes {
-                add(space.declaration.id, class.name(), class.hits.load(Relaxed));
-            }
-        }
-        for (space, entry) in &self.spaces {
-            for (class, hits) in &entry.hits {
-                add(*space, class, *hits);
-            }
-        }
-        repeats
+/// The hits after the first of each class. They are written only when the process ends.
+fn repeats() -> Vec<(SpaceId, Fact)> {
+    let mut repeats = lock(&EMITTED).repeats();
+    for space in TRACKED.iter().filter_map(OnceLock::get) {
+        let facts = space.classes.iter().filter_map(|class| class.repeats());
+        repeats.extend(facts.map(|fact| (space.declaration.id, fact)));
     }
-
-    fn reports(&self, wanted: fn(&Space) -> bool) -> Vec<SpaceReport> {
-        let mut repeats = BTreeMap::<SpaceId, Entry>::new();
-        for (space, fact) in self.repeats() {
-            repeats.entry(space).or_default().facts.push(fact);
-        }
-        let declared = registry::all().map(|space| &space.declaration);
-        let mut declarations = Vec::from_iter(declared.chain(&self.emitted));
-        declarations.sort_unstable_by_key(|d| (d.subject.as_str(), &d.subject, &d.place, d.id));
-        declarations.dedup_by_key(|declaration| declaration.id);
-        // Each declaration has a line of its own, but the emits of one function share one.
-        let lines = declarations
-            .chunk_by(|a, b| matches!(a.subject, Subject::Emitted(_)) && a.subject == b.subject);
-        let mut reports = Vec::new();
-        for line in lines {
-            let mut space = Space::default();
-            for &declaration in line {
-                space.declare(declaration.clone());
-                for all in [&self.spaces, &repeats] {
-                    for fact in all
-                        .get(&declaration.id)
-                        .map_or(&[][..], |entry| &entry.facts)
-                    {
-                        space.apply(fact.clone());
-                    }
-                }
-            }
-            if wanted(&space) {
-                reports.push(space.report(line[0].subject.as_str()));
-            }
-        }
-        reports
-    }
+    repeats
 }
 
 // SAFETY: the hook touches no thread-local, runs no user code and does not panic.
 dtor::declarative::dtor! {
     #[dtor(unsafe)]
     fn at_exit() {
-        let invocation = Invocation::read();
-        let mut journal = journal();
-        let repeats = journal.repeats();
-        journal.files.close(invocation, repeats);
-        if invocation.shows_rollup() && (registry::has_any() || !journal.emitted.is_empty()) {
+        let (invocation, repeats) = (Invocation::read(), repeats());
+        lock(&FILES).close(invocation, repeats);
+        if invocation.shows_rollup() && !(SPACES.is_empty() && lock(&EMITTED).is_empty()) {
             rollup::print(invocation, &match invocation {
-                Invocation::Filtered => journal.reports(Space::is_touched),
-                _ => journal.reports(|_| true),
+                Invocation::Filtered => reports_of(Space::is_touched),
+                _ => reports(),
             });
         }
     }

@@ -1,18 +1,15 @@
 //! The spaces that the linker gathered, hit or not.
 
-use std::cmp::Reverse;
-use std::sync::{LazyLock, OnceLock};
-
-use utfallsrum_core::record::{Place, SpaceId};
-
-use crate::site::Site;
-use crate::tracked::Tracked;
+use utfallsrum_core::record::{Declaration, Place, SpaceId};
+use utfallsrum_core::spec::Spec;
 
 pub(crate) mod exports {
     pub use super::{Registration, SPACES};
 
-    // This calls the slice's own macro as `#[distributed_slice]` would. That attribute also emits
-    // `#[allow]`s, which clash with a user's `#![forbid]`, and a function to compile for each space.
+    // linkme's public way to add an element is the attribute `#[distributed_slice]`. It cannot serve:
+    // it emits `#[allow]`s, which are errors under a user's `#![forbid(clippy::pedantic)]`, and a
+    // function to compile for each space. So this calls the slice's own macro, as that attribute does.
+    // `tests/process/linking.rs` fails when linkme changes, so that someone checks this again.
     #[doc(hidden)]
     #[macro_export]
     macro_rules! register {
@@ -46,6 +43,7 @@ pub struct Registration {
     pub file: &'static str,
     pub line: u32,
     pub package: Option<&'static str>,
+    /// Gives the `type_name` of a type beside the declaration, which a static cannot hold itself.
     pub scope: fn() -> &'static str,
 }
 
@@ -55,63 +53,10 @@ utfallsrum_macros::with_unique_name! {
     pub static SPACES: [Registration];
 }
 
-/// Parallel to [`SPACES`]. A process decodes only the spaces that it needs.
-static TRACKED: LazyLock<Vec<OnceLock<Box<Tracked>>>> =
-    LazyLock::new(|| SPACES.iter().map(|_| OnceLock::new()).collect());
-
-pub(crate) fn space_of(site: &Site) -> &'static Tracked {
-    // A user's macro can repeat one declaration in many modules. The nearest one is in reach.
-    let nearness = |module: &str| {
-        let rest = site.module().strip_prefix(module)?;
-        (rest.is_empty() || rest.starts_with("::")).then_some(module.len())
-    };
-    let (mut spaces, mut index, mut best) = (SPACES.static_slice(), 0, None);
-    while let [space, rest @ ..] = spaces {
-        if space.key == site.key {
-            best = best.max(Some((nearness(space.module), Reverse(index))));
-        }
-        (spaces, index) = (rest, index + 1);
-    }
-    let (_, Reverse(index)) = best.expect("the linker dropped the declaration of this hit's space");
-    tracked(index)
-}
-
-pub(super) fn has_any() -> bool {
-    !SPACES.is_empty()
-}
-
-pub(super) fn all() -> impl Iterator<Item = &'static Tracked> {
-    (0..SPACES.len()).map(tracked)
-}
-
-pub(super) fn touched() -> impl Iterator<Item = &'static Tracked> {
-    TRACKED.iter().filter_map(|space| Some(&**space.get()?))
-}
-
 /// A hash of all the declarations of this binary.
 pub(super) fn fingerprint() -> u64 {
-    SPACES
-        .iter()
-        .fold(0, |sum, space| sum.wrapping_add(space.id().0))
-}
-
-fn tracked(index: usize) -> &'static Tracked {
-    TRACKED[index].get_or_init(|| {
-        let space = &SPACES[index];
-        let place = Place {
-            file: space.file.to_owned(),
-            line: space.line,
-            package: space.package.unwrap_or_default().to_owned(),
-            module: space.module.to_owned(),
-            doctest: is_rustdocs(space.module),
-        };
-        Box::new(Tracked::new(
-            space.id(),
-            space.spec,
-            place,
-            Some((space.scope)()),
-        ))
-    })
+    let ids = SPACES.iter().map(|space| space.id().0);
+    ids.fold(0, u64::wrapping_add)
 }
 
 /// Whether a module is in the crate that rustdoc makes of one doctest, or of several.
@@ -120,9 +65,26 @@ fn is_rustdocs(module: &str) -> bool {
 }
 
 impl Registration {
-    /// The key covers the text and the place. FNV-1a adds the module, as every process of a run
-    /// hashes every space, and `DefaultHasher` is slow when unoptimised.
-    fn id(&self) -> SpaceId {
+    pub(super) fn declaration(&self) -> Declaration {
+        let (spec, place) = self.decode();
+        spec.declaration(self.id(), place)
+    }
+
+    pub(super) fn decode(&self) -> (Spec, Place) {
+        let place = Place {
+            file: self.file.to_owned(),
+            line: self.line,
+            package: self.package.unwrap_or_default().to_owned(),
+            module: self.module.to_owned(),
+            doctest: is_rustdocs(self.module),
+        };
+        let spec = Spec::decode(self.spec).expect("the macros are of the runtime's version");
+        (spec, place)
+    }
+
+    /// The key covers the text and the place. The module is added with FNV-1a, because every process
+    /// of a run hashes every space, and `DefaultHasher` is slow in an unoptimised build.
+    pub(super) fn id(&self) -> SpaceId {
         let (mut hash, mut bytes) = (self.key ^ u64::from(self.line), self.module.as_bytes());
         while let [byte, rest @ ..] = bytes {
             (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), rest);

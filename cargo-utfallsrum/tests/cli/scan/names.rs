@@ -33,12 +33,7 @@ impl<T> Ext for T { fn ext() {} }
 "#;
 
 fn declaration(path: &str, module: &str, file: &str, line: u32) -> Declaration {
-    let class = ClassDeclaration {
-        name: "c".to_owned(),
-        contract: "words".to_owned(),
-        checked: false,
-        at_least: 1,
-    };
+    let class = ClassDeclaration::described("c", "words");
     Declaration {
         id: SpaceId(0),
         subject: Subject::Function(path.to_owned()),

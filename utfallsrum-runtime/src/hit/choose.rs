@@ -1,0 +1,152 @@
+//! Before the call: finds the classes that the input fits.
+//!
+//! The runtime evaluates quoted guards itself. Only the expansion can evaluate a guard in Rust, so
+//! the search stops at one, and [`Hit::guard`] resumes it with the answer.
+
+use utfallsrum_core::model::Guard;
+
+use super::failure::Fault;
+use super::{Hit, Stage};
+use crate::class_set::ClassSet;
+use crate::probe::{Payload, Value, is_overflow};
+use crate::site::{Choice, Eligible::WithResult};
+use crate::tracked::Class;
+use crate::watch::Numbers;
+
+impl Hit {
+    /// Tries the guards, up to the first that is in Rust.
+    #[inline]
+    pub fn enter(&mut self, numbers: &Numbers) {
+        self.stage = Stage::Chosen;
+        let Some(named) = self.link.named else {
+            return self.search(0, false, numbers);
+        };
+        match &named.declared.guard {
+            Guard::Arithmetic(guard) if guard.holds(numbers, &None) => {}
+            Guard::Arithmetic(_) => self.blame_all(Fault::OutsideClass),
+            Guard::Any | Guard::Words => {}
+            Guard::Rust(_) => self.stage = Stage::Guard(named.position, false),
+            Guard::Else => self.search(0, false, numbers),
+        }
+    }
+
+    /// Whether the search is waiting for the guard of this class.
+    #[inline(always)]
+    #[must_use]
+    pub fn asks(&self, class: usize) -> bool {
+        matches!(self.stage, Stage::Guard(asked, _) if asked == class)
+    }
+
+    /// Takes the value of the guard that the search is waiting for, and resumes the search.
+    #[inline]
+    pub fn guard(&mut self, holds: bool, numbers: &Numbers) {
+        let Stage::Guard(class, any_held) = self.stage else {
+            unreachable!("no guard was asked for");
+        };
+        self.stage = Stage::Chosen;
+        if let Some(named) = self.link.named
+            && named.position == class
+        {
+            if !holds {
+                self.blame_all(Fault::OutsideClass);
+            }
+        } else if !(holds && self.accept(&self.link.space.classes[class])) {
+            self.search(class + 1, any_held | holds, numbers);
+        }
+    }
+
+    /// Like [`guard`](Self::guard), for a sweep, which skips an input on which a guard overflows.
+    pub fn caught_guard(&mut self, holds: Result<bool, Payload>, numbers: &Numbers) {
+        match (holds, self.stage) {
+            (Ok(holds), _) => self.guard(holds, numbers),
+            (Err(payload), Stage::Guard(class, _)) if !is_overflow(&payload) => {
+                self.blame(ClassSet::One(class), self.guard_panicked(class));
+                self.notes().set_panic(&payload);
+                self.stage = Stage::Chosen;
+            }
+            (Err(_), _) => self.stage = Stage::Over,
+        }
+    }
+
+    pub(super) fn guard_panicked(&self, class: usize) -> Fault {
+        Fault::GuardPanicked(&self.link.space.classes[class].declared.name)
+    }
+
+    /// Goes through the classes from position `from`. `any_held` is whether an earlier `bool` guard
+    /// held, which rules out `else`.
+    fn search(&mut self, mut from: usize, mut any_held: bool, numbers: &Numbers) {
+        let classes = &*self.link.space.classes;
+        while from < classes.len() {
+            let class = &classes[from];
+            let is_settled = match &class.declared.guard {
+                Guard::Rust(_) => return self.stage = Stage::Guard(from, any_held),
+                Guard::Arithmetic(guard) if guard.holds(numbers, &None) => {
+                    any_held = true;
+                    self.accept(class)
+                }
+                Guard::Any => !class.has_result() && self.take(class),
+                Guard::Arithmetic(_) | Guard::Words | Guard::Else => false,
+            };
+            if is_settled {
+                return;
+            }
+            from += 1;
+        }
+        if let (Some(otherwise), false) = (self.link.space.otherwise, any_held) {
+            self.take(&classes[otherwise]);
+        }
+    }
+
+    /// Handles a class whose `bool` guard held. Returns whether that ends the search.
+    fn accept(&mut self, class: &Class) -> bool {
+        // A hit that names its class searches only for `else`, which this guard has just ruled out.
+        if self.link.named.is_some() {
+            self.blame_all(Fault::OutsideClass);
+            return true;
+        }
+        self.take(class)
+    }
+
+    /// Chooses a class that the input fits, if the hit may. Returns whether that ends the search.
+    pub(super) fn take(&mut self, class: &Class) -> bool {
+        match self.site.choice {
+            Choice::Named(_) => return false,
+            Choice::First(WithResult) | Choice::All(WithResult) if !class.has_result() => {
+                return false;
+            }
+            Choice::First(_) => self.classes = ClassSet::One(class.position),
+            Choice::All(_) => self.classes.insert(class.position),
+        }
+        // Don't format the arguments if an earlier `_` class could win: we would do so on every hit.
+        let is_certain =
+            !matches!(*self.link.space.fit_by_result, [first, ..] if first < class.position);
+        self.wants_values |= is_certain && class.is_unhit();
+        matches!(self.site.choice, Choice::First(_))
+    }
+
+    fn has_class_to_try(&self) -> bool {
+        let is_empty =
+            matches!(self.classes, ClassSet::Empty) && self.link.space.fit_by_result.is_empty();
+        self.has_fault() || !(is_empty || matches!(self.stage, Stage::Over))
+    }
+
+    /// Ends the search, and fails the hit if the input does not fit. Returns whether the function is
+    /// to be called, which is always so except in a sweep.
+    #[inline]
+    #[track_caller]
+    pub fn admit(&mut self, numbers: &Numbers, inputs: &[Value<'_>]) -> bool {
+        if let Choice::First(_) | Choice::All(_) = self.site.choice
+            && !self.has_class_to_try()
+        {
+            match self.site.choice {
+                Choice::All(_) => return false,
+                _ => self.blame_all(Fault::NoClass),
+            }
+        }
+        if self.wants_values {
+            self.show(inputs);
+        }
+        self.link.space.watch.see(numbers);
+        true
+    }
+}

@@ -1,0 +1,146 @@
+//! From the call on: holds its output, or its panic, to the results of the chosen classes.
+//!
+//! A class that is guarded by `_` and has a checked result is *offered* the output: the input fits
+//! it if that result holds. The result of any other chosen class must hold.
+
+use utfallsrum_core::model::ClassResult;
+use utfallsrum_core::number::Number;
+
+use super::failure::Fault;
+use super::{Hit, Stage};
+use crate::class_set::ClassSet;
+use crate::probe::{Payload, Value, message, text};
+use crate::site::Choice;
+use crate::tracked::Class;
+use crate::watch::Numbers;
+
+impl Hit {
+    /// The checked call starts right after this. Until [`call_ends`](Self::call_ends), no guard,
+    /// result, `old(..)` or `Debug` runs.
+    #[inline(always)]
+    pub fn call_begins(&mut self) {
+        self.stage = Stage::Calling;
+    }
+
+    /// The checked call has just returned or panicked.
+    #[inline(always)]
+    pub fn call_ends(&mut self) {
+        self.stage = Stage::Returned;
+    }
+
+    /// Whether to evaluate the result of this class, or an `old(..)` of it. A hit that names its class
+    /// does not ask.
+    #[inline(always)]
+    pub fn checks(&mut self, class: usize) -> bool {
+        match self.classes {
+            ClassSet::One(chosen) if chosen != class => return false,
+            _ if !self.classes.contains(class) => return false,
+            _ => self.stage = Stage::Result(class),
+        }
+        true
+    }
+
+    /// Like [`checks`](Self::checks), for a class that is offered the output. The expansion asks about
+    /// these first, since one may replace the chosen class.
+    pub fn offers(&mut self, class: usize) -> bool {
+        match (self.site.choice, &self.classes) {
+            (Choice::Named(_), _) => return false,
+            (Choice::First(_), &ClassSet::One(chosen)) if chosen < class => return false,
+            (Choice::First(_) | Choice::All(_), _) => self.stage = Stage::Result(class),
+        }
+        true
+    }
+
+    /// Takes the value of the result that is being evaluated.
+    #[inline(always)]
+    pub fn result(&mut self, holds: bool) {
+        if let Stage::Result(class) = self.stage {
+            self.chosen_result(&self.link.space.classes[class], holds);
+        } else if !holds {
+            self.blame_all(Fault::WrongResult);
+        }
+    }
+
+    fn chosen_result(&mut self, class: &Class, holds: bool) {
+        self.stage = Stage::Returned;
+        match (class.fits_by_result(), holds) {
+            (true, true) => _ = self.take(class),
+            (false, false) => self.blame(ClassSet::One(class.position), Fault::WrongResult),
+            (true, false) | (false, true) => {}
+        }
+    }
+
+    /// Like [`result`](Self::result), for a result that is a value to equal.
+    #[inline]
+    pub fn equals(&mut self, holds: bool, expected: Value<'_>) {
+        let is_first_fault = !holds && !self.has_fault();
+        self.result(holds);
+        if is_first_fault && self.has_fault() {
+            self.notes().expected = Some(text(expected));
+        }
+    }
+
+    /// Evaluates the quoted result of an offered class.
+    pub fn offer(&mut self, class: usize, numbers: &Numbers, out: &Option<Number>) {
+        if self.offers(class) {
+            self.result(self.link.space.classes[class].allows_return(numbers, out));
+        }
+    }
+
+    /// Ends the check of a call that returned. `values` are the inputs, then the output, and then
+    /// whatever the call changed.
+    #[inline]
+    #[track_caller]
+    pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
+        // The results in Rust have been judged by now.
+        match self.link.named {
+            Some(class) if class.allows_return(numbers, out) => {}
+            _ => self.judge(Fault::NoClass, &|class| match class.declared.result {
+                ClassResult::Panics(_) => Some(Fault::NoPanic),
+                _ => (!class.allows_return(numbers, out)).then_some(Fault::WrongResult),
+            }),
+        }
+        self.stage = Stage::Checked;
+        if self.wants_values {
+            self.show(values);
+        }
+    }
+
+    /// Ends the check of a call that panicked.
+    #[track_caller]
+    pub fn panicked(&mut self, payload: Payload, inputs: &[Value<'_>]) {
+        self.call_ends();
+        let message = message(&payload).unwrap_or_default();
+        let fault = |class: &Class| match &class.declared.result {
+            ClassResult::Panics(wanted) if message.contains(wanted) => None,
+            ClassResult::Panics(_) => Some(Fault::WrongPanic),
+            _ => Some(Fault::Panicked),
+        };
+        let space = self.link.space;
+        for &class in &space.fit_by_result {
+            if self.offers(class) && fault(&space.classes[class]).is_none() {
+                self.take(&space.classes[class]);
+            }
+        }
+        self.judge(Fault::Panicked, &fault);
+        self.stage = Stage::Checked;
+        if self.wants_values {
+            self.notes().set_panic(&payload);
+            self.show(inputs);
+        }
+    }
+
+    /// Blames each chosen class for which there is a `fault`, or notes `if_none` if none is chosen.
+    fn judge(&mut self, if_none: Fault, fault: &dyn Fn(&Class) -> Option<Fault>) {
+        if let ClassSet::Empty = self.classes {
+            self.blame_all(if_none);
+        }
+        for position in self.classes {
+            let class = &self.link.space.classes[position];
+            self.wants_values |= class.is_unhit();
+            if let Some(fault) = fault(class) {
+                self.blame(ClassSet::One(position), fault);
+            }
+        }
+    }
+}
