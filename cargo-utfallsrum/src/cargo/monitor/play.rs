@@ -1,9 +1,7 @@
 //! The monitor's own process.
 
-use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
-use std::fs::File;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
 use std::sync::Arc;
@@ -69,7 +67,9 @@ pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
     if let Some(test) = test.filter(|_| !is_told_to_end.load(Ordering::Relaxed)) {
         exchange.report(&Event::Ended { test })?;
     }
-    if !has_declarations(&exchange.records_of(binary)) && holds_spaces(binary) {
+    // Under nextest a binary declares its spaces when it is listed, so that is checked only once.
+    if attempt.is_none() && !has_declarations(&exchange.records_of(binary)) && holds_spaces(binary)
+    {
         exchange.report(&Event::Undeclared {
             binary: name.clone(),
         })?;
@@ -114,10 +114,7 @@ fn command(exchange: &Exchange, runner: usize, binary: &Path) -> Result<Command>
 }
 
 fn has_declarations(records: &Path) -> bool {
-    // Under nextest the folder gains a file for each test, so it is listed once and then marked.
-    let mark = records.join("declared");
-    let is_declared = |all: BTreeSet<String>| all.iter().any(|it| folder::is_declarations(it));
-    mark.exists() || (folder::entries(records).is_ok_and(is_declared) && File::create(mark).is_ok())
+    folder::entries(records).is_ok_and(|all| all.iter().any(|it| folder::is_declarations(it)))
 }
 
 /// Why a process that exited with status 0 has failed all the same, if it has.
