@@ -23,6 +23,13 @@ pub const EXTENSION: &str = "jsonl";
 /// The variable that names the folder for record files. Without it, a process writes none.
 pub const RECORDS_VARIABLE: &str = "UTFALLSRUM_RECORDS";
 
+/// The variable that names the test binary that the subcommand started.
+pub const TEST_BINARY_VARIABLE: &str = "UTFALLSRUM_TEST_BINARY";
+
+/// The variable that holds that binary's `CARGO_MANIFEST_DIR`. A descendant that has another was
+/// started by a nested cargo for another package, and records nothing.
+pub const PACKAGE_VARIABLE: &str = "UTFALLSRUM_PACKAGE";
+
 /// The variable that makes a binary write its declarations under `--list` too. nextest never
 /// runs a binary that has no tests, and its spaces would be lost.
 pub const DECLARE_ON_LIST_VARIABLE: &str = "UTFALLSRUM_DECLARE_ON_LIST";
@@ -65,6 +72,18 @@ pub struct Attempt {
     pub test: String,
     /// 1 for the first try.
     pub number: u32,
+}
+
+impl Attempt {
+    /// The attempt that a process belongs to, if nextest started it. `variable` reads the process's
+    /// environment.
+    pub fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Option<Self> {
+        let binary = variable("NEXTEST_BINARY_ID")?;
+        Some(Self {
+            test: format!("{binary} {}", variable("NEXTEST_TEST_NAME")?),
+            number: variable("NEXTEST_ATTEMPT")?.parse().ok()?,
+        })
+    }
 }
 
 /// Something that a process found out about a space.

@@ -1,5 +1,6 @@
 //! Writes the record files, if the environment names a folder for them.
 
+use std::ffi::OsStr;
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -8,8 +9,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, process};
 
 use utfallsrum_core::record::{
-    Attempt, DECLARE_ON_LIST_VARIABLE, EXTENSION, FORMAT, Fact, Header, RECORDS_VARIABLE, Record,
-    SpaceId,
+    Attempt, DECLARE_ON_LIST_VARIABLE, EXTENSION, FORMAT, Fact, Header, PACKAGE_VARIABLE,
+    RECORDS_VARIABLE, Record, SpaceId, TEST_BINARY_VARIABLE,
 };
 
 use super::invocation::{Invocation, nextest_attempt};
@@ -99,7 +100,17 @@ impl Files {
 /// A relative path counts from where cargo starts a test, even if the test has moved since.
 pub(super) fn folder() -> Option<PathBuf> {
     let folder = env::var_os(RECORDS_VARIABLE).filter(|folder| !folder.is_empty())?;
-    Some(Path::new(&env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder))
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    (!is_foreign(&package)).then(|| Path::new(&package).join(folder))
+}
+
+/// Whether this process was started for another package, by a cargo that one of the run's tests
+/// started. The run's own test binary is never foreign, whatever its tests do to the variable.
+fn is_foreign(package: &OsStr) -> bool {
+    let file = |path: Option<PathBuf>| path?.canonicalize().ok();
+    !package.is_empty()
+        && env::var_os(PACKAGE_VARIABLE).is_some_and(|tested| tested != package)
+        && file(env::current_exe().ok()) != file(env::var_os(TEST_BINARY_VARIABLE).map(Into::into))
 }
 
 /// Writes the declarations of this binary, unless another of its processes has.

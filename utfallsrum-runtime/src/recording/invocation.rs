@@ -57,13 +57,5 @@ fn is_doctest() -> bool {
 }
 
 pub(super) fn nextest_attempt() -> Option<Attempt> {
-    let variable = |name| env::var(name).ok();
-    let (binary, test) = (
-        variable("NEXTEST_BINARY_ID")?,
-        variable("NEXTEST_TEST_NAME")?,
-    );
-    Some(Attempt {
-        test: format!("{binary} {test}"),
-        number: variable("NEXTEST_ATTEMPT")?.parse().ok()?,
-    })
+    Attempt::from_variables(|name| env::var(name).ok())
 }

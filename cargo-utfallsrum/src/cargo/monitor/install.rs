@@ -5,16 +5,17 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::{self, Path};
+use std::path::Path;
 use std::process::Command;
-use std::{env, fs, iter};
+use std::{env, iter};
 
 use anyhow::{Context, Result};
 use cargo_config2::Config;
 use cargo_metadata::cargo_platform::{Cfg, Platform};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::protocol::{EXCHANGE_VARIABLE, MONITOR_FLAG, Plan};
+use super::source::{Source, words_of};
 use crate::cargo::driver::{Cargo, config};
 use crate::cargo::flags::Role;
 
@@ -36,42 +37,52 @@ impl Installation {
         let targets = config.build_target_for_config(&cargo.scope.target)?;
         triples.extend(targets.iter().map(|target| target.triple().to_owned()));
 
+        // Each list has the runner that takes precedence last.
         let mut overridden = Vec::new();
-        for word in cargo.args.passed.words(Role::Build) {
-            let Some((table, base)) = word.strip_prefix("--config=").and_then(read_override) else {
-                continue;
-            };
-            triples.extend(words_of(&table["build"]["target"]));
-            for (platform, settings) in table["target"].as_object().into_iter().flatten() {
-                let Some(runner) = settings.get("runner") else {
-                    continue;
-                };
-                let ours = this.wrap(&program, resolve(words_of(runner), &base)?);
+        let words = Vec::from_iter(cargo.args.passed.words(Role::Build));
+        let overrides = words.iter().filter_map(|it| it.strip_prefix("--config="));
+        for source in overrides.flat_map(Source::of_override) {
+            triples.extend(words_of(&source.table["build"]["target"]));
+            for runner in source.runners()? {
+                let ours = this.wrap(&program, runner.words);
                 // Cargo refuses to override a string with a list, or a list with a string.
-                let value = match runner.is_array() {
+                let value = match runner.is_list {
                     true => json!(ours),
                     false => json!(ours.join(" ")),
                 };
-                let key = json!(platform);
+                let key = json!(runner.key);
                 (this.arguments).push(format!("--config=target.{key}.runner={value}"));
-                overridden.push((platform.parse::<Platform>()?, ours));
+                overridden.push((runner.key, ours));
             }
+        }
+        let mut included = Vec::new();
+        let files = Vec::from_iter(cargo_config2::Walk::new(&env::current_dir()?));
+        for source in files
+            .iter()
+            .rev()
+            .flat_map(|file| Source::included_by(file))
+        {
+            triples.extend(words_of(&source.table["build"]["target"]));
+            included.extend(source.runners()?);
         }
 
         for triple in triples {
-            let options = match overridden.is_empty() {
+            let options = match overridden.is_empty() && included.is_empty() {
                 true => Vec::new(),
                 false => options_of(cargo, &config, &triple)?,
             };
-            let ours = match overridden
-                .iter()
-                .rfind(|it| it.0.matches(&triple, &options))
-            {
+            let applies = |key: &str| {
+                key.parse()
+                    .is_ok_and(|it: Platform| it.matches(&triple, &options))
+            };
+            let ours = match overridden.iter().rfind(|(key, _)| applies(key)) {
                 Some((_, ours)) => ours.clone(),
                 None => {
-                    let theirs = config.runner(&*triple)?;
-                    let theirs = theirs.map(|it| [vec![it.path.into()], it.args].concat());
-                    this.wrap(&program, theirs.unwrap_or_default())
+                    let configured = config.runner(&*triple)?;
+                    let configured = configured.map(|it| [vec![it.path.into()], it.args].concat());
+                    let included =
+                        || Some(included.iter().rfind(|it| applies(&it.key))?.words.clone());
+                    this.wrap(&program, configured.or_else(included).unwrap_or_default())
                 }
             };
             let triple = triple.to_uppercase().replace(['-', '.'], "_");
@@ -111,39 +122,6 @@ impl Installation {
         self.plan.variables.push((name.into(), env::var_os(name)));
         self.variables.push((name.into(), value));
     }
-}
-
-/// The settings of one `--config`, which is a file or a line of TOML, and the folder that its
-/// relative paths start from.
-fn read_override(value: &str) -> Option<(Value, path::PathBuf)> {
-    let (text, base) = match fs::read_to_string(value) {
-        Ok(text) => (text, path::absolute(value).ok()?.parent()?.join("..")),
-        Err(_) => (value.to_owned(), ".".into()),
-    };
-    Some((toml_edit::de::from_str(&text).ok()?, base))
-}
-
-/// The words of a setting that is a list, or a string with spaces.
-fn words_of(setting: &Value) -> Vec<String> {
-    let listed = setting
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str);
-    let split = setting.as_str().into_iter().flat_map(str::split_whitespace);
-    listed.chain(split).map(str::to_owned).collect()
-}
-
-/// As in cargo, a program with a slash is a path from `base`, and any other is found in `PATH`.
-fn resolve(runner: Vec<String>, base: &Path) -> Result<Vec<OsString>> {
-    let is_path = runner
-        .first()
-        .is_some_and(|it| it.contains(path::is_separator));
-    let mut runner: Vec<OsString> = runner.into_iter().map(Into::into).collect();
-    if is_path {
-        runner[0] = path::absolute(base.join(&runner[0]))?.into();
-    }
-    Ok(runner)
 }
 
 /// The `cfg` options of a target, which a key such as `cfg(unix)` is matched against.

@@ -9,6 +9,7 @@ mod install;
 mod play;
 mod protocol;
 mod session;
+mod source;
 
 pub(crate) use play::monitor;
 pub(crate) use protocol::MONITOR_FLAG;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use utfallsrum_core::record::RECORDS_VARIABLE;
+use utfallsrum_core::record::{Attempt, PACKAGE_VARIABLE, RECORDS_VARIABLE, TEST_BINARY_VARIABLE};
 
 use super::binary::{Harness, holds_spaces};
 use super::protocol::{EXCHANGE_VARIABLE, Event, Exchange, MONITOR_FLAG, Start};
@@ -35,10 +35,8 @@ pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
     let mut command = command(&exchange, runner.to_string_lossy().parse()?, binary)?;
     command.args(arguments);
     let name = binary.file_name().unwrap_or_default().display().to_string();
-    let attempt = (env::var("NEXTEST_BINARY_ID").ok()).zip(env::var("NEXTEST_TEST_NAME").ok());
-    let test = attempt
-        .as_ref()
-        .map(|(binary, test)| format!("{binary} {test}"));
+    let attempt = Attempt::from_variables(|name| env::var(name).ok());
+    let test = attempt.as_ref().map(|attempt| attempt.test.clone());
     let start = Start {
         binary: name.clone(),
         test: test.clone(),
@@ -110,6 +108,8 @@ fn command(exchange: &Exchange, runner: usize, binary: &Path) -> Result<Command>
         };
     }
     command.env(RECORDS_VARIABLE, exchange.records_of(binary));
+    command.env(TEST_BINARY_VARIABLE, binary);
+    command.envs(env::var_os("CARGO_MANIFEST_DIR").map(|folder| (PACKAGE_VARIABLE, folder)));
     Ok(command)
 }
 

@@ -1,6 +1,7 @@
 //! A run that was not whole never passes for whole, and a whole one is not refused.
 
 mod ends;
+mod nested;
 mod nextest;
 #[cfg(target_os = "linux")]
 mod processes;

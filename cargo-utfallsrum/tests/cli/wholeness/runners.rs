@@ -85,6 +85,8 @@ fn a_runner_runs_from_wherever_it_is_set_and_is_still_watched() {
         None,
         "flag",
     );
+    project.write(".cargo/config.toml", "include = ['../etc/extra.toml']");
+    check(&[], None, "an extra file");
     for (runner, by) in [("'./run text'", "text"), ("['./run', 'a list']", "a list")] {
         project.write(
             ".cargo/config.toml",
