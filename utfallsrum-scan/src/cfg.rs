@@ -67,6 +67,10 @@ impl Bounds {
         at_least: Cfg::Literal(false),
     };
 
+    pub(crate) fn depends_on_cargo(&self) -> bool {
+        self.at_most.depends_on_cargo() || self.at_least.depends_on_cargo()
+    }
+
     pub(crate) fn exactly(cfg: Cfg) -> Self {
         Self {
             at_most: cfg.clone(),
@@ -139,7 +143,7 @@ impl Cfg {
     }
 
     /// Whether it names a feature, or the option that the profile sets.
-    pub(crate) fn depends_on_cargo(&self) -> bool {
+    fn depends_on_cargo(&self) -> bool {
         match self {
             Self::Feature(_) => true,
             Self::Option(option) => option == Self::DEBUG,
@@ -228,7 +232,7 @@ impl State {
         self.negated().and(other.negated()).negated()
     }
 
-    fn negated(self) -> Self {
+    pub(crate) fn negated(self) -> Self {
         self.zip(self, |truth, _| truth.map(|value| !value))
     }
 

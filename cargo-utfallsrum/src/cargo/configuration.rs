@@ -25,9 +25,10 @@ impl Cargo<'_> {
         let mut configuration = Configuration::new(&assumed);
         configuration.release = self.release_profile();
         let out_dirs = build.scripts.iter().map(|it| it.out_dir.as_std_path());
-        let generated: HashSet<_> = out_dirs
+        let mut generated: HashSet<_> = out_dirs
             .chain([self.workspace.target_directory()])
             .collect();
+        generated.retain(|folder| !self.workspace.root().starts_with(folder));
         let dep_info = DepInfo::new(&build.artifacts);
         for artifact in &build.artifacts {
             let package = &artifact.package_id;

@@ -8,10 +8,12 @@ use std::collections::HashMap;
 use std::mem;
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Block, Expr, FnArg, ItemFn, Lit, Pat, Stmt, Token, UnOp};
+use syn::{Attribute, BinOp, Block, Expr, FnArg, Pat, Signature, Stmt, Token, UnOp};
 
+use super::Path;
 use super::attributes::{Attributes, ends_in, predicate, statement_attributes};
 use super::tokens::{identifiers, mentions, strings};
 use crate::cfg::{Bounds, Cfg};
@@ -23,11 +25,11 @@ const MOST_CALLS: usize = 1_000;
 /// When the script in `files` sets each option. `features` are all that its package declares.
 pub(crate) fn script_options(files: &[String], features: &[&String]) -> HashMap<String, Bounds> {
     let files: Vec<_> = files.iter().flat_map(|it| syn::parse_file(it)).collect();
-    let mut functions = Functions::default();
-    files.iter().for_each(|file| functions.visit_file(file));
+    let mut definitions = Definitions::default();
+    files.iter().for_each(|file| definitions.visit_file(file));
     let mut script = Script {
         features,
-        functions: &functions,
+        definitions: &definitions,
         variables: HashMap::new(),
         reached: Bounds::ALWAYS,
         calls: Vec::new(),
@@ -39,15 +41,36 @@ pub(crate) fn script_options(files: &[String], features: &[&String]) -> HashMap<
     script.options
 }
 
-/// The script's functions by name. A name has several where `cfg` chooses between them.
-#[derive(Default)]
-struct Functions<'a>(HashMap<String, Vec<&'a ItemFn>>);
+type Function<'a> = (&'a [Attribute], &'a Signature, &'a Block);
 
-impl<'a> Visit<'a> for Functions<'a> {
-    fn visit_item_fn(&mut self, function: &'a ItemFn) {
-        let name = function.sig.ident.to_string();
-        self.0.entry(name).or_default().push(function);
-        visit::visit_item_fn(self, function);
+/// The script's functions, methods and constants by name. A name may have several.
+#[derive(Default)]
+struct Definitions<'a> {
+    functions: HashMap<String, Vec<Function<'a>>>,
+    /// The strings in each constant.
+    constants: HashMap<String, Vec<String>>,
+}
+
+impl<'a> Definitions<'a> {
+    fn add(&mut self, attributes: &'a [Attribute], signature: &'a Signature, body: &'a Block) {
+        let namesakes = self.functions.entry(signature.ident.to_string());
+        namesakes.or_default().push((attributes, signature, body));
+        self.visit_block(body);
+    }
+}
+
+impl<'a> Visit<'a> for Definitions<'a> {
+    fn visit_item_fn(&mut self, function: &'a syn::ItemFn) {
+        self.add(&function.attrs, &function.sig, &function.block);
+    }
+
+    fn visit_impl_item_fn(&mut self, function: &'a syn::ImplItemFn) {
+        self.add(&function.attrs, &function.sig, &function.block);
+    }
+
+    fn visit_item_const(&mut self, constant: &'a syn::ItemConst) {
+        let texts = strings(constant.expr.to_token_stream());
+        self.constants.insert(constant.ident.to_string(), texts);
     }
 }
 
@@ -76,7 +99,7 @@ impl Value {
 
 struct Script<'a> {
     features: &'a [&'a String],
-    functions: &'a Functions<'a>,
+    definitions: &'a Definitions<'a>,
     variables: HashMap<String, Value>,
     /// When the code that is being read runs.
     reached: Bounds,
@@ -130,72 +153,70 @@ impl Script<'_> {
 
     /// Gives `value` to each variable in `pattern`, and returns whether the pattern matches it.
     fn bind(&mut self, pattern: &Pat, value: Value) -> Value {
-        let tokens = quote::quote!(#pattern);
+        let tokens = pattern.to_token_stream();
         for name in identifiers(tokens.clone()) {
             self.variables.insert(name, value.clone());
         }
-        let literals = strings(tokens.clone()).into_iter();
-        let literals = Vec::from_iter(literals.map(|text| self.literal(text)));
-        let all = Value::made_from(literals.into_iter().chain([value]));
+        let all = Value::made_from([self.literals(strings(tokens.clone())), value]);
         self.test(all, mentions(tokens, &["Err", "None", "false"]))
     }
 
-    fn literal(&self, text: String) -> Value {
+    fn literals(&self, texts: Vec<String>) -> Value {
+        let strings = texts.into_iter().map(|text| (text, self.reached.clone()));
         Value {
             is_true: Bounds::UNKNOWN,
-            strings: vec![(text, self.reached.clone())],
+            strings: strings.collect(),
         }
     }
 
+    /// The value of a variable or a constant.
+    fn named(&self, name: &str) -> Value {
+        let constant = || self.definitions.constants.get(name).cloned();
+        let variable = self.variables.get(name).cloned();
+        variable.unwrap_or_else(|| self.literals(constant().unwrap_or_default()))
+    }
+
     fn value(&mut self, expression: &Expr) -> Value {
-        self.under(
-            statement_attributes(expression),
-            |script| match expression {
-                Expr::Paren(inner) => script.value(&inner.expr),
-                Expr::Block(inner) => script.block(&inner.block),
-                Expr::Macro(call) => script.macro_call(&call.mac),
-                Expr::Lit(literal) => match &literal.lit {
-                    Lit::Str(text) => script.literal(text.value()),
-                    _ => Value::made_from([]),
-                },
-                Expr::Path(it) => {
-                    let name = it.path.get_ident().map(ToString::to_string);
-                    let known = name.and_then(|name| script.variables.get(&name).cloned());
-                    known.unwrap_or(Value::made_from([]))
-                }
-                Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => {
-                    Value::truth(script.value(&it.expr).is_true.negated())
-                }
-                Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
-                    let [left, right] =
-                        [&it.left, &it.right].map(|side| script.value(side).is_true);
-                    let is_and = matches!(it.op, BinOp::And(_));
-                    Value::truth(if is_and {
-                        left.and(right)
-                    } else {
-                        left.or(right)
-                    })
-                }
-                Expr::Let(it) => {
-                    let value = script.value(&it.expr);
-                    script.bind(&it.pat, value)
-                }
-                Expr::ForLoop(it) => {
-                    let values = script.value(&it.expr);
-                    script.bind(&it.pat, values);
-                    script.branch(Bounds::UNKNOWN, |script| script.block(&it.body))
-                }
-                Expr::If(it) => {
-                    let holds = script.value(&it.cond).is_true;
-                    let then = script.branch(holds.clone(), |script| script.block(&it.then_branch));
-                    let otherwise = (it.else_branch.as_ref())
-                        .map(|(_, it)| script.branch(holds.negated(), |script| script.value(it)));
-                    Value::made_from(otherwise.into_iter().chain([then]))
-                }
-                Expr::Match(it) => script.match_expression(it),
-                other => script.other(other),
-            },
-        )
+        let attributes = statement_attributes(expression);
+        self.under(attributes, |script| script.bare_value(expression))
+    }
+
+    fn bare_value(&mut self, expression: &Expr) -> Value {
+        match expression {
+            Expr::Paren(inner) => self.value(&inner.expr),
+            Expr::Block(inner) => self.block(&inner.block),
+            Expr::Macro(call) => self.macro_call(&call.mac),
+            Expr::Lit(literal) => self.literals(strings(literal.to_token_stream())),
+            Expr::Path(it) => self.named(Path::from(&it.path).last()),
+            Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => {
+                Value::truth(self.value(&it.expr).is_true.negated())
+            }
+            Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) => {
+                let [left, right] = [&it.left, &it.right].map(|side| self.value(side).is_true);
+                Value::truth(match it.op {
+                    BinOp::And(_) => left.and(right),
+                    _ => left.or(right),
+                })
+            }
+            Expr::Let(it) => {
+                let value = self.value(&it.expr);
+                self.bind(&it.pat, value)
+            }
+            Expr::ForLoop(it) => {
+                let values = self.value(&it.expr);
+                self.bind(&it.pat, values);
+                self.branch(Bounds::UNKNOWN, |script| script.block(&it.body))
+            }
+            Expr::If(it) => {
+                let holds = self.value(&it.cond).is_true;
+                let then = self.branch(holds.clone(), |script| script.block(&it.then_branch));
+                let otherwise = (it.else_branch.as_ref())
+                    .map(|(_, it)| self.branch(holds.negated(), |script| script.value(it)));
+                Value::made_from(otherwise.into_iter().chain([then]))
+            }
+            Expr::Match(it) => self.match_expression(it),
+            other => self.other(other),
+        }
     }
 
     fn match_expression(&mut self, expression: &syn::ExprMatch) -> Value {
@@ -218,30 +239,32 @@ impl Script<'_> {
         let outer = mem::take(&mut self.children);
         visit::visit_expr(self, expression);
         let parts = mem::replace(&mut self.children, outer);
-        let mut is_negated = false;
+        let (mut is_negated, mut returned) = (false, None);
         match expression {
             Expr::Return(_) | Expr::Continue(_) => self.reached = Bounds::NEVER,
             Expr::Binary(it) => is_negated = matches!(it.op, BinOp::Ne(_)),
-            Expr::MethodCall(it) => is_negated = it.method == "is_err" || it.method == "is_none",
-            Expr::Call(call) => {
-                if let Expr::Path(function) = &*call.func
-                    && let Some(last) = function.path.segments.last()
-                    && let Some(value) = self.call(&last.ident.to_string(), &parts[1..])
-                {
-                    return value;
-                }
+            Expr::MethodCall(it) => {
+                is_negated = it.method == "is_err" || it.method == "is_none";
+                returned = self.call(&it.method.to_string(), &parts);
+            }
+            Expr::Call(it) if let Expr::Path(function) = &*it.func => {
+                returned = self.call(Path::from(&function.path).last(), &parts[1..]);
             }
             _ => {}
         }
-        self.test(Value::made_from(parts), is_negated)
+        returned.unwrap_or_else(|| self.test(Value::made_from(parts), is_negated))
     }
 
     /// Follows a call. `None` if the function is not the script's own.
     fn call(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
-        let Some(functions) = self.functions.0.get(name) else {
-            // The crates autocfg and build-rs have these.
-            if let ("emit" | "rustc_cfg", [option]) = (name, arguments) {
-                (option.strings.iter()).for_each(|(option, when)| self.set(option, when));
+        let Some(functions) = self.definitions.functions.get(name) else {
+            // It may set the option that it is given, as `autocfg::emit("fast")` does.
+            if self.reached.depends_on_cargo() {
+                for (text, when) in arguments.last().iter().flat_map(|last| &last.strings) {
+                    if text != "unix" && text != "windows" {
+                        self.set(text, &when.clone().and(Bounds::UNKNOWN));
+                    }
+                }
             }
             return None;
         };
@@ -252,13 +275,14 @@ impl Script<'_> {
         self.calls.push(name.to_owned());
         let (variables, reached) = (mem::take(&mut self.variables), self.reached.clone());
         let mut values = Vec::new();
-        for function in functions {
-            for (parameter, argument) in function.sig.inputs.iter().zip(arguments) {
-                if let FnArg::Typed(parameter) = parameter {
-                    self.bind(&parameter.pat, argument.clone());
+        for &(attributes, signature, body) in functions {
+            for (parameter, argument) in signature.inputs.iter().zip(arguments.iter().cloned()) {
+                match parameter {
+                    FnArg::Typed(parameter) => drop(self.bind(&parameter.pat, argument)),
+                    FnArg::Receiver(_) => drop(self.variables.insert("self".into(), argument)),
                 }
             }
-            values.push(self.under(&function.attrs, |script| script.block(&function.block)));
+            values.push(self.under(attributes, |script| script.block(body)));
             self.reached = reached.clone();
         }
         self.variables = variables;
@@ -279,7 +303,7 @@ impl Script<'_> {
         let mut parts = Vec::from_iter(arguments.iter().flatten().map(|it| self.value(it)));
         let texts = strings(call.tokens.clone());
         let captured = texts.iter().flat_map(|text| text.split(['{', '}']).skip(1));
-        parts.extend(captured.filter_map(|name| self.variables.get(name).cloned()));
+        parts.extend(captured.map(|name| self.named(name)));
         let value = Value::made_from(parts);
         for line in texts.iter().flat_map(|text| text.lines()) {
             let Some((_, option)) = line.split_once("rustc-cfg=") else {
@@ -294,7 +318,7 @@ impl Script<'_> {
                 self.set(&format!("{before}{text}{after}"), when);
             }
         }
-        self.test(value, false)
+        self.test(value, mentions(call.tokens.clone(), &["Err", "None"]))
     }
 
     /// Reads the input of `cfg_aliases!`: `name: { predicate }, ..`.

@@ -128,11 +128,15 @@ impl<'a> Outliner<'a> {
                 self.push(Kind::Module(name, Module { paths, items }));
             }
             syn::Item::Impl(item) => {
-                let items = self.collect(|outliner| visit::visit_item_impl(outliner, item));
+                let items = self.collect(|outliner| {
+                    (item.items.iter()).for_each(|item| outliner.visit_impl_item(item))
+                });
                 self.push(Kind::Impl(Box::new(Impl::new(item, attributes)), items));
             }
             syn::Item::Trait(item) => {
-                let items = self.collect(|outliner| visit::visit_item_trait(outliner, item));
+                let items = self.collect(|outliner| {
+                    (item.items.iter()).for_each(|item| outliner.visit_trait_item(item))
+                });
                 self.ty(&item.ident, &item.vis, Shape::Trait, items);
             }
             syn::Item::Struct(item) => {
@@ -164,8 +168,6 @@ impl<'a> Outliner<'a> {
                 Some(name) => self.macro_rules(name, attributes, item.mac.tokens.clone()),
                 None => self.invocation(&item.mac, true),
             },
-            // Only an attribute macro makes Rust of it.
-            syn::Item::Verbatim(tokens) => self.loose_tokens(tokens.clone()),
             other => visit::visit_item(self, other),
         }
     }

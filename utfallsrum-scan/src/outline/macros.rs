@@ -46,9 +46,9 @@ impl Outliner<'_> {
     }
 
     pub(super) fn macro_call(&mut self, ident: &Ident, input: TokenStream, among_items: bool) {
-        let (name, line) = (unraw(ident), self.source.line(ident.span()));
+        let (name, line) = (unraw(ident), || self.source.line(ident.span()));
         match name.as_str() {
-            "include" => self.push(Kind::Include(included(input), line)),
+            "include" => self.push(Kind::Include(included(input), line())),
             "cfg_if" => self.branches(cfg_if_branches(input)),
             "cfg_select" => self.branches(cfg_select_branches(input)),
             "hit" | "sweep" => {

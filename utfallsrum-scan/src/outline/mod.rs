@@ -143,7 +143,7 @@ pub(super) struct Call {
     pub(super) name: String,
     /// The identifiers in its input but outside braces, if it stands where a `mod` could.
     pub(super) words: Vec<String>,
-    /// The string literals in its input, if it stands where a `mod` could.
+    /// The string literals among the same tokens.
     pub(super) strings: Vec<String>,
     /// The braces directly in its input.
     pub(super) blocks: Vec<Span>,

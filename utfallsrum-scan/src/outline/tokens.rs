@@ -1,7 +1,5 @@
 //! Small questions about raw tokens.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::Lit;
 use syn::ext::IdentExt;
@@ -50,25 +48,40 @@ pub(super) fn mentions(tokens: TokenStream, words: &[&str]) -> bool {
 
 /// The identifiers among the tokens, but for those in braces. They are sorted and distinct.
 pub(super) fn identifiers(tokens: TokenStream) -> Vec<String> {
-    let words = tokens.into_iter().flat_map(|token| match token {
-        TokenTree::Ident(ident) => vec![ident.unraw().to_string()],
-        TokenTree::Group(it) if it.delimiter() != Delimiter::Brace => identifiers(it.stream()),
-        _ => Vec::new(),
-    });
-    Vec::from_iter(BTreeSet::from_iter(words))
+    let (mut words, mut streams) = (Vec::new(), vec![tokens]);
+    while let Some(stream) = streams.pop() {
+        for token in stream {
+            match token {
+                TokenTree::Ident(ident) => words.push(ident.unraw().to_string()),
+                TokenTree::Group(it) if it.delimiter() != Delimiter::Brace => {
+                    streams.push(it.stream())
+                }
+                _ => {}
+            }
+        }
+    }
+    words.sort_unstable();
+    words.dedup();
+    words
 }
 
-/// The values of the string literals among the tokens, at any depth.
+/// The values of the string literals among the tokens, but for those in braces.
 pub(super) fn strings(tokens: TokenStream) -> Vec<String> {
-    let texts = tokens.into_iter().flat_map(|token| match token {
-        TokenTree::Literal(literal) => match Lit::new(literal) {
-            Lit::Str(text) => vec![text.value()],
-            _ => Vec::new(),
-        },
-        TokenTree::Group(group) => strings(group.stream()),
-        _ => Vec::new(),
-    });
-    texts.collect()
+    let mut texts = Vec::new();
+    for token in tokens {
+        match token {
+            TokenTree::Literal(literal) => {
+                if let Lit::Str(text) = Lit::new(literal) {
+                    texts.push(text.value());
+                }
+            }
+            TokenTree::Group(it) if it.delimiter() != Delimiter::Brace => {
+                texts.extend(strings(it.stream()))
+            }
+            _ => {}
+        }
+    }
+    texts
 }
 
 /// The string literals in a file that may be paths, each with whether it is in the input of

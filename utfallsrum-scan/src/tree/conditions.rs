@@ -165,6 +165,8 @@ impl Tree {
             });
         match agreeing.max_by_key(|(_, state)| *state != fixed) {
             Some((_, state)) if state == fixed => None,
+            // Something that the script's text does not show kept it from setting the option.
+            None if now != Some(true) => None,
             None => Some((&bounds.at_most, State::configured(now, None))),
             varying => varying,
         }
@@ -178,14 +180,19 @@ impl Tree {
                 None => self.given(package, atom),
             },
             Cfg::Feature(_) => self.given(package, atom),
-            // If the crate shows no call or definition, the code counts as built and is measured.
-            of_macro => {
-                let states = self
-                    .behind(krate, of_macro)
-                    .iter()
-                    .map(|&id| self.state(id));
-                states.reduce(State::or).unwrap_or(State::ALWAYS)
+            // Where none of the crate's definitions is compiled, the name is another crate's macro.
+            Cfg::MacroKeepsInput(name) if let Some(known) = self[krate].macros.get(name) => {
+                let is_foreign = self.any(&known.definitions).negated();
+                self.any(&known.keeps_input).or(is_foreign)
             }
+            // If the crate shows no call, the code counts as built and is measured.
+            of_macro => self.any(self.behind(krate, of_macro)),
         })
+    }
+
+    /// Whether any of `conditions` holds, or there is none.
+    fn any(&self, conditions: &[ConditionId]) -> State {
+        let states = conditions.iter().map(|&id| self.state(id));
+        states.reduce(State::or).unwrap_or(State::ALWAYS)
     }
 }

@@ -82,7 +82,7 @@ impl Tree {
             (builder.spawn_scoped(scope, read))
                 .map_or_else(|_| read(), |it| it.join().expect("reading does not panic"))
         });
-        options.retain(|_, it| it.at_most.depends_on_cargo() || it.at_least.depends_on_cargo());
+        options.retain(|_, it| it.depends_on_cargo());
         self.script_options.insert(package, options);
     }
 

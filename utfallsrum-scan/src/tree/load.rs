@@ -36,6 +36,9 @@ impl Tree {
                 queue.extend(needed.map(|(member, _)| (member, Targets::Shipped)));
             }
         }
+        if crates.is_empty() {
+            return;
+        }
         // A file that a library shares with a binary gets its ids from the first of them.
         crates.sort_by_key(|(new, _)| (new.package, new.kind != CrateKind::Library));
         self.extend(|mounter| {

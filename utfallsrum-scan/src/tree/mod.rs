@@ -129,6 +129,8 @@ pub(super) struct Crate {
 /// The `macro_rules!` of one name in a crate.
 #[derive(Debug, Default)]
 struct Macro {
+    /// The conditions under which it is defined.
+    definitions: Vec<ConditionId>,
     /// For each definition, the condition under which it emits the items that it is given.
     keeps_input: Vec<ConditionId>,
     /// The conditions under which it is called.

@@ -134,7 +134,7 @@ impl Mounter<'_> {
     /// conditions from `first_condition` on, and notes the files that could not be read.
     pub(super) fn finish(mut self, first_crate: usize, first_condition: usize) {
         let mut failures = Vec::new();
-        while !self.pending.is_empty() {
+        loop {
             let wave = mem::take(&mut self.pending);
             let requests: Vec<_> = wave.iter().map(|pending| &pending.request).collect();
             for (outline, pending) in self.tree.read_all(&requests).zip(wave) {
@@ -150,8 +150,10 @@ impl Mounter<'_> {
                 self.tree.settle(first_condition);
                 self.undeclared_files(first_crate);
             }
+            if self.pending.is_empty() {
+                break;
+            }
         }
-        self.tree.settle(first_condition);
         for (pending, failure) in failures {
             self.report(pending, failure);
         }

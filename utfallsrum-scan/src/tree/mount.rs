@@ -262,6 +262,7 @@ impl<'a> Mounter<'a> {
     fn macro_rules(&mut self, context: &Context, rules: MacroRules) {
         let keeps_input = self.under(context, rules.keeps_input).condition;
         let known = self.macro_named(context, &rules.name);
+        known.definitions.push(context.condition);
         known.keeps_input.push(keeps_input);
         known.is_exported |= rules.is_exported;
         let mut body = self.under(context, Cfg::MacroUsed(rules.name.clone()));

@@ -48,6 +48,17 @@ fn lack(script: &str, cfg: &str, options: &str) -> String {
        println!("cargo:rustc-cfg={name}");"#,
     OFF
 )]
+#[case::methods(
+    r#"const NAME: &str = "CARGO_FEATURE_OFF";
+       impl Config { fn new() -> Self { Self { fast: env::var(NAME).is_ok() } }
+                     fn apply(&self) { if self.fast { SET } } }
+       Config::new().apply();"#,
+    OFF
+)]
+#[case::two_mains(
+    r#"#[nightly] fn go() { if cfg!(feature = "on") { SET } } go();"#,
+    NEVER
+)]
 #[case::autocfg(r#"if cfg!(feature = "off") { autocfg::emit("fast") }"#, OFF)]
 #[case::aliases(r#"cfg_aliases! { base: { feature = "off" }, fast: { base } }"#, OFF)]
 #[case::computed_feature(

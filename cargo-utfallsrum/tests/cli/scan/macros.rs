@@ -32,6 +32,11 @@ use super::{Scanned, assert_surfaces, manifest};
      cfg_off! { fn a() {} mod m; }",
     &["demo::a (feature)", "demo::m::f (feature)"]
 )]
+#[case::a_macro_that_only_tests_replace(
+    "#[cfg(test)] macro_rules! wrap { () => {} } #[cfg(not(test))] use other::wrap;
+     wrap! { fn a() {} }",
+    &["demo::a"]
+)]
 #[case::quoted_code(
     "fn a() { quote! { fn b() {} }; println!(\"{}\", stringify!(fn c() {})); }",
     &["demo::a"]
