@@ -3,6 +3,7 @@
 //! A macro such as `automod::dir!` declared them. The compiler tells which files it read. It does
 //! not tell their modules, nor whether `include_str!` read one as data, so both are inferred here.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
@@ -53,34 +54,36 @@ impl Mounter<'_> {
         files.retain(|(file, _)| {
             !tree[krate].files.contains(file) && (has_include || is_rust(file))
         });
-        if files.is_empty() {
-            return;
-        }
-        let data = tree.data_paths(krate);
-        let mut first = None;
-        for (file, ships) in files {
-            let Some((reason, host, base)) = self.tree.best_host(hosts, &file) else {
-                continue;
-            };
-            let package = &self.tree[self.tree[krate].package];
-            let in_package = self
-                .tree
-                .root
-                .join(&file)
-                .starts_with(package.manifest_path.with_file_name(""));
-            let is_foreign = file.is_absolute() && !in_package;
-            let is_data = file.ancestors().any(|path| data.contains(path));
-            if reason < Reason::Word && (is_data || is_foreign) {
-                self.tree[krate].files.insert(file);
-            } else if first.get_or_insert(file.clone()).parent() == file.parent() {
-                let seems_shipped = self.tree.state(host.context.condition).shipped == Some(true);
-                let cfg = if seems_shipped && !ships {
-                    Cfg::Test
-                } else {
-                    Cfg::Always
+        let data = OnceCell::new();
+        for neighbours in files.chunk_by(|a, b| a.0.parent() == b.0.parent()) {
+            let hosts = self.tree.hosts_near(hosts, &neighbours[0].0);
+            for (file, ships) in neighbours {
+                let Some((reason, host, base)) = self.tree.best_host(&hosts, file) else {
+                    continue;
                 };
-                let context = self.under(&host.context, cfg);
-                self.adopt(context, &host.kind, &base, &file);
+                let is_data = || {
+                    let data = data.get_or_init(|| self.tree.data_paths(krate));
+                    file.ancestors().any(|path| data.contains(path))
+                };
+                if self.tree[krate].files.contains(file) {
+                    // The crate and its tests both read it.
+                } else if reason < Reason::Word && (self.tree.is_foreign(krate, file) || is_data())
+                {
+                    self.tree[krate].files.insert(file.clone());
+                } else {
+                    let seems_shipped =
+                        self.tree.state(host.context.condition).shipped == Some(true);
+                    let cfg = if seems_shipped && !ships {
+                        Cfg::Test
+                    } else {
+                        Cfg::Always
+                    };
+                    let context = self.under(&host.context, cfg);
+                    self.adopt(context, &host.kind, &base, file);
+                }
+            }
+            if !self.pending.is_empty() {
+                return;
             }
         }
     }
@@ -171,6 +174,24 @@ impl Mounter<'_> {
 }
 
 impl Tree {
+    /// The crate's root, and the other hosts that may have `file` or one beside it.
+    fn hosts_near<'a>(&self, hosts: &[&'a Host], file: &File) -> Vec<&'a Host> {
+        let is_near = |host: &&&Host| match &host.kind {
+            HostKind::Include => true,
+            HostKind::Call(call) if !call.strings.is_empty() => true,
+            _ => file.starts_with(self.file(&host.context.directory.of_children())),
+        };
+        let others = hosts.iter().skip(1).filter(is_near);
+        hosts.first().into_iter().chain(others).copied().collect()
+    }
+
+    /// Whether `file` is outside both the workspace and the crate's package, as is one that a
+    /// dependency's macro includes from its own sources.
+    fn is_foreign(&self, krate: CrateId, file: &File) -> bool {
+        let manifest = &self[self[krate].package].manifest_path;
+        file.is_absolute() && !file.starts_with(manifest.with_file_name(""))
+    }
+
     /// The likeliest host of `file`, and the folder from which its path gives its module's.
     fn best_host<'a>(&self, hosts: &[&'a Host], file: &File) -> Option<(Reason, &'a Host, File)> {
         let parent: File = file.parent()?.into();
