@@ -10,7 +10,7 @@ use std::path::Path;
 
 use super::context::{Context, Directory, Host, HostKind};
 use super::mount::Mounter;
-use super::{CrateId, File, Meaning, Tree};
+use super::{CrateId, CrateKind, File, Meaning, Tree};
 use crate::cfg::Cfg;
 use crate::outline::{Name, Visibility, path_literals};
 
@@ -32,6 +32,10 @@ impl Mounter<'_> {
     /// before it asks again, since they may declare the others.
     pub(super) fn undeclared_files(&mut self, first: usize) {
         for krate in self.tree.crate_ids().skip(first) {
+            // The root file of a doctest is that of its documentation, and tells nothing of it.
+            if self.tree[krate].kind == CrateKind::Doctest {
+                continue;
+            }
             let hosts = self.hosts.remove(&krate).unwrap_or_default();
             let (built, unbuilt): (Vec<_>, Vec<_>) =
                 (hosts.iter()).partition(|host| self.tree.state(host.context.condition).is_built());
