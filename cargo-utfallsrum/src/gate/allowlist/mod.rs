@@ -59,8 +59,8 @@ impl AllowlistFile {
         &self.allowlist
     }
 
-    /// Adds an entry for each gap of a verdict on this allowlist, and removes those that are
-    /// covered or gone. Every other byte stays. The file is replaced at once, or not at all.
+    /// Adds an entry for each gap of a verdict on this allowlist, follows those that have
+    /// moved, and removes those that are covered or gone. Every other byte stays. The file is replaced at once, or not at all.
     /// A failed or partial run is refused, since its gaps may be false.
     pub fn seed(&mut self, report: &GateReport) -> Result<Seeded> {
         if let Some(reason) = report.unsound() {
@@ -75,7 +75,7 @@ impl AllowlistFile {
                 .with_context(|| format!("cannot write the allowlist {name}"))?;
             *self = seeded;
         }
-        Ok(plan.counts())
+        Ok(plan.into_summary())
     }
 
     fn parse(path: PathBuf, file: TomlFile) -> Result<Self> {

@@ -8,7 +8,7 @@ use toml_edit::Value;
 use utfallsrum_core::gate::Gap;
 
 use super::Layout;
-use super::seed::{Fate, Plan};
+use super::seed::{Fate, Plan, TODO};
 use crate::toml_file::TomlFile;
 
 const PREAMBLE: &str = "\
@@ -47,7 +47,7 @@ impl Splice<'_> {
         for (fate, spans) in plan.fates.iter().zip(&layout.entries) {
             match fate {
                 Fate::Keep => {}
-                Fate::Complete(key) => self.replace(&spans.key, &quoted(key)),
+                Fate::Follow(key) => self.replace(&spans.key, &quoted(key)),
                 Fate::Remove => {
                     self.replace(&self.file.lines_around(&spans.whole), "");
                     self.close_up();
@@ -73,7 +73,7 @@ impl Splice<'_> {
         let entries = layout.entries.iter().zip(nexts.chain([end]));
         for (fate, (spans, next)) in plan.fates.iter().zip(entries) {
             let comma = self.comma_within(spans.whole.end..next);
-            if let Fate::Complete(key) = fate {
+            if let Fate::Follow(key) = fate {
                 self.replace(&spans.key, &quoted(key));
             }
             if *fate == Fate::Remove {
@@ -155,7 +155,7 @@ impl Splice<'_> {
 }
 
 fn fields(gap: &Gap) -> (String, String) {
-    let reason = format!("TODO: {}", gap.cause);
+    let reason = format!("{TODO}: {}", gap.cause);
     (quoted(&gap.key), quoted(&reason))
 }
 

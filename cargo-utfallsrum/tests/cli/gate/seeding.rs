@@ -142,6 +142,60 @@ fn a_bare_name_of_one_gap_gets_the_full_key_and_keeps_its_reason() {
     assert_eq!(seeded(&before, 0), after.concat());
 }
 
+/// Seeds entries for the `old` functions, each with its own name as the reason, where the `new`
+/// ones are gaps. Gives each entry as `key=reason`.
+fn after_moves(old: &[&str], new: &[&str], code: i32) -> Vec<String> {
+    let project = demo();
+    let entry = |name| format!("[[allow]]\nkey = 'demo::{name}'\nreason = '{name}'\n");
+    project.write(ALLOWLIST, &String::from_iter(old.iter().map(entry)));
+    let gaps = (2..)
+        .zip(new)
+        .map(|(line, name)| function(name, line, Reach::NotRun));
+    let covered = ["covered::f", "<V as From<i8>>::from"].map(|it| function(it, 1, Reach::Ran));
+    Run::of(gaps.chain(covered)).write(&project, "run");
+    for _ in 0..2 {
+        gate(&project, SEED).exits(code);
+    }
+    let file = AllowlistFile::load(project.root(), project.path(ALLOWLIST)).unwrap();
+    let entries = file.allowlist().entries.iter();
+    let entries = entries.map(|it| format!("{}={}", &it.key.id["demo::".len()..], it.reason));
+    entries.map(|it| it.replace(": never ran", "")).collect()
+}
+
+#[rstest]
+#[case::to_another_module(&["a::f"], &["b::f"], 0, &["b::f=a::f"])]
+#[case::by_the_end(&["a::x::f", "a::y::f"], &["b::y::f", "b::x::f"], 0, &["b::x::f=a::x::f", "b::y::f=a::y::f"])]
+#[case::by_the_start(&["a::x::f", "b::x::f"], &["a::y::f", "b::y::f"], 0, &["a::y::f=a::x::f", "b::y::f=b::x::f"])]
+#[case::with_its_type(&["a::T::new"], &["b::T::new", "a::U::new"], 0, &["b::T::new=a::T::new", "a::U::new=TODO"])]
+#[case::another_type(&["a::T::new"], &["a::U::new"], 0, &["a::U::new=TODO"])]
+#[case::another_impl(&["<T as From<u8>>::from"], &["<T as From<u16>>::from"], 0, &["<T as From<u16>>::from=TODO"])]
+#[case::respelt(&["<T as From<u8>>::from"], &["<T as From>::from"], 0, &["<T as From>::from=<T as From<u8>>::from"])]
+#[case::respelt_twins(&["<V as From>::from"], &["<V as From<u8>>::from"], 1, &["<V as From>::from=<V as From>::from"])]
+#[case::two_candidates(&["a::f"], &["b::f", "c::f"], 1, &["a::f=a::f"])]
+#[case::two_claims(&["a::f", "b::f"], &["c::f"], 1, &["a::f=a::f", "b::f=b::f"])]
+fn a_reason_follows_its_function_or_waits_for_a_person(
+    #[case] old: &[&str],
+    #[case] new: &[&str],
+    #[case] code: i32,
+    #[case] expected: &[&str],
+) {
+    assert_eq!(after_moves(old, new, code), expected);
+}
+
+#[test]
+fn a_move_does_not_renew_an_entry_and_a_dropped_reason_is_shown() {
+    let project = demo();
+    let moved = "[[allow]]\nkey = 'demo::old::legacy'\nreason = 'mine'\nuntil = 2021-03-04\n";
+    project.write(
+        ALLOWLIST,
+        &format!("{moved}[[allow]]\nkey = 'demo::g'\nreason = 'why'\n"),
+    );
+    (gate(&project, SEED).exits(1))
+        .prints("it was valid until 2021-03-04")
+        .complains("1 added, 1 removed, 1 followed")
+        .complains("`function:demo::g` is gone; its reason was \"why\"");
+}
+
 #[test]
 fn any_key_is_written_so_that_it_reads_back() {
     let project = demo();
