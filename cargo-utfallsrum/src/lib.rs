@@ -7,6 +7,7 @@ pub mod cli;
 pub mod commands;
 mod console;
 pub mod dep_info;
+mod digest;
 mod exit;
 pub mod fingerprint;
 pub mod folder;

@@ -1,41 +1,76 @@
 //! What the subcommand keeps under the target directory.
 
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::folder::{self, RunFile};
-use crate::{Console, Workspace, fingerprint};
+use crate::{Console, Workspace, digest};
 
-/// `<target>/utfallsrum`, locked. Runs that share a target directory take turns, since each
-/// replaces the binaries that the other's tests start.
+/// The file that marks a target directory, or another cache.
+pub(crate) const CACHE_TAG: &str = "CACHEDIR.TAG";
+
+const LOCK: &str = "lock";
+
+/// `<target>/utfallsrum`. Runs that share a target directory take turns, since each replaces the
+/// binaries that the other's tests start.
 #[derive(Debug)]
 pub struct StateDir {
     pub(crate) directory: PathBuf,
+    /// The folder of the workspace's last run.
     pub(crate) last_run: PathBuf,
-    _lock: File,
+    /// The list of the files that the workspace's builds and tests wrote among its sources.
+    pub(crate) outputs: PathBuf,
+    _lock: Option<File>,
 }
 
 impl StateDir {
-    /// Waits for other runs in the target directory: `target_dir`, or else the workspace's own.
+    /// The folder in `target_dir`, or else in the workspace's own target directory. It need not exist.
+    pub(crate) fn unlocked(workspace: &Workspace, target_dir: Option<&Path>) -> Result<Self> {
+        let target = std::path::absolute(target_dir.unwrap_or(workspace.target_directory()))?;
+        let directory = target.join("utfallsrum");
+        // Several workspaces may share a target directory.
+        let key = &digest::of(workspace.root().as_os_str().as_encoded_bytes())[..12];
+        Ok(Self {
+            last_run: directory.join(format!("last-{key}")),
+            outputs: directory.join(format!("outputs-{key}.json")),
+            directory,
+            _lock: None,
+        })
+    }
+
+    /// Creates the folder if need be, and waits for other runs in it.
     pub fn lock(
         workspace: &Workspace,
         target_dir: Option<&Path>,
         console: &Console,
     ) -> Result<Self> {
-        let target = std::path::absolute(target_dir.unwrap_or(workspace.target_directory()))?;
-        let directory = target.join("utfallsrum");
-        create_target(&target)
-            .and_then(|()| fs::create_dir_all(&directory))
+        let mut state = Self::unlocked(workspace, target_dir)?;
+        let directory = &state.directory;
+        create_target(directory.parent().unwrap_or(directory))
+            .and_then(|()| fs::create_dir_all(directory))
             .with_context(|| format!("cannot create {}", directory.display()))?;
-        // Several workspaces may share a target directory.
-        let key = fingerprint::digest(workspace.root().as_os_str().as_encoded_bytes());
-        Ok(Self {
-            _lock: folder::lock(&directory.join("lock"), console)?,
-            last_run: directory.join(format!("last-{}", &key[..12])),
-            directory,
-        })
+        state._lock = Some(folder::lock(&directory.join(LOCK), console)?);
+        Ok(state)
+    }
+
+    /// Waits for other runs, and writes nothing: the checkout may be read-only.
+    pub fn lock_for_reading(
+        workspace: &Workspace,
+        target_dir: Option<&Path>,
+        console: &Console,
+    ) -> Result<Self> {
+        let mut state = Self::unlocked(workspace, target_dir)?;
+        let path = state.directory.join(LOCK);
+        state._lock = path
+            .exists()
+            .then(|| folder::lock(&path, console))
+            .transpose()?;
+        Ok(state)
     }
 
     /// The folder of the workspace's last run, if that came to its end.
@@ -71,6 +106,26 @@ impl StateDir {
     }
 }
 
+/// Reads a JSON file that [`save`] wrote. A missing one gives the default.
+pub(crate) fn load<T: Default + DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => anyhow::Ok(T::default()),
+        bytes => Ok(serde_json::from_slice(&bytes?)?),
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces a JSON file in the locked folder, in one step.
+pub(crate) fn save(path: &Path, content: &impl Serialize) -> Result<()> {
+    let new = path.with_extension("new");
+    let write = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(&new, serde_json::to_vec(content)?)?;
+        fs::rename(&new, path)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Cargo tags a target directory as a cache only when it creates the directory itself.
 fn create_target(target: &Path) -> std::io::Result<()> {
     if target.exists() {
@@ -78,5 +133,5 @@ fn create_target(target: &Path) -> std::io::Result<()> {
     }
     fs::create_dir_all(target)?;
     let signature = "Signature: 8a477f597d28d172789f06886806bc55\n";
-    fs::write(target.join(fingerprint::CACHE_TAG), signature)
+    fs::write(target.join(CACHE_TAG), signature)
 }

@@ -33,7 +33,8 @@ fn grow(distinct: usize) {
     let origin_of = |run: usize| origin(&format!("{:032x}", run % distinct));
     let look_up = |origin, found| {
         median((0..SAMPLES).map(|_| {
-            timed(|| assert_eq!(warehouse.newest("shop", &origin).unwrap().is_some(), found))
+            let standing = || warehouse.standing("shop", &origin, |_| true).unwrap();
+            timed(|| assert_eq!(standing().len(), usize::from(found)))
         }))
     };
 

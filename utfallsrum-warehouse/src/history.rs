@@ -37,13 +37,8 @@ const POINT: &[&str] = &[
     "utfallsrum_covered",
 ];
 
-pub(crate) async fn read(
-    connection: Option<&Connection>,
-    workspace: &str,
-    key: Option<&SurfaceKey>,
-    count: usize,
-) -> Result<History> {
-    let mut history = History {
+pub(crate) fn empty(workspace: &str, key: Option<&SurfaceKey>) -> History {
+    History {
         format: History::FORMAT,
         workspace: workspace.to_owned(),
         runs: Vec::new(),
@@ -53,10 +48,15 @@ pub(crate) async fn read(
         }),
         compared_with: None,
         worse: Vec::new(),
-    };
-    let Some(connection) = connection else {
-        return Ok(history);
-    };
+    }
+}
+
+/// Fills an [`empty`] history with the last `count` runs.
+pub(crate) async fn read(
+    connection: &Connection,
+    mut history: History,
+    count: usize,
+) -> Result<History> {
     // A run is written to `runs` last. Loading `runs` first thus sees no run without its coverage.
     let runs = connection.table(RUNS.name).await?;
     let coverage = connection.table(SURFACE_COVERAGE.name).await?;
@@ -64,7 +64,7 @@ pub(crate) async fn read(
         return Ok(history);
     };
 
-    let ours = equals("workspace", workspace);
+    let ours = equals("workspace", &history.workspace);
     history.runs = last_runs(&runs, ours.clone(), count).await?;
     let Some(last) = history.runs.last() else {
         return Ok(history);
@@ -91,7 +91,7 @@ pub(crate) async fn read(
 
 /// The last `count` runs that pass `filter`, oldest first.
 async fn last_runs(runs: &Table, filter: Predicate, count: usize) -> Result<Vec<RunSummary>> {
-    let mut found: Vec<RunSummary> = table::newest(runs, SUMMARY, filter, None, count).await?;
+    let mut found: Vec<RunSummary> = table::newest(runs, SUMMARY, filter, count).await?;
     found.sort_by(|a, b| (a.ts_micros, &a.run_id).cmp(&(b.ts_micros, &b.run_id)));
     Ok(found.split_off(found.len().saturating_sub(count)))
 }

@@ -14,10 +14,10 @@ mod location;
 mod run;
 mod table;
 
-use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
+use utfallsrum_core::gate::{Facts, GateReport, Provenance, StoredRun, SurfaceKey};
 use utfallsrum_core::history::History;
 
-use crate::catalog::Connection;
+use crate::catalog::{Connection, Warn};
 use crate::error::Context;
 
 pub use environment::TOKEN_VARIABLE;
@@ -26,16 +26,18 @@ pub use location::{BadLocation, Location, RestUrl};
 pub use run::Origin;
 
 /// The stored runs at one [`Location`]. Each call opens it anew, and only storing creates it.
-#[derive(Clone, Debug)]
 pub struct Warehouse {
     location: Location,
+    warn: Box<Warn>,
 }
 
 impl Warehouse {
-    /// The warehouse at `location`, which need not exist yet.
+    /// The warehouse at `location`, which need not exist yet. `warn` is told of damage that a call
+    /// worked around.
     #[must_use]
-    pub fn at(location: Location) -> Self {
-        Self { location }
+    pub fn at(location: Location, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        let warn = Box::new(warn);
+        Self { location, warn }
     }
 
     /// Where it is.
@@ -47,18 +49,34 @@ impl Warehouse {
     /// Appends a run: its `facts`, without their run-time values, and the `report` they got.
     pub fn store(&self, origin: &Origin, facts: &Facts, report: &GateReport) -> Result<(), Error> {
         self.block_on("store the run in", async {
-            let connection = Connection::for_writing(&self.location).await?;
-            run::store(&connection, origin, facts, report).await
+            let connection = Connection::for_writing(&self.location, &self.warn).await?;
+            let stored = run::store(&connection, origin, facts, report).await;
+            connection.explain(stored).await
         })
     }
 
-    /// The facts of the workspace's newest run with this scope and fingerprint, green or not.
-    pub fn newest(&self, workspace: &str, origin: &Origin) -> Result<Option<Facts>, Error> {
-        self.block_on("read", async {
-            match Connection::for_reading(&self.location).await? {
-                Some(connection) => run::newest(&connection, workspace, origin).await,
-                None => Ok(None),
-            }
+    /// The sequence number of the last stored run, or 0. See [`Provenance::started_after`].
+    pub fn sequence(&self) -> Result<i64, Error> {
+        self.read(0, run::sequence)
+    }
+
+    /// The workspace's runs with `origin`'s scope and fingerprint that no later run has replaced,
+    /// green or not, oldest first. Only runs for which `applies` holds are considered.
+    pub fn standing(
+        &self,
+        workspace: &str,
+        origin: &Origin,
+        applies: impl FnMut(&Provenance) -> bool,
+    ) -> Result<Vec<(StoredRun, Facts)>, Error> {
+        self.read(Vec::new(), async |connection| {
+            run::standing(connection, workspace, origin, applies).await
+        })
+    }
+
+    /// What the workspace's last `count` runs tested, newest first.
+    pub fn origins(&self, workspace: &str, count: usize) -> Result<Vec<Origin>, Error> {
+        self.read(Vec::new(), async |connection| {
+            run::origins(connection, workspace, count).await
         })
     }
 
@@ -69,9 +87,23 @@ impl Warehouse {
         key: Option<&SurfaceKey>,
         count: usize,
     ) -> Result<History, Error> {
+        let empty = history::empty(workspace, key);
+        self.read(empty.clone(), async |connection| {
+            history::read(connection, empty, count).await
+        })
+    }
+
+    /// Gives `absent` if there is no warehouse yet.
+    fn read<T>(
+        &self,
+        absent: T,
+        read: impl AsyncFnOnce(&Connection) -> iceberg::Result<T>,
+    ) -> Result<T, Error> {
         self.block_on("read", async {
-            let connection = Connection::for_reading(&self.location).await?;
-            history::read(connection.as_ref(), workspace, key, count).await
+            match Connection::for_reading(&self.location, &self.warn).await? {
+                Some(connection) => connection.explain(read(&connection).await).await,
+                None => Ok(absent),
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use utfallsrum_scan::{Configuration, ReleaseProfile};
 
@@ -60,10 +60,20 @@ impl Cargo<'_> {
         }
     }
 
+    /// What `rustc --version` prints. It is empty for an archive, which another compiler built.
+    pub(crate) fn toolchain(&self) -> Result<String> {
+        if self.args.archive_file.is_some() {
+            return Ok(String::new());
+        }
+        let version = rustc(&config()?).arg("--version").output();
+        let version = version.context("cannot start rustc")?.stdout;
+        Ok(String::from_utf8_lossy(&version).trim().to_owned())
+    }
+
     /// What `rustc --print=cfg` prints with the target and flags of cargo's configuration.
     fn assumed_options(&self, build: &Build) -> Result<String> {
         let config = config()?;
-        let mut rustc = Command::new(config.build.rustc.as_deref().unwrap_or("rustc".as_ref()));
+        let mut rustc = rustc(&config);
         rustc.arg("--print=cfg");
         if let Some(test) = build.artifacts.iter().find(|built| built.profile.test) {
             rustc.arg(format!(
@@ -79,4 +89,8 @@ impl Cargo<'_> {
         ensure!(success, "`rustc --print=cfg` failed");
         Ok(String::from_utf8_lossy(&printed).into_owned())
     }
+}
+
+fn rustc(config: &cargo_config2::Config) -> Command {
+    Command::new(config.build.rustc.as_deref().unwrap_or("rustc".as_ref()))
 }

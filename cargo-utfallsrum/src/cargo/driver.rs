@@ -35,6 +35,8 @@ pub struct Build {
     pub artifacts: Vec<Artifact>,
     /// What each build script told the compiler.
     pub scripts: Vec<BuildScript>,
+    /// Whether the build failed. The lists then hold only what cargo got done.
+    pub has_failed: bool,
 }
 
 type Prepare<'a> = dyn Fn(Stage, &mut Command) + 'a;
@@ -53,10 +55,10 @@ pub(crate) struct Cargo<'a> {
 }
 
 impl Cargo<'_> {
-    /// Builds all but the doctests. `None` if the build failed.
-    pub(crate) fn build(&self) -> Result<Option<Build>> {
+    /// Builds all but the doctests.
+    pub(crate) fn build(&self) -> Result<Build> {
         if self.args.doc || self.args.archive_file.is_some() {
-            return Ok(Some(Build::default()));
+            return Ok(Build::default());
         }
         let mut command = self.cargo_test(Stage::Build)?;
         command.args(["--no-run", "--message-format=json-render-diagnostics"]);
@@ -74,7 +76,8 @@ impl Cargo<'_> {
             }
         }
         ensure!(success || started, "cargo could not start the build");
-        Ok(success.then_some(build))
+        build.has_failed = !success;
+        Ok(build)
     }
 
     pub(super) fn packages(&self) -> impl Iterator<Item = &Package> {

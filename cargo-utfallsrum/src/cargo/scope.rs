@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use globset::Glob;
 
 use super::args::RunArgs;
+use super::flags::Role;
 use crate::Workspace;
 use crate::folder::{Features, Scope};
 
@@ -32,7 +33,20 @@ impl RunArgs {
                 named: named.collect(),
             },
             target: self.target.clone(),
+            profile: self.cargo_profile().filter(|profile| profile != "test"),
+            flags: self.compiler_flags(workspace)?,
         })
+    }
+
+    /// With `--nextest`, `--profile` is nextest's own, and cargo's has another flag.
+    fn cargo_profile(&self) -> Option<String> {
+        let mut words =
+            (self.passed.words(Role::Build)).chain(self.passed.words(Role::NextestBuild));
+        let passed = words.find_map(|word| match &*word {
+            "--release" => Some("release".to_owned()),
+            _ => word.strip_prefix("--cargo-profile=").map(str::to_owned),
+        });
+        passed.or(self.profile.clone().filter(|_| !self.nextest))
     }
 }
 

@@ -7,17 +7,19 @@ use clap::Args;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use utfallsrum_core::gate::{Date, Facts, Flaw, Policy, judge};
+use utfallsrum_core::rollup::Printable;
 
 use super::history;
 use super::run::{self, Measure};
 use super::stored::Wanted;
 use crate::args::{ManifestArgs, OutputArgs};
 use crate::cargo::RunArgs;
+use crate::fingerprint::Checkout;
 use crate::folder::Scope;
 use crate::gate::{AllowlistFile, GateRun};
 use crate::report::{Format, GateView};
 use crate::warehouse::{StoreArgs, Warehouse};
-use crate::{Console, Exit, Workspace, fingerprint, merge};
+use crate::{Console, Exit, Workspace, merge};
 
 /// The flags that say how to make a new run. They conflict with judging one that already exists.
 const FOR_A_NEW_RUN: [&str; 3] = ["records", "partition", "archive_file"];
@@ -31,10 +33,10 @@ pub struct GateArgs {
     /// Folders that `test --records` wrote, to unite and judge with no build
     #[arg(value_name = "DIR", conflicts_with_all = FOR_A_NEW_RUN, conflicts_with_all = CONFIGURATION)]
     pub folders: Vec<PathBuf>,
-    /// Build nothing, and judge the newest stored run of these sources
+    /// Build nothing, and judge the stored runs of these sources
     #[arg(long, conflicts_with = "folders", conflicts_with_all = FOR_A_NEW_RUN)]
     pub no_run: bool,
-    /// Add an allowlist entry for each gap, and remove those that are covered or gone
+    /// Add an allowlist entry for each gap, follow those that moved, and remove those that are covered or gone
     #[arg(long, conflicts_with = "partition")]
     pub seed_allowlist: bool,
     /// How many classes a surface must sweep [default: the setting, or 2]
@@ -142,16 +144,17 @@ impl<'a> Gate<'a> {
         // Report a mistake in the allowlist now, and not only when the tests are over.
         self.allowlist()?;
         let (workspace, console) = (&self.workspace, self.console);
+        // If the warehouse cannot be read now, storing the run will say why.
+        let started_after = self.warehouse.as_ref().and_then(|it| it.sequence().ok());
         let run = run::execute(workspace, &self.args.run, Measure::Surfaces, console)?;
-        GateRun::of(merge::run(&run.folder, console)?, &self.scope, workspace)
+        let mut run = GateRun::of(run.merged, &self.scope, workspace)?;
+        run.provenance.started_after = started_after;
+        Ok(run)
     }
 
     fn folders(&self) -> Result<GateRun> {
         let merged = merge::folders(&self.args.folders, self.console)?;
-        // Merging has checked that all the runs have the same fingerprint.
-        if let Some((_, newest)) = merged.runs.last() {
-            fingerprint::check_sources(&self.workspace, newest)?;
-        }
+        Checkout::new(&self.workspace, &self.args.run)?.check(&merged.runs)?;
         let mut run = GateRun::of(merged, &self.scope, &self.workspace)?;
         // Judging the same folders again is another event in the history.
         run.facts.run_id = uuid::Uuid::new_v4().to_string();
@@ -160,13 +163,7 @@ impl<'a> Gate<'a> {
     }
 
     fn stored_run(&self) -> Result<Facts> {
-        let wanted = Wanted {
-            workspace: &self.workspace,
-            args: &self.args.run,
-            scope: &self.scope,
-            console: self.console,
-        };
-        wanted.facts(self.warehouse.as_ref())
+        Wanted::new(&self.workspace, &self.args.run, self.console)?.facts(self.warehouse.as_ref())
     }
 
     fn judge_and_store(&self, run: GateRun) -> Result<Gated> {
@@ -199,6 +196,9 @@ impl<'a> Gate<'a> {
                 Ok(seeded) => {
                     let path = &file.allowlist().path;
                     self.console.status("Seeded", format!("{path}: {seeded}"));
+                    for remark in &seeded.remarks {
+                        self.console.status("", Printable(remark));
+                    }
                     report = judge(&facts, policy, file.allowlist(), today);
                 }
                 Err(error) => errors.push(format!("{error:#}")),

@@ -31,7 +31,7 @@ pub struct ReportArgs {
 pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
     let merged = if args.folders.is_empty() {
         let workspace = args.manifest.workspace()?;
-        let state = StateDir::lock(&workspace, args.target_dir.as_deref(), console)?;
+        let state = StateDir::lock_for_reading(&workspace, args.target_dir.as_deref(), console)?;
         merge::folders(&[state.finished_run()?], console)?
     } else {
         merge::folders(&args.folders, console)?

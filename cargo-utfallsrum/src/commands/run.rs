@@ -1,16 +1,17 @@
 //! The run that `test` and `gate` both make: builds, scans and tests, and fills a folder of records.
 
 use std::env::consts::{ARCH, OS};
-use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use utfallsrum_core::gate::TestStatus;
 use utfallsrum_scan::Sources;
 
+use super::failures::Failures;
 use crate::cargo::{Build, Cargo, RunArgs, Tested};
-use crate::fingerprint::{Contents, commit};
+use crate::fingerprint::{Watch, commit};
 use crate::folder::{self, Claimed, RunFile};
+use crate::merge::Merged;
 use crate::reach::Instrumentation;
 use crate::state::StateDir;
 use crate::{Console, Settings, Workspace, merge};
@@ -27,8 +28,8 @@ pub(super) enum Measure {
 /// A finished run. No other run touches its folder until this is dropped.
 #[derive(Debug)]
 pub(super) struct Run {
-    /// Where its files are.
-    pub(super) folder: PathBuf,
+    /// What its records say.
+    pub(super) merged: Merged,
     _locks: (Claimed, StateDir),
 }
 
@@ -48,13 +49,7 @@ pub(super) fn execute(
 
     let started = Timestamp::now();
     let commit = commit(workspace);
-    let contents = Contents::read(workspace)?;
-    // With an archive, only the shard that runs the doctests builds anything, and may create a
-    // lock file. All shards take the fingerprint before that, so that theirs are equal.
-    let unbuilt = args
-        .archive_file
-        .as_ref()
-        .map(|_| contents.with_lock_file(workspace));
+    let mut watch = Watch::begin(workspace, args, &state)?;
     let cargo = Cargo {
         workspace,
         args,
@@ -67,20 +62,25 @@ pub(super) fn execute(
     // An archive is built already, and `--doc` does not build the workspace's programs.
     let is_measured = measure == Measure::Surfaces && !args.doc && args.archive_file.is_none();
     let tested = match is_measured {
-        true => test_instrumented(&cargo)?,
-        false => test(&cargo, None)?,
+        true => test_instrumented(&cargo, &mut watch)?,
+        false => test(&cargo, &mut watch, None)?,
     };
+    let (sources, also_read) = watch.finish(args)?;
+    let toolchain = cargo.toolchain()?;
 
     let file = RunFile {
         id: uuid::Uuid::new_v4().to_string(),
         started,
         scope,
         host: format!("{ARCH}-{OS}"),
+        toolchain,
         runner: args.runner(),
         filters: [args.filters(), tested.filters].concat(),
         shard: args.partition,
-        fingerprint: unbuilt.unwrap_or_else(|| contents.with_lock_file(workspace))?,
-        fingerprint_without_lock: Some(contents.without_lock_file()),
+        fingerprint: sources.fingerprint(),
+        fingerprint_without_lock: Some(sources.fingerprint_without_lock()),
+        sources: sources.listing(),
+        also_read,
         commit,
         status: tested.status,
         ignored_tests: tested.ignored,
@@ -92,14 +92,16 @@ pub(super) fn execute(
     if args.records.is_some() {
         state.copy_run(&records.path, &file)?;
     }
+    let merged = merge::run(&records.path, console)?;
+    Failures::note(&state, &merged)?;
     Ok(Run {
-        folder: records.path.clone(),
+        merged,
         _locks: (records, state),
     })
 }
 
 /// Tests a build with coverage counters, and so also measures which surfaces ran.
-fn test_instrumented(cargo: &Cargo<'_>) -> Result<Tested> {
+fn test_instrumented(cargo: &Cargo<'_>, watch: &mut Watch<'_>) -> Result<Tested> {
     let settings = cargo.workspace.settings()?;
     let instrumentation = Instrumentation::begin(cargo.workspace, cargo.state, cargo.console)?;
     let mut args = cargo.args.clone();
@@ -111,12 +113,16 @@ fn test_instrumented(cargo: &Cargo<'_>) -> Result<Tested> {
         prepare: &|stage, command| instrumentation.prepare(stage, command),
         ..*cargo
     };
-    test(&cargo, Some((&instrumentation, settings)))
+    test(&cargo, watch, Some((&instrumentation, settings)))
 }
 
 /// Builds, scans the sources and tests. It writes all of the folder's files except the run file.
-fn test(cargo: &Cargo<'_>, reach: Option<(&Instrumentation, &Settings)>) -> Result<Tested> {
-    let build = cargo.build()?;
+fn test(
+    cargo: &Cargo<'_>,
+    watch: &mut Watch<'_>,
+    reach: Option<(&Instrumentation, &Settings)>,
+) -> Result<Tested> {
+    let build = watch.build(cargo)?;
     let configuration = cargo.configuration(build.as_ref().unwrap_or(&Build::default()))?;
     let mut sources = Sources::new(&cargo.workspace.metadata, configuration);
     // `gate` scans even after a failed build, to report a file that does not parse as bad input.
@@ -135,7 +141,8 @@ fn test(cargo: &Cargo<'_>, reach: Option<(&Instrumentation, &Settings)>) -> Resu
         let measured = instrumentation.measure(inventory, &build.artifacts)?;
         folder::write(cargo.records, folder::SURFACES, &measured)?;
     }
-    merge::remove_strangers(cargo.records, cargo.workspace)?;
+    let lock_files = cargo.args.lock_files(cargo.workspace)?;
+    merge::remove_strangers(cargo.records, cargo.workspace, &lock_files)?;
     merge::name_spaces(
         cargo.records,
         cargo.args.runner(),

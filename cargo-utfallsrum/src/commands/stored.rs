@@ -1,32 +1,40 @@
-//! Finds an earlier run of the current sources, so that a command can answer without testing again.
+//! Finds earlier runs of the current sources, so that a command can answer without testing again.
 
 use std::fmt::{self, Display};
-use std::path::PathBuf;
 
 use anyhow::Result;
-use utfallsrum_core::gate::{Facts, TestStatus};
+use jiff::Timestamp;
+use utfallsrum_core::gate::{Facts, StoredRun, TestStatus};
 
+use super::failures::Failures;
 use crate::cargo::RunArgs;
-use crate::fingerprint::fingerprint;
-use crate::folder::{self, Fingerprint, RunFile, Scope};
+use crate::fingerprint::{Checkout, Sources};
+use crate::folder::{self, RunFile, Scope};
 use crate::gate::GateRun;
 use crate::merge::{self, Merged};
 use crate::state::StateDir;
-use crate::warehouse::Warehouse;
+use crate::warehouse::{Tested, Warehouse};
 use crate::{Console, Workspace};
 
 /// The error of `--no-run` when no stored run is of this scope and these sources.
 #[derive(Clone, Debug)]
-pub struct NoStoredRun(Scope);
+pub struct NoStoredRun {
+    scope: Scope,
+    /// How the checkout differs from the run that is most like it.
+    difference: Option<String>,
+}
 
 impl Display for NoStoredRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scope = &self.0;
+        let scope = &self.scope;
         write!(
             f,
-            "no stored run of `{scope}` is of the sources as they are now; \
-             run the gate without --no-run"
-        )
+            "no stored run of `{scope}` is of the sources as they are now"
+        )?;
+        if let Some(difference) = &self.difference {
+            write!(f, ": {difference}")?;
+        }
+        f.write_str("; run the gate without --no-run")
     }
 }
 
@@ -34,65 +42,139 @@ impl std::error::Error for NoStoredRun {}
 
 /// The run that a command would make if it found none.
 pub(super) struct Wanted<'a> {
-    pub(super) workspace: &'a Workspace,
-    pub(super) args: &'a RunArgs,
-    pub(super) scope: &'a Scope,
-    pub(super) console: &'a Console,
+    workspace: &'a Workspace,
+    scope: Scope,
+    console: &'a Console,
+    checkout: Checkout<'a>,
+    sources: Sources,
+    /// Locked, so that no other run replaces the last one meanwhile.
+    state: StateDir,
 }
 
-/// The run that is kept under the target directory. No other run replaces it until this is dropped.
-struct LastRun {
-    folder: PathBuf,
-    file: RunFile,
-    _lock: StateDir,
-}
+impl<'a> Wanted<'a> {
+    pub(super) fn new(
+        workspace: &'a Workspace,
+        args: &RunArgs,
+        console: &'a Console,
+    ) -> Result<Self> {
+        let state = StateDir::lock_for_reading(workspace, args.target_dir.as_deref(), console)?;
+        let mut checkout = Checkout::new(workspace, args)?;
+        Ok(Self {
+            workspace,
+            scope: args.scope(workspace)?,
+            console,
+            sources: checkout.sources()?,
+            checkout,
+            state,
+        })
+    }
 
-impl Wanted<'_> {
-    /// What `gate --no-run` judges: the newest run of this scope and these sources. It is looked up
-    /// in the warehouse or, where none is in use, under the target directory.
-    pub(super) fn facts(&self, warehouse: Option<&Warehouse>) -> Result<Facts> {
-        let sources = fingerprint(self.workspace)?;
-        let last = (self.last_run(&sources)?)
-            .filter(|last| last.file.has_surfaces() || last.file.status == TestStatus::BuildFailed);
-        let facts_of = |last: LastRun| {
-            let merged = merge::folders(&[last.folder], self.console)?;
-            Ok(GateRun::of(merged, self.scope, self.workspace)?.facts)
+    /// What `gate --no-run` judges: the runs that stand in the warehouse or, where none is in use,
+    /// the last run. Any failure that is known in the target directory is added.
+    pub(super) fn facts(mut self, warehouse: Option<&Warehouse>) -> Result<Facts> {
+        let runs = match warehouse {
+            Some(warehouse) => self.stored_runs(warehouse)?,
+            None => {
+                let can_be_judged =
+                    |it: &RunFile| it.has_surfaces() || it.status == TestStatus::BuildFailed;
+                let last = self.last_run(can_be_judged)?;
+                let last = last.map(|merged| GateRun::of(merged, &self.scope, self.workspace));
+                Vec::from_iter(last.transpose()?.map(|run| run.facts))
+            }
         };
-        let missing = || NoStoredRun(self.scope.clone());
-        let Some(warehouse) = warehouse else {
-            return facts_of(last.ok_or_else(missing)?);
+        let judged = Vec::from_iter(runs.iter().map(|facts| facts.run_id.clone()));
+        let Some(mut facts) = runs.into_iter().reduce(Facts::unite) else {
+            return Err(self.nothing_found(warehouse)?.into());
         };
-        let stored = (warehouse.newest(self.scope, &sources)?).ok_or_else(missing)?;
-        // A later run that was not stored may have failed, and then the stored one proves nothing.
-        let is_later = |file: &RunFile| file.started.as_microsecond() > stored.ts_micros;
-        let later = last.filter(|last| last.file.is_whole() && is_later(&last.file));
-        later.map_or(Ok(stored), facts_of)
+        let failures = Failures::of(&self.state, &self.scope, &self.sources.fingerprint())?;
+        (facts.flaws).extend(failures.flaws(&mut self.checkout, &judged));
+        Ok(facts)
     }
 
     /// The last run, if it was a whole run of this scope and these sources, and its tests passed.
-    pub(super) fn passed_run(&self) -> Result<Option<Merged>> {
-        (self.last_run(&fingerprint(self.workspace)?)?)
-            .filter(|last| last.file.is_whole() && last.file.status == TestStatus::Passed)
-            .map(|last| merge::folders(&[last.folder], self.console))
+    pub(super) fn passed_run(mut self) -> Result<Option<Merged>> {
+        self.last_run(|file| file.is_whole() && file.status == TestStatus::Passed)
+    }
+
+    fn stored_runs(&mut self, warehouse: &Warehouse) -> Result<Vec<Facts>> {
+        let is_unchanged = |also_read: &_| self.checkout.change_in(also_read).is_none();
+        let runs = warehouse.standing(&self.scope, &self.sources.fingerprint(), is_unchanged)?;
+        let are_several = runs.len() > 1;
+        let mut found = Vec::new();
+        for (run, mut facts) in runs {
+            let name = describe(&run)?;
+            (self.console).status("Found", format!("{name} in {}", warehouse.location()));
+            match run.provenance.parts.iter().any(|part| part.failed) {
+                _ if !are_several => {}
+                true => facts.notes.push(format!(
+                    "{name} failed; only a whole run there that starts later clears that"
+                )),
+                false => facts.notes.push(format!("the verdict includes {name}")),
+            }
+            found.push(facts);
+        }
+        Ok(found)
+    }
+
+    fn last_run(&mut self, is_fit: impl Fn(&RunFile) -> bool) -> Result<Option<Merged>> {
+        let last = self.last_run_file()?.filter(|file| {
+            is_fit(file)
+                && file.scope == self.scope
+                && file.fingerprint == self.sources.fingerprint()
+                && self.checkout.change_in(&file.also_read).is_none()
+        });
+        let folders = std::slice::from_ref(&self.state.last_run);
+        last.map(|_| merge::folders(folders, self.console))
             .transpose()
     }
 
-    fn last_run(&self, sources: &Fingerprint) -> Result<Option<LastRun>> {
-        let target = self.args.target_dir.as_deref();
-        // Locking would create the target directory, in a checkout that may be read-only.
-        if !target.unwrap_or(self.workspace.target_directory()).exists() {
-            return Ok(None);
-        }
-        let state = StateDir::lock(self.workspace, target, self.console)?;
-        let Ok(folder) = state.finished_run() else {
-            return Ok(None);
-        };
-        let file: RunFile = folder::read(&folder, folder::RUN)?;
-        let matches = file.scope == *self.scope && file.fingerprint == *sources;
-        Ok(matches.then_some(LastRun {
-            folder,
-            file,
-            _lock: state,
-        }))
+    fn last_run_file(&self) -> Result<Option<RunFile>> {
+        let folder = self.state.finished_run().ok();
+        folder.map(|it| folder::read(&it, folder::RUN)).transpose()
     }
+
+    /// Compares the checkout with the latest runs, and says how it differs from the nearest.
+    fn nothing_found(&mut self, warehouse: Option<&Warehouse>) -> Result<NoStoredRun> {
+        let runs = match warehouse {
+            Some(warehouse) => warehouse.latest()?,
+            None => Vec::from_iter(self.last_run_file()?.map(|file| Tested {
+                scope: file.scope.to_string(),
+                sources: file.sources,
+                also_read: file.also_read,
+            })),
+        };
+        let scope = self.scope.to_string();
+        let compared = runs
+            .iter()
+            .filter(|run| !run.sources.is_empty())
+            .map(|run| {
+                let mut changes = self.sources.changes_since(&run.sources);
+                changes.extend(self.checkout.change_in(&run.also_read));
+                (changes, &run.scope)
+            });
+        let nearest = compared.min_by_key(|(changes, theirs)| (changes.len(), **theirs != scope));
+        let difference = nearest.and_then(|(changes, theirs)| match changes.as_slice() {
+            [] => (*theirs != scope).then(|| format!("they were tested with `{theirs}`")),
+            [only] => Some(format!("{only} since the nearest run")),
+            [first, rest @ ..] => Some(format!(
+                "{first} since the nearest run, and {} more differ",
+                rest.len()
+            )),
+        });
+        let scope = self.scope.clone();
+        Ok(NoStoredRun { scope, difference })
+    }
+}
+
+/// Such as `the run of 2027-01-02T14:23:43Z on x86_64-linux with rustc 1.95.0`.
+fn describe(run: &StoredRun) -> Result<String> {
+    let time = Timestamp::from_microsecond(run.ts_micros)?;
+    let parts = run.provenance.parts.iter();
+    let mut platforms = Vec::from_iter(parts.map(|part| part.platform.to_string()));
+    platforms.sort();
+    platforms.dedup();
+    Ok(format!(
+        "the run of {time:.0} on {}",
+        platforms.join(" and ")
+    ))
 }

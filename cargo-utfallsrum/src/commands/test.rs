@@ -8,7 +8,7 @@ use super::run::{self, Measure};
 use super::stored::Wanted;
 use crate::args::{ManifestArgs, OutputArgs};
 use crate::cargo::RunArgs;
-use crate::{Console, Exit, merge};
+use crate::{Console, Exit};
 
 /// The arguments of `test`.
 #[derive(Clone, Debug, Default, Args)]
@@ -31,7 +31,7 @@ pub fn run(args: &TestArgs, console: &Console) -> Result<(RunReport, Exit)> {
         None => Measure::Spaces,
     };
     let run = run::execute(&args.manifest.workspace()?, &args.run, measure, console)?;
-    let report = merge::run(&run.folder, console)?.into_report();
+    let report = run.merged.into_report();
     let exit = report.verdict().into();
     Ok((report, exit))
 }
@@ -39,13 +39,7 @@ pub fn run(args: &TestArgs, console: &Console) -> Result<(RunReport, Exit)> {
 /// Answers from the last run if that passed on the current sources, and otherwise runs the tests.
 pub fn run_unless_stored(args: &TestArgs, console: &Console) -> Result<RunReport> {
     let workspace = &args.manifest.workspace()?;
-    let wanted = Wanted {
-        workspace,
-        args: &args.run,
-        scope: &args.run.scope(workspace)?,
-        console,
-    };
-    match wanted.passed_run()? {
+    match Wanted::new(workspace, &args.run, console)?.passed_run()? {
         Some(merged) => Ok(merged.into_report()),
         None => Ok(run(args, console)?.0),
     }

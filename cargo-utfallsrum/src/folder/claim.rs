@@ -65,7 +65,10 @@ impl Claimed {
 /// Takes an exclusive lock, and says so if it has to wait.
 pub(crate) fn lock(path: &Path, console: &Console) -> Result<File> {
     let failure = || format!("cannot lock {}", path.display());
-    let file = (File::options().create(true).append(true).open(path)).with_context(failure)?;
+    // A file that may only be read can still be locked.
+    let file = File::options().create(true).append(true).open(path);
+    let file = file.or_else(|error| File::open(path).map_err(|_| error));
+    let file = file.with_context(failure)?;
     let mut announce = true;
     loop {
         match file.try_lock() {

@@ -10,5 +10,5 @@ mod scope;
 pub(crate) use claim::{Claimed, lock};
 pub(crate) use files::{MARKER, entries, is_declarations, is_record, open_records, parse};
 pub use files::{Measured, NAMES, RUN, SURFACES, read, write};
-pub use run_file::{Fingerprint, RunFile, Runner, Shard, ShardKind};
+pub use run_file::{Digests, Fingerprint, RunFile, Runner, Shard, ShardKind};
 pub use scope::{Features, Scope};

@@ -1,6 +1,6 @@
 //! The run file: what a run was, written when it is over.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::num::NonZeroU16;
 use std::str::FromStr;
@@ -8,10 +8,13 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utfallsrum_core::gate::TestStatus;
+use utfallsrum_core::gate::{Platform, TestStatus};
 
 use super::files::SURFACES;
 use super::scope::Scope;
+
+/// The digest of each of some files, by its path from the workspace root.
+pub type Digests = BTreeMap<String, String>;
 
 /// What a run was. A folder without this file is no run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +27,9 @@ pub struct RunFile {
     pub scope: Scope,
     /// The architecture and operating system that it ran on.
     pub host: String,
+    /// What `rustc --version` printed. It is empty for an archive, and in format 1.
+    #[serde(default)]
+    pub toolchain: String,
     /// What ran the tests.
     pub runner: Runner,
     /// The filters and target selectors. With any, the run is partial.
@@ -34,6 +40,13 @@ pub struct RunFile {
     pub fingerprint: Fingerprint,
     /// The fingerprint that the same sources have in a checkout with no lock file.
     pub fingerprint_without_lock: Option<Fingerprint>,
+    /// The start of the digest of each file in the fingerprint. It is empty in format 1.
+    #[serde(default)]
+    pub sources: Digests,
+    /// The other files that the build read, such as those of path dependencies. The digest of one
+    /// that did not exist is empty.
+    #[serde(default)]
+    pub also_read: Digests,
     /// Git's `HEAD`, in a repository that has one.
     pub commit: Option<String>,
     /// How the tests ended.
@@ -48,6 +61,13 @@ pub struct RunFile {
 }
 
 impl RunFile {
+    /// Where it ran.
+    #[must_use]
+    pub fn platform(&self) -> Platform {
+        let (host, toolchain) = (self.host.clone(), self.toolchain.clone());
+        Platform { host, toolchain }
+    }
+
     /// Whether no filter or shard left tests out.
     #[must_use]
     pub fn is_whole(&self) -> bool {

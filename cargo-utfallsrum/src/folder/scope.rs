@@ -16,6 +16,12 @@ pub struct Scope {
     pub features: Features,
     /// The triple after `--target`.
     pub target: Option<String>,
+    /// Cargo's profile, unless it is the default for tests.
+    #[serde(default)]
+    pub profile: Option<String>,
+    /// The compiler's flags and the changes to profiles that the sources do not hold.
+    #[serde(default)]
+    pub flags: Vec<String>,
 }
 
 /// The features that a run asked for.
@@ -50,6 +56,8 @@ impl Display for Scope {
             false => (self.packages.iter().map(|p| format!("--package={p}"))).collect(),
         };
         words.extend(self.configuration_words());
+        words.extend(self.profile.iter().map(|it| format!("--profile={it}")));
+        words.extend(self.flags.iter().cloned());
         f.write_str(&words.join(" "))
     }
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use utfallsrum_core::gate::{
-    Facts, Flaw, Owner, SpaceFacts, Surface, SurfaceKey, TestStatus, unite,
+    Facts, Flaw, Owner, Provenance, RunPart, SpaceFacts, Surface, SurfaceKey, TestStatus, unite,
 };
 
-use crate::folder::{self, Fingerprint, Measured, RunFile, Scope};
+use crate::folder::{self, Digests, Fingerprint, Measured, RunFile, Scope};
 use crate::merge::Merged;
 use crate::{Settings, Workspace};
 
@@ -17,10 +17,15 @@ use crate::{Settings, Workspace};
 pub struct GateRun {
     /// What the verdict takes.
     pub facts: Facts,
-    /// The packages that are judged, with the runs' features and target where all had the same.
+    /// The packages that are judged, with the runs' features, target, profile and flags where all
+    /// had the same.
     pub scope: Scope,
     /// The sources that were tested.
     pub fingerprint: Fingerprint,
+    /// The files in the fingerprint.
+    pub sources: Digests,
+    /// Where and when the tests ran.
+    pub provenance: Provenance,
     /// Git's `HEAD` at the time.
     pub commit: Option<String>,
 }
@@ -66,19 +71,56 @@ impl GateRun {
             n => Some(format!("{n} tests are ignored, and cover nothing")),
         });
 
-        let (features, target) = (&newest.scope.features, &newest.scope.target);
-        let mut scope = asked.clone();
-        if files().all(|file| file.scope.features == *features && file.scope.target == *target) {
-            (scope.features, scope.target) = (features.clone(), target.clone());
-        }
+        let scope = Scope {
+            features: shared(&merged, asked, |scope| &scope.features),
+            target: shared(&merged, asked, |scope| &scope.target),
+            profile: shared(&merged, asked, |scope| &scope.profile),
+            flags: shared(&merged, asked, |scope| &scope.flags),
+            ..asked.clone()
+        };
+        let (provenance, sources) = (provenance(&merged, &facts), newest.sources.clone());
         let (fingerprint, commit) = (newest.fingerprint.clone(), newest.commit.clone());
         facts.spaces = owned(merged.spaces, &facts.surfaces, workspace, settings);
         Ok(Self {
             facts,
             scope,
             fingerprint,
+            sources,
+            provenance,
             commit,
         })
+    }
+}
+
+/// The part of the scope that all the runs have in common, or else the one that was asked for.
+fn shared<T: Clone + PartialEq>(merged: &Merged, asked: &Scope, part: fn(&Scope) -> &T) -> T {
+    let mut parts = Vec::from_iter(merged.runs.iter().map(|(_, file)| part(&file.scope)));
+    parts.dedup();
+    match parts[..] {
+        [only] => only.clone(),
+        _ => part(asked).clone(),
+    }
+}
+
+fn provenance(merged: &Merged, facts: &Facts) -> Provenance {
+    // The merged spaces do not say in which folder a class failed.
+    let has_hidden_failure = merged.status() == TestStatus::Passed && merged.failure().is_some();
+    let files = || merged.runs.iter().map(|(_, file)| file);
+    let part = |file: &RunFile| RunPart {
+        platform: file.platform(),
+        tests: match file.shard {
+            Some(shard) => format!("{} --partition={shard}", file.scope),
+            None => file.scope.to_string(),
+        },
+        started_micros: file.started.as_microsecond(),
+        failed: has_hidden_failure || file.status != TestStatus::Passed,
+    };
+    Provenance {
+        parts: files().map(part).collect(),
+        started_after: None,
+        partial: merged.is_partial(),
+        damaged: (facts.flaws.iter()).any(|flaw| matches!(flaw, Flaw::Damaged(_))),
+        also_read: files().flat_map(|file| file.also_read.clone()).collect(),
     }
 }
 

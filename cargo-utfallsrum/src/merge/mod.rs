@@ -63,6 +63,13 @@ impl Merged {
         statuses.fold(TestStatus::Passed, Ord::max)
     }
 
+    /// What failed, as a phrase: the build, a test, or a class whose failure a test hid.
+    #[must_use]
+    pub fn failure(&self) -> Option<&'static str> {
+        let has_failed_class = self.spaces.iter().any(|space| space.report.has_failure());
+        (self.status().failure()).or(has_failed_class.then_some("a class failed"))
+    }
+
     /// Whether a run was filtered, or shards are missing.
     #[must_use]
     pub fn is_partial(&self) -> bool {

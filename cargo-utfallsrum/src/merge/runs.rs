@@ -41,7 +41,16 @@ pub(super) fn load(folders: &[PathBuf], problems: &mut Vec<Problem>) -> Result<V
         let causes: Vec<String> = problems.iter().map(Problem::to_string).collect();
         bail!("{}", causes.join("\n"));
     };
+    let mut also_read = BTreeMap::new();
     for (path, file) in &runs {
+        for (name, digest) in &file.also_read {
+            let (other, theirs) = *also_read.entry(name).or_insert((path, digest));
+            let (other, path) = (other.display(), path.display());
+            ensure!(
+                theirs == digest,
+                "{other} and {path} are of different sources: {name} differs"
+            );
+        }
         ensure!(
             file.fingerprint == first.fingerprint,
             "these runs are of different sources, and cannot be merged:\n  {}\n  {}",

@@ -3,19 +3,22 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use utfallsrum_core::record::Record;
 
-use crate::fingerprint::LOCK_FILE;
 use crate::{Workspace, folder};
 
 /// Removes the files of each binary that declares a space in a package that is neither a member
 /// nor a dependency, and of each process that has a fact about such a space.
-pub(crate) fn remove_strangers(records: &Path, workspace: &Workspace) -> Result<()> {
-    let packages = known_packages(workspace);
+pub(crate) fn remove_strangers(
+    records: &Path,
+    workspace: &Workspace,
+    lock_files: &[PathBuf],
+) -> Result<()> {
+    let packages = known_packages(workspace, lock_files);
     let (binaries, processes): (Vec<_>, Vec<_>) = (folder::entries(records)?.into_iter())
         .filter(|name| folder::is_record(name))
         .partition(|name| folder::is_declarations(name));
@@ -51,8 +54,12 @@ fn remove_if_any(path: &Path, mut is_strange: impl FnMut(Record) -> bool) -> Res
 }
 
 /// The members, and what the lock file names. The checkout beside an archive may have none.
-fn known_packages(workspace: &Workspace) -> HashSet<String> {
-    let text = fs::read_to_string(workspace.root().join(LOCK_FILE)).unwrap_or_default();
+fn known_packages(workspace: &Workspace, lock_files: &[PathBuf]) -> HashSet<String> {
+    let text = lock_files
+        .iter()
+        .flat_map(fs::read_to_string)
+        .next()
+        .unwrap_or_default();
     let lock: Value = toml_edit::de::from_str(&text).unwrap_or_default();
     let locked = lock["package"].as_array().into_iter().flatten();
     let mut names = HashSet::from_iter(locked.filter_map(|it| it["name"].as_str().map(From::from)));

@@ -1,11 +1,11 @@
 //! The stand-in for `Warehouse` in a build without the feature `warehouse`.
 
 use anyhow::{Result, ensure};
-use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
+use utfallsrum_core::gate::{Facts, GateReport, StoredRun, SurfaceKey};
 use utfallsrum_core::history::History;
 
-use super::{LEFT_OUT, WarehouseArgs};
-use crate::folder::{Fingerprint, Scope};
+use super::{LEFT_OUT, Tested, WarehouseArgs};
+use crate::folder::{Digests, Fingerprint, Scope};
 use crate::gate::GateRun;
 use crate::{Console, Workspace};
 
@@ -33,7 +33,27 @@ impl Warehouse {
     }
 
     /// Cannot be called.
-    pub fn newest(&self, _: &Scope, _: &Fingerprint) -> Result<Option<Facts>> {
+    pub fn location(&self) -> String {
+        match *self {}
+    }
+
+    /// Cannot be called.
+    pub fn sequence(&self) -> Result<i64> {
+        match *self {}
+    }
+
+    /// Cannot be called.
+    pub fn latest(&self) -> Result<Vec<Tested>> {
+        match *self {}
+    }
+
+    /// Cannot be called.
+    pub fn standing(
+        &self,
+        _: &Scope,
+        _: &Fingerprint,
+        _: impl FnMut(&Digests) -> bool,
+    ) -> Result<Vec<(StoredRun, Facts)>> {
         match *self {}
     }
 

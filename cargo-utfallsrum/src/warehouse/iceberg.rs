@@ -3,17 +3,19 @@
 use std::env;
 
 use anyhow::{Context, Result, anyhow};
-use jiff::Timestamp;
-use utfallsrum_core::gate::{Facts, GateReport, SurfaceKey};
+use utfallsrum_core::gate::{Facts, GateReport, Provenance, StoredRun, SurfaceKey};
 use utfallsrum_core::history::History;
 use utfallsrum_warehouse::{Location, Origin};
 
-use super::WarehouseArgs;
-use crate::folder::{Fingerprint, Scope};
+use super::{Tested, WarehouseArgs};
+use crate::folder::{Digests, Fingerprint, Scope};
 use crate::gate::GateRun;
 use crate::{Console, Workspace};
 
 const DEFAULT_FOLDER: &str = ".utfallsrum/warehouse";
+
+/// How many runs are searched for the one that is nearest to a checkout.
+const LATEST: usize = 20;
 
 /// The stored runs of one workspace.
 pub struct Warehouse {
@@ -37,8 +39,10 @@ impl Warehouse {
                 Location::parse(setting, workspace.root()).context("`warehouse` in Cargo.toml")?
             }
         };
+        let (warner, place) = (console.clone(), location.to_string());
+        let warn = move |damage: &str| warner.warn(format!("in {place}, {damage}"));
         Ok(Some(Self {
-            tables: utfallsrum_warehouse::Warehouse::at(location),
+            tables: utfallsrum_warehouse::Warehouse::at(location, warn),
             workspace: settings.name.clone(),
             console: console.clone(),
         }))
@@ -48,6 +52,8 @@ impl Warehouse {
     pub fn store(&self, run: &GateRun, report: &GateReport) -> Result<()> {
         let origin = Origin {
             commit: run.commit.clone(),
+            provenance: run.provenance.clone(),
+            files: run.sources.clone(),
             ..origin(&run.scope, &run.fingerprint)
         };
         let message = format!("the run in {}", self.tables.location());
@@ -56,15 +62,37 @@ impl Warehouse {
         stored.map_err(|error| anyhow!("{error}\n--no-store gates without storing"))
     }
 
-    /// The facts of the newest run of this scope and these sources.
-    pub fn newest(&self, scope: &Scope, fingerprint: &Fingerprint) -> Result<Option<Facts>> {
-        let facts = (self.tables).newest(&self.workspace, &origin(scope, fingerprint))?;
-        if let Some(facts) = &facts {
-            let time = Timestamp::from_microsecond(facts.ts_micros)?;
-            let message = format!("the run of {time:.0} in {}", self.tables.location());
-            self.console.status("Found", message);
-        }
-        Ok(facts)
+    /// Where it is.
+    pub fn location(&self) -> String {
+        self.tables.location().to_string()
+    }
+
+    /// The sequence number of the last stored run.
+    pub fn sequence(&self) -> Result<i64> {
+        Ok(self.tables.sequence()?)
+    }
+
+    /// The runs of this scope and these sources that no later run has replaced, oldest first.
+    /// `is_unchanged` is asked about the other files that each run's build read.
+    pub fn standing(
+        &self,
+        scope: &Scope,
+        fingerprint: &Fingerprint,
+        mut is_unchanged: impl FnMut(&Digests) -> bool,
+    ) -> Result<Vec<(StoredRun, Facts)>> {
+        let applies = |run: &Provenance| is_unchanged(&run.also_read);
+        Ok((self.tables).standing(&self.workspace, &origin(scope, fingerprint), applies)?)
+    }
+
+    /// What the latest runs tested, newest first.
+    pub fn latest(&self) -> Result<Vec<Tested>> {
+        let origins = self.tables.origins(&self.workspace, LATEST)?.into_iter();
+        let tested = |origin: Origin| Tested {
+            scope: origin.scope,
+            sources: origin.files,
+            also_read: origin.provenance.also_read,
+        };
+        Ok(origins.map(tested).collect())
     }
 
     /// The last `count` runs, and how the surface `key` stood in each.
@@ -77,6 +105,6 @@ fn origin(scope: &Scope, fingerprint: &Fingerprint) -> Origin {
     Origin {
         scope: scope.to_string(),
         fingerprint: fingerprint.to_string(),
-        commit: None,
+        ..Origin::default()
     }
 }

@@ -6,10 +6,22 @@ mod backend;
 
 use clap::Args;
 
+use crate::folder::Digests;
 pub use backend::Warehouse;
 
 /// Why there is no [`Warehouse`].
 pub const LEFT_OUT: &str = "this cargo-utfallsrum was built without the feature `warehouse`";
+
+/// What an earlier run tested.
+#[derive(Clone, Debug)]
+pub struct Tested {
+    /// Its scope, as text.
+    pub scope: String,
+    /// The files in its fingerprint.
+    pub sources: Digests,
+    /// The other files that its build read.
+    pub also_read: Digests,
+}
 
 /// Chooses the warehouse.
 #[derive(Clone, Debug, Default, Args)]

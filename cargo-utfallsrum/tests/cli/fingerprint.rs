@@ -40,8 +40,9 @@ fn of(project: &Project) -> Fingerprint {
 #[case("tests/data.txt", true)]
 #[case("excuses.toml", false)]
 #[case("records/run.json", false)]
-#[case("untracked.txt", false)]
+#[case("untracked.txt", true)]
 #[case("scratch/ignored.rs", false)]
+#[case(".cargo/config.toml", true)]
 #[ignore = "needs git"]
 fn in_a_repository(#[case] path: &str, #[case] is_covered: bool) {
     let project = project();

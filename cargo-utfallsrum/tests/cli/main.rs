@@ -15,6 +15,7 @@ mod nextest;
 mod reach;
 mod recorded;
 mod scan;
+mod sources;
 mod spaces;
 pub mod support;
 mod tutorial;

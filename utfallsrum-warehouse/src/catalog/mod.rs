@@ -1,5 +1,8 @@
 //! Opens the catalog that a [`Location`] names.
 
+mod clock;
+mod damage;
+mod database;
 mod files;
 mod folder;
 mod relocate;
@@ -12,20 +15,25 @@ use std::fs::File;
 use iceberg::table::Table;
 use iceberg::{Catalog, Result};
 
+use self::damage::Survey;
 use crate::Location;
 use crate::table::{self, NAME, namespace};
+
+/// Tells the user of damage that was worked around.
+pub(crate) type Warn = dyn Fn(&str) + Send + Sync;
 
 /// An open catalog. An embedded one stays locked until this is dropped.
 pub(crate) struct Connection {
     pub catalog: Box<dyn Catalog>,
-    _lock: Option<File>,
+    /// For a folder: what was found in it, and its lock.
+    embedded: Option<(Survey, Option<File>)>,
 }
 
 impl Connection {
     /// Opens the catalog, and creates it and the namespace if need be.
-    pub async fn for_writing(location: &Location) -> Result<Self> {
+    pub async fn for_writing(location: &Location, warn: &Warn) -> Result<Self> {
         let connection = match location {
-            Location::Folder(folder) => folder::open_for_writing(folder).await?,
+            Location::Folder(folder) => folder::open_for_writing(folder, warn).await?,
             Location::Rest(url) => rest::open(url).await?,
         };
         let catalog = &connection.catalog;
@@ -42,10 +50,18 @@ impl Connection {
     }
 
     /// Opens the catalog if there is one, and changes nothing.
-    pub async fn for_reading(location: &Location) -> Result<Option<Self>> {
+    pub async fn for_reading(location: &Location, warn: &Warn) -> Result<Option<Self>> {
         match location {
-            Location::Folder(folder) => folder::open_for_reading(folder).await,
+            Location::Folder(folder) => folder::open_for_reading(folder, warn).await,
             Location::Rest(url) => rest::open(url).await.map(Some),
+        }
+    }
+
+    /// Names the file and the remedy, if `result` is an error that a damaged file caused.
+    pub async fn explain<T>(&self, result: Result<T>) -> Result<T> {
+        match &self.embedded {
+            Some((survey, _)) => survey.explain(result).await,
+            None => result,
         }
     }
 

@@ -4,23 +4,22 @@
 //! metadata is written beside the old and the catalog is switched to it in one step, so a kill
 //! leaves the table as it was. Data files stay as they are.
 
+use iceberg::Result;
 use iceberg::spec::{
     DataFile, DataFileBuilder, FormatVersion, MAIN_BRANCH, ManifestContentType, ManifestFile,
     ManifestListWriter, ManifestWriterBuilder, SnapshotRef, TableMetadata,
 };
 use iceberg::table::Table;
-use iceberg::{MetadataLocation, Result};
 use serde_json::json;
-use sqlx::{AnyConnection, Connection};
 use uuid::Uuid;
 
-use super::NAME;
+use super::database;
 use super::files::below_warehouse;
 use crate::error::{Context, failure};
 use crate::table::{delete_all, manifests};
 
 /// Makes `table` name its files under the URI `warehouse`, unless it does already.
-pub(super) async fn if_moved(table: &Table, warehouse: String, database_url: &str) -> Result<()> {
+pub(super) async fn if_moved(table: &Table, warehouse: String, root: &str) -> Result<()> {
     let relocation = Relocation { table, warehouse };
     let location = table.metadata().location();
     if relocation.uri(location) == location {
@@ -29,40 +28,15 @@ pub(super) async fn if_moved(table: &Table, warehouse: String, database_url: &st
 
     let old_manifests = manifests(table).await?;
     let metadata = relocation.metadata(&old_manifests).await?;
-    let old_file = table.metadata_location_result()?;
-    let new_file = old_file
-        .parse::<MetadataLocation>()?
-        .with_next_version()
-        .try_with_new_metadata(&metadata)?;
-    metadata.write_to(table.file_io(), &new_file).await?;
-    switch_catalog(database_url, table.identifier().name(), &new_file)
-        .await
-        .context("cannot record the folder's new place")?;
+    database::replace_metadata(root, table, &metadata).await?;
 
     let old = table.metadata();
     let obsolete = (old_manifests.iter().map(|file| &*file.manifest_path))
         .chain(old.snapshots().map(|snapshot| snapshot.manifest_list()))
         .chain(old.metadata_log().iter().map(|log| &*log.metadata_file))
-        .chain([old_file]);
+        .chain(table.metadata_location());
     delete_all(table, obsolete).await;
     Ok(())
-}
-
-/// Points the catalog at new metadata in one step. The `Catalog` trait would need two, dropping the
-/// table and registering it again, and a kill between them would lose the table.
-async fn switch_catalog(url: &str, table: &str, file: &MetadataLocation) -> sqlx::Result<()> {
-    let mut database = AnyConnection::connect(url).await?;
-    sqlx::query(
-        "UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = NULL
-         WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
-    )
-    .bind(file.to_string())
-    .bind(NAME)
-    .bind(NAME)
-    .bind(table)
-    .execute(&mut database)
-    .await?;
-    database.close().await
 }
 
 struct Relocation<'a> {

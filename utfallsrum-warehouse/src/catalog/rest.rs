@@ -44,6 +44,6 @@ pub(super) async fn open(url: &RestUrl) -> Result<Connection> {
         .await?;
     Ok(Connection {
         catalog: Box::new(catalog),
-        _lock: None,
+        embedded: None,
     })
 }

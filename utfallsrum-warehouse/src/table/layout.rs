@@ -13,7 +13,7 @@ pub(crate) const NAME: &str = "utfallsrum";
 pub(super) const TIME: &str = "ts_micros";
 
 /// The column of `runs` that holds the digest of the sources.
-pub(super) const FINGERPRINT: &str = "fingerprint";
+const FINGERPRINT: &str = "fingerprint";
 
 /// The table property that says whether files that a commit makes obsolete are deleted.
 pub(super) const DELETE_AFTER_COMMIT: &str = "write.metadata.delete-after-commit.enabled";
@@ -86,6 +86,9 @@ pub(crate) const RUNS: Layout = Layout {
         required("gap", Long),
         required("facts_format", Long),
         required("facts", Text),
+        optional("sequence", Long),
+        optional("provenance", Text),
+        optional("files", Text),
     ],
     partitions: &[TIME, FINGERPRINT],
 };

@@ -11,7 +11,7 @@ use iceberg::{Catalog, ErrorKind, Result, TableIdent};
 use serde::de::DeserializeOwned;
 
 use super::arrow::from_batch;
-use super::layout::{FINGERPRINT, TIME, namespace};
+use super::layout::{TIME, namespace};
 
 /// The table called `name`, if it exists.
 pub(crate) async fn load(catalog: &dyn Catalog, name: &str) -> Result<Option<Table>> {
@@ -55,16 +55,14 @@ pub(crate) async fn scan<Row: DeserializeOwned>(
     Ok(rows)
 }
 
-/// Like [`scan`], but it may stop once it has the newest `count` rows. If `filter` asks for one
-/// fingerprint, passing it as `fingerprint` skips the runs of other sources.
+/// Like [`scan`], but it may stop once it has the newest `count` rows.
 pub(crate) async fn newest<Row: DeserializeOwned>(
     table: &Table,
     columns: &[&str],
     filter: Predicate,
-    fingerprint: Option<&str>,
     count: usize,
 ) -> Result<Vec<Row>> {
-    let times = append_times(table, fingerprint).await?;
+    let times = append_times(table).await?;
     let mut rows = Vec::new();
     let mut unread = filter;
     let mut depth = count.max(1);
@@ -91,20 +89,14 @@ pub(crate) async fn manifests(table: &Table) -> Result<Vec<ManifestFile>> {
     Ok(list.consume_entries().into_iter().collect())
 }
 
-/// The latest time in each manifest that is partitioned by time and by this fingerprint, if one is
-/// given, newest first.
-async fn append_times(table: &Table, fingerprint: Option<&str>) -> Result<Vec<i64>> {
+/// The latest time in each manifest that is partitioned by time, newest first.
+async fn append_times(table: &Table) -> Result<Vec<i64>> {
     let time = |manifest: &ManifestFile| {
         let spec = (table.metadata()).partition_spec_by_id(manifest.partition_spec_id)?;
-        let greatest = |column| {
-            let position = (spec.fields().iter()).position(|field| field.name == column)?;
-            let summary = manifest.partitions.as_ref()?.get(position)?;
-            Some(summary.upper_bound.as_ref()?.as_slice())
-        };
-        if fingerprint.is_some_and(|wanted| greatest(FINGERPRINT) != Some(wanted.as_bytes())) {
-            return None;
-        }
-        Some(i64::from_le_bytes(greatest(TIME)?.try_into().ok()?))
+        let position = (spec.fields().iter()).position(|field| field.name == TIME)?;
+        let summary = manifest.partitions.as_ref()?.get(position)?;
+        let greatest = summary.upper_bound.as_ref()?.as_slice();
+        Some(i64::from_le_bytes(greatest.try_into().ok()?))
     };
     let mut times: Vec<i64> = manifests(table).await?.iter().filter_map(time).collect();
     times.sort_unstable_by(|a, b| b.cmp(a));

@@ -75,12 +75,12 @@ async fn add_missing_columns(
         update = update.add_column(AddColumn::optional(column.name, column.kind.to_type(0)));
     }
     let transaction = update.apply(transaction)?;
-    match transaction.commit(catalog).await {
-        Ok(table) => Ok(table),
-        Err(error) => match load(catalog, layout.name).await? {
-            Some(table) if missing_columns(layout, &table)?.is_empty() => Ok(table),
-            _ => Err(error),
-        },
+    let committed = transaction.commit(catalog).await;
+    // Another machine may have been first. And only a table that is loaded has the endpoint and
+    // the keys that a REST catalog gives out for it: the one that a commit returns has not.
+    match load(catalog, layout.name).await? {
+        Some(table) if missing_columns(layout, &table)?.is_empty() => Ok(table),
+        _ => committed,
     }
 }
 
@@ -153,7 +153,8 @@ async fn delete_expired(before: &Table, after: &Table) {
     let properties = after.metadata().properties();
     if (properties.get(DELETE_AFTER_COMMIT)).is_some_and(|setting| setting == "true") {
         let (old, kept) = (listings(before), listings(after));
-        delete_all(after, old.difference(&kept).copied()).await;
+        // Only `before` was loaded, and so has a REST catalog's endpoint and keys for the table.
+        delete_all(before, old.difference(&kept).copied()).await;
     }
 }
 

@@ -8,14 +8,14 @@ use tempfile::tempdir;
 use utfallsrum_warehouse::{BadLocation, Location};
 
 use crate::engine::Engine;
-use crate::sample::{facts, files, judged, origin, warehouse};
-use crate::{copy_folder, run_ids, store};
+use crate::sample::{facts, files, origin, warehouse};
+use crate::{copy_folder, newest, run_ids, store};
 
 #[test]
 fn reading_creates_nothing() {
     let folder = tempdir().unwrap();
     let warehouse = warehouse(&folder.path().join("none"));
-    assert_eq!(warehouse.newest("shop", &origin("a")).unwrap(), None);
+    assert_eq!(newest(&warehouse, "shop", &origin("a")).unwrap(), None);
     assert!(run_ids(&warehouse).is_empty());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
@@ -46,7 +46,7 @@ fn a_moved_folder_keeps_its_history_for_every_engine() {
     assert_eq!(run_ids(&moved), ["run-1", "run-2"]);
     store(&moved, "c", &facts(3, 3, 7));
     assert_eq!(run_ids(&moved), ["run-1", "run-2", "run-3"]);
-    assert!(moved.newest("shop", &origin("a")).unwrap().is_some());
+    assert!(newest(&moved, "shop", &origin("a")).unwrap().is_some());
     assert!(!old.exists());
 
     let engine = Engine::open(&new);
@@ -77,29 +77,6 @@ fn a_gitignore_of_the_users_is_left_alone() {
     fs::write(&gitignore, "/target\n").unwrap();
     store(&warehouse(folder.path()), "a", &facts(1, 1, 7));
     assert_eq!(fs::read_to_string(gitignore).unwrap(), "/target\n");
-}
-
-#[rstest]
-#[case::catalog("catalog.db", "not a database")]
-#[case::metadata(".metadata.json", "cannot")]
-#[case::manifests(".avro", "cannot")]
-#[case::data(".parquet", "cannot")]
-fn a_damaged_file_is_an_error_and_is_kept(#[case] ending: &str, #[case] cause: &str) {
-    let folder = tempdir().unwrap();
-    let warehouse = warehouse(folder.path());
-    store(&warehouse, "a", &facts(1, 1, 7));
-    let mut damaged = files(folder.path());
-    damaged.retain(|(file, _)| file.ends_with(ending));
-    for (file, size) in &damaged {
-        fs::write(file, "?".repeat(*size as usize)).unwrap();
-    }
-
-    let error = warehouse.newest("shop", &origin("a")).unwrap_err();
-    assert!(error.to_string().contains(cause), "{error}");
-    let next = facts(2, 1, 7);
-    let _ = warehouse.store(&origin("b"), &next, &judged(&next));
-    let now = files(folder.path());
-    assert!(damaged.iter().all(|file| now.contains(file)));
 }
 
 #[rstest]

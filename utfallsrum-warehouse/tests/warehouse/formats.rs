@@ -15,7 +15,7 @@ use utfallsrum_core::report::{ClassStatus, Disagreement, NumberLine, Range};
 
 use crate::engine::Engine;
 use crate::sample::{facts, judged, origin, warehouse};
-use crate::{copy_folder, run_ids, store};
+use crate::{copy_folder, newest, run_ids, store};
 
 const NINE_COLUMNS: [&str; 9] = [
     "run_id",
@@ -157,7 +157,7 @@ fn a_warehouse_of_the_first_release_is_read_and_continued() {
     let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
     copy_folder(&released, folder.path());
     let warehouse = warehouse(folder.path());
-    let stored = || warehouse.newest("shop", &origin("a")).unwrap();
+    let stored = || newest(&warehouse, "shop", &origin("a")).unwrap();
 
     assert_eq!(stored(), Some(released_facts()));
     store(&warehouse, "b", &facts(2, 1, 7));

@@ -1,6 +1,7 @@
 //! The warehouse through its public interface. The subcommand's tests add other processes, other
 //! engines and a REST catalog.
 
+mod damage;
 mod engine;
 mod folders;
 mod formats;
@@ -11,11 +12,18 @@ use std::fs;
 use std::path::Path;
 
 use utfallsrum_core::gate::Facts;
-use utfallsrum_warehouse::Warehouse;
+use utfallsrum_warehouse::{Error, Origin, Warehouse};
 
 fn store(warehouse: &Warehouse, fingerprint: &str, facts: &Facts) {
     let (origin, report) = (sample::origin(fingerprint), sample::judged(facts));
     warehouse.store(&origin, facts, &report).unwrap();
+}
+
+/// The facts of the only run that stands.
+fn newest(warehouse: &Warehouse, name: &str, origin: &Origin) -> Result<Option<Facts>, Error> {
+    let mut standing = warehouse.standing(name, origin, |_| true)?;
+    assert!(standing.len() <= 1, "{standing:?}");
+    Ok(standing.pop().map(|(_, facts)| facts))
 }
 
 fn run_ids(warehouse: &Warehouse) -> Vec<String> {

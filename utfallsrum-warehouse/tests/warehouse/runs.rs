@@ -7,7 +7,7 @@ use utfallsrum_warehouse::Origin;
 
 use crate::engine::Engine;
 use crate::sample::{SECRET, facts, files, judged, origin, warehouse};
-use crate::{run_ids, store};
+use crate::{newest, run_ids, store};
 
 #[test]
 fn facts_come_back_exactly_but_for_their_values() {
@@ -18,7 +18,7 @@ fn facts_come_back_exactly_but_for_their_values() {
     facts.surfaces[3].reach = Reach::NotBuilt("windows".into());
     store(&warehouse, "a", &facts);
 
-    let stored = warehouse.newest("shop", &origin("a")).unwrap().unwrap();
+    let stored = newest(&warehouse, "shop", &origin("a")).unwrap().unwrap();
     assert_eq!(judged(&stored), judged(&facts));
     assert_eq!(stored, facts.without_values());
 
@@ -57,7 +57,7 @@ fn the_newest_run_of_the_same_workspace_scope_and_sources_is_found() {
     let narrow = facts(11, 1, 7);
     (warehouse.store(&other_scope, &narrow, &judged(&narrow))).unwrap();
 
-    let found = |workspace, origin| Some(warehouse.newest(workspace, &origin).unwrap()?.run_id);
+    let found = |workspace, origin| Some(newest(&warehouse, workspace, &origin).unwrap()?.run_id);
     assert_eq!(found("shop", origin("a")).as_deref(), Some("run-5"));
     assert_eq!(found("shop", origin("b")).as_deref(), Some("run-9"));
     assert_eq!(found("depot", origin("a")).as_deref(), Some("run-10"));
@@ -112,7 +112,7 @@ fn a_run_without_its_last_row_does_not_exist() {
     store(&warehouse, "c", &facts(3, 1, 0));
 
     assert_eq!(Engine::open(folder.path()).count("surface_coverage"), 3);
-    assert_eq!(warehouse.newest("shop", &origin("b")).unwrap(), None);
+    assert_eq!(newest(&warehouse, "shop", &origin("b")).unwrap(), None);
     let key = SurfaceKey::function("shop::f0");
     let history = warehouse.history("shop", Some(&key), 10).unwrap();
     let points = history.surface.unwrap().points.into_iter();

@@ -14,7 +14,10 @@ use utfallsrum_warehouse::{Origin, Warehouse};
 pub const SECRET: &str = "hunter2";
 
 pub fn warehouse(folder: &Path) -> Warehouse {
-    Warehouse::at(utfallsrum_warehouse::Location::Folder(folder.to_owned()))
+    Warehouse::at(
+        utfallsrum_warehouse::Location::Folder(folder.to_owned()),
+        |_| {},
+    )
 }
 
 pub fn origin(fingerprint: &str) -> Origin {
@@ -22,6 +25,7 @@ pub fn origin(fingerprint: &str) -> Origin {
         scope: "workspace".into(),
         fingerprint: fingerprint.into(),
         commit: Some("0123abc".into()),
+        ..Origin::default()
     }
 }
 

@@ -102,7 +102,7 @@ fn no_run_takes_no_run_of_other_sources_or_another_scope() {
 }
 
 #[test]
-fn a_later_failed_or_partial_run_outranks_a_green_one() {
+fn a_later_failed_run_outranks_a_green_one_and_a_partial_run_does_not_clear_it() {
     let project = library();
     verdict(&project, &["--seed-allowlist"], 0);
     Output::of(project.command(&["gate"]).env("DEMO_FAILS", "1")).exits(3);
@@ -110,11 +110,7 @@ fn a_later_failed_or_partial_run_outranks_a_green_one() {
     assert_eq!(report["reasons"][0], "the run failed: a test failed");
 
     verdict(&project, &["--lib"], 1);
-    let report = verdict(&project, &["--no-run"], 1);
-    assert_eq!(
-        report["reasons"],
-        json!(["the run is partial: `--lib` left tests out"])
-    );
+    assert_eq!(verdict(&project, &["--no-run"], 3), report);
 }
 
 #[test]

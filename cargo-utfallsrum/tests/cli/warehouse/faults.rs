@@ -50,7 +50,9 @@ fn after_a_hundred_kills_each_run_is_whole_or_absent() {
         assert!(measured.wait().unwrap().success());
         let duration = start.elapsed();
 
-        let warehouse = Warehouse::at(Location::Folder(shop.0.path(&folder)));
+        let warehouse = Warehouse::at(Location::Folder(shop.0.path(&folder)), |warning| {
+            panic!("{warning}")
+        });
         let mut runs = Vec::new();
         for _ in 0..10 {
             let mut gate = start_storing(&folder);
@@ -97,7 +99,10 @@ fn a_full_disk_keeps_the_verdict_and_the_history() {
             gate --no-run >/dev/null
         done
         gate --no-run >/dev/null";
-    let output = with_own_mounts(&Shop::new(), script).exits(1);
+    let shop = Shop::new();
+    shop.0.write(".gitignore", "/disk\n");
+    shop.record();
+    let output = with_own_mounts(&shop, script).exits(1);
     let errors = Vec::from_iter(output.stderr.lines().filter(|it| it.starts_with("error")));
     assert!(errors.len() > 3, "{}", output.stderr);
     assert_eq!(output.stdout.matches("RED").count(), errors.len() + 1);

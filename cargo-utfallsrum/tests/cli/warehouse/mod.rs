@@ -5,6 +5,7 @@ mod faults;
 mod history;
 #[cfg(feature = "s3")]
 mod rest;
+mod standing;
 
 use std::fs;
 use std::process::Command;
@@ -125,17 +126,6 @@ fn a_newer_failed_run_outranks_a_green_one() {
     shop.run("gate green").exits(0);
     shop.run("gate failed").exits(3);
     shop.run("gate --no-run").exits(3);
-}
-
-#[test]
-fn a_later_failure_that_was_not_stored_outranks_a_stored_green() {
-    let source = "pub fn f() {}
-        #[test] fn t() { f(); assert!(!std::path::Path::new(\"broken\").exists()); }";
-    let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]);
-    project.run(&["gate"]).exits(0);
-    project.write("broken", "");
-    project.run(&["gate", "--no-store"]).exits(3);
-    project.run(&["gate", "--no-run"]).exits(3);
 }
 
 #[test]

@@ -1,0 +1,78 @@
+//! Reads the digests of files, and reads a file again only if it has been written since.
+
+use std::collections::HashMap;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+
+use crate::digest;
+
+/// A file as it was at one moment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Content {
+    pub digest: String,
+    stamp: Stamp,
+}
+
+/// What changes whenever a file is written, even with the same bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    /// Unlike the time of modification, no program can set this one.
+    #[cfg(unix)]
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    fn of(file: &Metadata) -> Self {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        Self {
+            length: file.len(),
+            modified: file.modified().ok(),
+            #[cfg(unix)]
+            changed: (file.ctime(), file.ctime_nsec()),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Contents(HashMap<PathBuf, Content>);
+
+impl Contents {
+    /// What is at `path` now, or `None` if that is neither a file nor a link.
+    pub fn read(&mut self, path: &Path) -> Result<Option<Content>> {
+        let Ok(file) = fs::metadata(path).or_else(|_| fs::symlink_metadata(path)) else {
+            return Ok(None);
+        };
+        let stamp = Stamp::of(&file);
+        if let Some(known) = self.0.get(path).filter(|known| known.stamp == stamp) {
+            return Ok(Some(known.clone()));
+        }
+        let digest = match file.is_file() {
+            true => digest::of_file(path),
+            false => fs::read_link(path).map(|it| digest::of(it.as_os_str().as_encoded_bytes())),
+        };
+        let digest = match digest {
+            Ok(digest) => digest,
+            Err(error) if !file.is_file() || error.kind() == ErrorKind::NotFound => {
+                return Ok(None);
+            }
+            // Neither can the tests read it. It may be a container's data in the checkout.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => digest::of("unreadable"),
+            Err(error) => return Err(error).context(format!("cannot read {}", path.display())),
+        };
+        let content = Content { digest, stamp };
+        self.0.insert(path.to_owned(), content.clone());
+        Ok(Some(content))
+    }
+
+    /// The digest of what is at `path` now. It is empty if nothing is.
+    pub fn digest(&mut self, path: &Path) -> Result<String> {
+        Ok(self.read(path)?.map(|it| it.digest).unwrap_or_default())
+    }
+}

@@ -1,0 +1,34 @@
+//! Undoes the work of a clock that was ahead.
+//!
+//! Iceberg refuses a commit that is dated more than a minute before the last one. One run from a
+//! machine whose clock is a day ahead would thus block every other machine for a day.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use iceberg::Result;
+use iceberg::table::Table;
+use serde_json::Value;
+
+use super::database;
+use crate::table::delete_all;
+
+/// Dates what `table`'s metadata has in the future at the present. The rows keep their times.
+pub(super) async fn rewind_if_ahead(table: &Table, root: &str) -> Result<()> {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH);
+    let now = now.unwrap_or_default().as_millis() as i64;
+    if table.metadata().last_updated_ms() <= now {
+        return Ok(());
+    }
+    let rewind = |time: &mut Value| *time = time.as_i64().map(|time| time.min(now)).into();
+    let mut metadata = serde_json::to_value(table.metadata())?;
+    rewind(&mut metadata["last-updated-ms"]);
+    for list in ["snapshots", "snapshot-log", "metadata-log"] {
+        let entries = metadata.get_mut(list).and_then(Value::as_array_mut);
+        for entry in entries.into_iter().flatten() {
+            rewind(&mut entry["timestamp-ms"]);
+        }
+    }
+    database::replace_metadata(root, table, &serde_json::from_value(metadata)?).await?;
+    delete_all(table, table.metadata_location().into_iter()).await;
+    Ok(())
+}
