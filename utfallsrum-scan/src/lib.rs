@@ -13,6 +13,7 @@
 //! No macro is expanded. What was compiled comes from the build, as a [`Configuration`].
 
 mod cfg;
+mod command_line;
 mod configuration;
 mod discover;
 mod lists;
@@ -25,10 +26,11 @@ mod tree;
 
 use lists::distinct;
 
+pub use command_line::{CommandLine, Selected};
 pub use configuration::{Configuration, ReleaseProfile};
 pub use resolve::Unresolved;
 pub use selection::{EnumSurface, Selection};
 pub use sources::Sources;
 pub use surface::{
-    Arm, FunctionSpans, Inventory, Origin, Position, Presence, Span, Surface, Witness,
+    Arm, CommandCode, FunctionSpans, Inventory, Origin, Position, Presence, Span, Surface, Witness,
 };

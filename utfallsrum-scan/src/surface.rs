@@ -6,6 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::SurfaceKey;
 
+use crate::command_line::CommandLine;
+
 /// The surface of some packages.
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
@@ -34,6 +36,8 @@ pub struct Surface {
     pub public: bool,
     /// For an entry point with a handler, the id of that function. A space on it serves the surface.
     pub handler: Option<String>,
+    /// For a function that its crate's own tests would compile too, the root file of that crate.
+    pub crate_root: Option<Arc<Path>>,
     /// What shows that it ran.
     pub witness: Witness,
 }
@@ -57,10 +61,23 @@ pub enum Presence {
 pub enum Witness {
     /// This function executed.
     Function(FunctionSpans),
-    /// Any of these arms executed. There is at least one, and each serves this surface alone.
-    Arms(Vec<Arm>),
+    /// The code of a clap command executed.
+    Command(CommandCode),
     /// A hit on the surface passed. Nothing can be measured.
     Hit,
+}
+
+/// The code that runs a command. A command may have no arm of either kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandCode {
+    /// The arms that only this command leads to.
+    pub own: Vec<Arm>,
+    /// The arms that other commands, or other values, may lead to as well.
+    pub shared: Vec<Arm>,
+    /// For a program that has no subcommands, its `main` and the `cfg` twins of that.
+    pub mains: Vec<FunctionSpans>,
+    /// The arguments that select it.
+    pub line: CommandLine,
 }
 
 /// Where a function stands.
@@ -80,6 +97,8 @@ pub struct FunctionSpans {
     pub is_main: bool,
     /// How it reaches the compiler.
     pub origin: Origin,
+    /// An attribute on it or on its `impl` that may leave it without a coverage counter.
+    pub attribute: Option<String>,
 }
 
 /// How the text of a function reaches the compiler.
@@ -102,9 +121,15 @@ pub struct Arm {
     pub whole: Span,
     /// The expression that runs when the arm is taken.
     pub body: Span,
+    /// The variables of its pattern, if it has no guard. They are assigned only if it is taken.
+    pub bindings: Vec<Span>,
+}
 
-    /// Whether nothing can exit or panic between the start of the function and the choice of arm.
-    pub is_direct: bool,
+impl Arm {
+    /// The code that runs only when the arm is taken.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.bindings.iter().copied().chain([self.body])
+    }
 }
 
 /// A stretch of a file.

@@ -1,4 +1,4 @@
-//! What the count of a region proves.
+//! Works out how often each region ran.
 //!
 //! The compiler gives few regions a counter. The others' counts are derived, as if every call
 //! returned: the last arm of a `match` ran as often as the function, less the other arms. A call
@@ -8,67 +8,43 @@ use std::collections::HashMap;
 
 use llvm_profparser::{Counter, CounterType, ExprKind, Expression};
 use serde::{Deserialize, Serialize};
-use utfallsrum_scan::{Position, Span};
+use utfallsrum_scan::Position;
 
 use super::map::MappedFunction;
-use super::profile::{Sample, Unfinished};
+use super::profile::Sample;
 
 /// A stretch of code without branches, in a function that ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Region {
     pub(super) start: Position,
-    /// If the region has a real counter that is above zero: where the first region that shares
-    /// the counter starts. That one ran. The call may have ended before it reached a later one.
-    pub(super) counted_at: Option<Position>,
-    pub(super) count: Count,
+    /// Where the first region with the same counter starts. A real counter counts there, and a call
+    /// may end before it reaches the later regions.
+    pub(super) first: Position,
+    /// Whether its count is worked out from other counters.
+    pub(super) is_derived: bool,
+    /// In all programs together.
+    pub(super) count: u64,
 }
 
-/// A count, compared with the number of calls that never returned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Count {
-    Zero,
-    /// Above zero, but unfinished calls may account for all of it.
-    Positive,
-    /// Above the number of unfinished calls of `main`, so the region ran if it is in `main`.
-    ProvenInMain,
-    /// Above the number of unfinished calls of any function, so the region ran.
-    Proven,
-}
-
-impl Count {
-    fn new(count: i128, unfinished: Unfinished) -> Self {
-        let exceeds = |bound: Option<u64>| bound.is_some_and(|bound| count > i128::from(bound));
-        match count {
-            ..=0 => Self::Zero,
-            _ if exceeds(unfinished.of_any) => Self::Proven,
-            _ if exceeds(unfinished.of_main) => Self::ProvenInMain,
-            _ => Self::Positive,
-        }
-    }
-}
-
-/// Evaluates a function's regions, in time linear in its size. Each region gets the best count
-/// that any sample gives it.
+/// Evaluates a function's regions, in time linear in its size.
 pub(super) fn regions(function: &MappedFunction, samples: &[Sample]) -> Vec<Region> {
-    let (regions, expressions) = (&function.regions, &function.expressions);
     let mut first_uses = HashMap::new();
-    for &(Span { start, .. }, counter) in regions.iter().filter(|(_, c)| c.is_instrumentation()) {
-        let first = first_uses.entry(counter).or_insert(start);
-        *first = start.min(*first);
+    for &(span, counter) in &function.regions {
+        let first = first_uses.entry(counter).or_insert(span.start);
+        *first = span.start.min(*first);
     }
-    let values: Vec<_> = (samples.iter().map(|s| Values::new(&s.counts, expressions))).collect();
-    let evaluate = |&(Span { start, .. }, counter): &(Span, Counter)| {
-        let counts = (values.iter().zip(samples))
-            .map(|(values, sample)| Count::new(values.of(counter).unwrap_or(0), sample.unfinished));
-        let count = counts.max().unwrap_or(Count::Zero);
-        let first_use = first_uses.get(&counter).copied();
+    let values = |sample| Values::new(sample, &function.expressions);
+    let values: Vec<_> = samples.iter().map(|it| values(&it.counts)).collect();
+    let regions = function.regions.iter().map(|&(span, counter)| {
+        let counts = values.iter().filter_map(|values| values.of(counter));
         Region {
-            start,
-            counted_at: first_use.filter(|_| count > Count::Zero),
-            count,
+            start: span.start,
+            first: first_uses[&counter],
+            is_derived: !counter.is_instrumentation(),
+            count: (counts.filter_map(|count| count.try_into().ok())).fold(0, u64::saturating_add),
         }
-    };
-    regions.iter().map(evaluate).collect()
+    });
+    regions.collect()
 }
 
 /// The values of a function's counters and expressions.
@@ -80,15 +56,24 @@ pub(super) struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// One pass is enough, since the compiler lists an expression after its operands.
+    /// An expression may refer to a later one, so each is evaluated after its operands, depth first.
     pub(super) fn new(counts: &'a [u64], expressions: &[Expression]) -> Self {
         let mut values = Self {
             counts,
-            operands: Vec::with_capacity(expressions.len()),
+            operands: vec![None; expressions.len()],
         };
-        for expression in expressions {
-            let operands = values.of(expression.lhs).zip(values.of(expression.rhs));
-            values.operands.push(operands);
+        let mut is_opened = vec![false; expressions.len()];
+        let mut stack: Vec<usize> = (0..expressions.len()).collect();
+        while let Some(&index) = stack.last() {
+            let Expression { lhs, rhs, .. } = expressions[index];
+            if std::mem::replace(&mut is_opened[index], true) {
+                values.operands[index] = values.of(lhs).zip(values.of(rhs));
+                stack.pop();
+            } else {
+                let inner = [lhs, rhs].into_iter().filter(Counter::is_expression);
+                let inner = inner.filter_map(|operand| usize::try_from(operand.id).ok());
+                stack.extend(inner.filter(|&it| is_opened.get(it) == Some(&false)));
+            }
         }
         values
     }

@@ -1,16 +1,25 @@
-//! Reads the results that [our doctest runner](super::stand_in) wrote for each doctest.
+//! The results that [our doctest runner](mod@super::stand_in) writes for each doctest, whose program
+//! rustdoc deletes at once.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
 
-use super::files::SourceFiles;
+use super::marks::Marks;
 use super::setup::Setup;
 use super::trace::Trace;
 
 pub(super) const FOLDER_PREFIX: &str = "doctest-";
-pub(super) const TRACES: &str = "traces.json";
+pub(super) const DIGEST: &str = "digest.json";
+
+/// What one doctest ran.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Digest {
+    pub(super) traces: Vec<Trace>,
+    pub(super) marks: Marks,
+}
 
 /// The folder of each doctest that ran. It holds the profiles of what the doctest started.
 pub(super) fn folders(setup: &Setup) -> Result<Vec<PathBuf>> {
@@ -24,15 +33,9 @@ pub(super) fn folders(setup: &Setup) -> Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-/// The functions that the doctest of a folder ran. A doctest's own map cannot show how paths were
-/// remapped, so `files` should have seen the other programs'.
-pub(super) fn traces(folder: &Path, files: &mut SourceFiles) -> Result<Vec<Trace>> {
-    let path = folder.join(TRACES);
+pub(super) fn read(folder: &Path) -> Result<Digest> {
+    let path = folder.join(DIGEST);
     let read = || -> Result<Result<_, String>> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
     let digested = read().with_context(|| format!("cannot read {}", path.display()))?;
-    let mut traces: Vec<Trace> = digested.map_err(|error| anyhow!(error))?;
-    for trace in &mut traces {
-        trace.file = files.find(trace.file.to_path_buf());
-    }
-    Ok(traces)
+    digested.map_err(|error| anyhow!(error))
 }

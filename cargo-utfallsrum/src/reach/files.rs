@@ -1,48 +1,52 @@
 //! Finds the source file behind each path that the compiler wrote into a program.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A cache, so that each path is looked up on disk once.
-pub(super) struct SourceFiles<'a> {
-    root: &'a Path,
-    /// What `--remap-path-prefix` has made of the root, in which cargo starts the compiler.
-    aliases: BTreeSet<PathBuf>,
+pub(super) struct SourceFiles {
+    root: PathBuf,
     found: HashMap<PathBuf, Arc<Path>>,
+    /// The canonical paths of the files that have surfaces. `None` where those are not known.
+    wanted: Option<HashSet<Arc<Path>>>,
 }
 
-impl<'a> SourceFiles<'a> {
-    pub(super) fn new(root: &'a Path) -> Self {
+impl SourceFiles {
+    pub(super) fn new(root: &Path) -> Self {
         Self {
-            root,
-            aliases: BTreeSet::new(),
+            root: root.to_owned(),
             found: HashMap::new(),
+            wanted: None,
         }
     }
 
-    /// The canonical path of a file, or the same path if there is no such file.
+    /// The canonical path of a file, or the same path if there is no such file. A relative path
+    /// starts at the workspace's root, where cargo starts the compiler.
     pub(super) fn find(&mut self, path: PathBuf) -> Arc<Path> {
         let find = |path: &PathBuf| {
-            let remapped = self
-                .aliases
-                .iter()
-                .filter_map(|a| path.strip_prefix(a).ok());
-            let mut candidates = [path.as_path()].into_iter().chain(remapped);
-            let found = candidates.find_map(|path| self.root.join(path).canonicalize().ok());
-            Arc::from(found.as_ref().unwrap_or(path).as_path())
+            let found = self.root.join(path).canonicalize();
+            Arc::from(found.as_deref().unwrap_or(path))
         };
         Arc::clone(self.found.entry(path).or_insert_with_key(find))
+    }
+
+    /// Narrows [`Self::wanted`] to these canonical paths.
+    pub(super) fn want_only(&mut self, files: impl Iterator<Item = Arc<Path>>) {
+        self.wanted = Some(files.collect());
+    }
+
+    /// The canonical path of a file, if it may have surfaces.
+    pub(super) fn wanted(&mut self, path: PathBuf) -> Option<Arc<Path>> {
+        let file = self.find(path);
+        let is_wanted =
+            (self.wanted.as_ref()).map_or_else(|| file.exists(), |wanted| wanted.contains(&file));
+        is_wanted.then_some(file)
     }
 
     /// The file at `index` in a coverage map's `list`, whose first entry is the compiler's working
     /// directory.
     pub(super) fn in_list(&mut self, list: &[PathBuf], index: usize) -> Option<Arc<Path>> {
-        let (directory, name) = (list.first()?, list.get(index)?);
-        let path = directory.join(name);
-        if !self.found.contains_key(&path) && !self.root.join(&path).exists() {
-            self.aliases.insert(directory.clone());
-        }
-        Some(self.find(path))
+        Some(self.find(list.first()?.join(list.get(index)?)))
     }
 }

@@ -25,16 +25,39 @@ pub(super) const SHIM: &str = include_str!("shim.rs.in");
 /// Followed by a path, it makes rustc write a crate's `cfg` options there and compile nothing.
 pub(super) const PRINT_CFG: &str = "--print=cfg=";
 
-/// What decides the compiler's output. When it changes, earlier builds must not be reused.
-pub(super) const RECIPE: (&[&str], [&str; 3]) = (INSTRUMENT, [LINE_TABLES, PRINT_CFG, SHIM]);
+pub(super) const SHIM_MARKS: &str = include_str!("shim_marks.rs.in");
 
-/// The shim's functions, as a profile names them.
-pub(super) mod symbol {
-    pub(in crate::reach) const STARTED: &str = "__wrap_main";
-    pub(in crate::reach) const RETURNED: &str = "utfallsrum_main_returned";
-    pub(in crate::reach) const THREAD: &str = "__wrap_pthread_attr_setstacksize";
-    pub(in crate::reach) const PANIC: &str = "__wrap__Unwind_RaiseException";
-}
+/// The further flags of a crate with [marks](super::marks).
+///
+/// LLVM's SanitizerCoverage gives each basic block a byte that counts, and makes a table of the
+/// blocks' addresses. A byte wraps at 256, but a flag would make the build half as slow again. The
+/// line tables turn an address into a place, so they must stay in the program, and must show the
+/// call of a macro and not its body.
+pub(super) const MARKS: &[&str] = &[
+    "-Cpasses=sancov-module rewrite-symbols",
+    "-Cllvm-args=-sanitizer-coverage-level=2",
+    "-Cllvm-args=-sanitizer-coverage-prune-blocks=0",
+    "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters",
+    "-Cllvm-args=-sanitizer-coverage-pc-table",
+    "-Cstrip=none",
+    "-Csplit-debuginfo=off",
+    "-Ccollapse-macro-debuginfo=yes",
+];
+
+/// The input of LLVM's `rewrite-symbols`. SanitizerCoverage calls two hooks as a program starts. A
+/// library with marks may be linked without the shim, as into a build script, so those calls go to
+/// harmless functions of the profile runtime, which every instrumented library brings along.
+pub(super) const RENAMED_HOOKS: &str = "\
+function: { source: __sanitizer_cov_8bit_counters_init, target: __llvm_profile_get_magic }
+function: { source: __sanitizer_cov_pcs_init, target: __llvm_profile_get_version }
+";
+
+/// What decides the compiler's output. When it changes, earlier builds must not be reused.
+pub(super) const RECIPE: [&[&str]; 3] = [
+    INSTRUMENT,
+    MARKS,
+    &[LINE_TABLES, PRINT_CFG, SHIM, SHIM_MARKS, RENAMED_HOOKS],
+];
 
 /// The shim has an empty function whose name is this prefix and then the path of the linked file,
 /// in hexadecimal. A profile lists function names, and so tells which file has its coverage map.

@@ -1,13 +1,18 @@
-//! Says of each surface whether it ran, by finding the compiled function at its place in the sources.
+//! Says of each surface whether it ran, from what all programs show at its place in the sources.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use utfallsrum_core::gate::{self, Location, Reach};
-use utfallsrum_scan::{Arm, FunctionSpans, Origin, Position, Presence, Span, Surface, Witness};
+use utfallsrum_scan::{Arm, FunctionSpans, Origin, Presence, Span, Surface, Witness};
 
-use super::count::{Count, Region};
+use super::command::{self, Findings, Stops};
+use super::debug_info::Place;
+use super::files::SourceFiles;
+use super::flags::LINUX;
+use super::marks::{Marks, Run};
+use super::source_file::SourceFile;
 use super::trace::Trace;
 
 /// What all programs say about the files that have surfaces.
@@ -15,44 +20,66 @@ pub(super) struct Join<'a> {
     surfaces: &'a [Surface],
     /// The canonical path for each path that the scan gives.
     canonical: HashMap<&'a Path, Arc<Path>>,
-    files: HashMap<Arc<Path>, File>,
-}
-
-#[derive(Default)]
-struct File {
-    functions: BTreeSet<Span>,
-    has_arms: bool,
-    /// Whether each compiled function ran. The copies of a generic function share one entry.
-    compiled: BTreeMap<Compiled, bool>,
-    regions: BTreeSet<(Region, Compiled)>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Compiled {
-    span: Span,
-    is_closure: bool,
+    files: HashMap<Arc<Path>, SourceFile>,
+    /// For each function that has the arm of a command, by its file and its item.
+    stops: HashMap<Arc<Path>, BTreeMap<Span, Stops>>,
+    /// The arms that serve more than one command, by their file.
+    shared_arms: HashMap<Arc<Path>, HashSet<Span>>,
+    runs: Vec<Run>,
+    /// The root files of the crates that were compiled into an instrumented program.
+    instrumented_roots: HashSet<Arc<Path>>,
 }
 
 impl<'a> Join<'a> {
-    pub(super) fn new(root: &Path, surfaces: &'a [Surface]) -> Self {
-        let mut canonical = HashMap::new();
-        let mut files: HashMap<_, File> = HashMap::new();
+    pub(super) fn new(surfaces: &'a [Surface], files: &mut SourceFiles) -> Self {
+        let mut join = Self {
+            surfaces,
+            canonical: HashMap::new(),
+            files: HashMap::new(),
+            stops: HashMap::new(),
+            shared_arms: HashMap::new(),
+            runs: Vec::new(),
+            instrumented_roots: HashSet::new(),
+        };
         for surface in surfaces {
-            for function in functions(&surface.witness) {
-                let path = canonical.entry(&*function.file).or_insert_with(|| {
-                    let path = root.join(&function.file);
-                    Arc::from(path.canonicalize().unwrap_or(path))
-                });
-                let file = files.entry(Arc::clone(path)).or_default();
-                file.functions.insert(function.item);
-                file.has_arms |= matches!(surface.witness, Witness::Arms(_));
+            if let Some(root) = &surface.crate_root {
+                join.add_path(root, files);
+            }
+            match &surface.witness {
+                Witness::Function(function) => drop(join.add_function(function, files)),
+                Witness::Command(command) => {
+                    for main in &command.mains {
+                        join.add_function(main, files);
+                    }
+                    for arm in command.own.iter().chain(&command.shared) {
+                        let path = join.add_function(&arm.function, files);
+                        join.files.entry(Arc::clone(&path)).or_default().has_arms = true;
+                        let stops = join.stops.entry(path).or_default();
+                        stops.entry(arm.function.item).or_default();
+                    }
+                    for arm in &command.shared {
+                        let path = join.add_path(&arm.function.file, files);
+                        let spans = join.shared_arms.entry(path).or_default();
+                        spans.insert(arm.whole);
+                    }
+                }
+                Witness::Hit => {}
             }
         }
-        Self {
-            surfaces,
-            canonical,
-            files,
-        }
+        files.want_only(join.files.keys().cloned());
+        join
+    }
+
+    fn add_path(&mut self, path: &'a Path, files: &mut SourceFiles) -> Arc<Path> {
+        let canonical = self.canonical.entry(path);
+        Arc::clone(canonical.or_insert_with(|| files.find(path.into())))
+    }
+
+    fn add_function(&mut self, function: &'a FunctionSpans, files: &mut SourceFiles) -> Arc<Path> {
+        let path = self.add_path(&function.file, files);
+        let file = self.files.entry(Arc::clone(&path)).or_default();
+        file.written.insert(function.item);
+        path
     }
 
     /// Whether the regions of a file's functions are needed.
@@ -60,33 +87,59 @@ impl<'a> Join<'a> {
         self.files.get(path).is_some_and(|file| file.has_arms)
     }
 
-    pub(super) fn add(&mut self, traces: Vec<Trace>) {
+    /// Whether it matters which process was at a place.
+    pub(super) fn wants_per_run(&self, place: &Place) -> bool {
+        let mut arms = self.shared_arms.get(&place.file).into_iter().flatten();
+        arms.any(|&arm| command::holds(arm, place))
+    }
+
+    /// Takes in one program. `root` is the root file of the crate that it was built from.
+    pub(super) fn add(&mut self, root: Option<Arc<Path>>, traces: Vec<Trace>, marks: Marks) {
+        if !traces.is_empty() {
+            self.instrumented_roots.extend(root);
+        }
+        self.add_stops(&traces, &marks.runs);
         for trace in traces {
-            let Some(file) = self.files.get_mut(&trace.file) else {
-                continue;
-            };
-            let compiled = Compiled {
-                span: trace.span,
-                is_closure: trace.is_closure,
-            };
-            *file.compiled.entry(compiled).or_default() |= trace.ran;
-            if file.has_arms {
-                (file.regions).extend(trace.regions.into_iter().map(|region| (region, compiled)));
+            if let Some(file) = self.files.get_mut(&trace.file) {
+                file.add_trace(trace);
+            }
+        }
+        for (place, visit) in marks.places {
+            if let Some(file) = self.files.get_mut(&place.file) {
+                file.add_mark(&place, visit);
+            }
+        }
+        self.runs.extend(marks.runs);
+    }
+
+    /// Counts the unfinished calls of each function with arms that the program holds.
+    fn add_stops(&mut self, traces: &[Trace], runs: &[Run]) {
+        for (file, functions) in &mut self.stops {
+            let in_file: Vec<_> = traces.iter().filter(|it| it.file == *file).collect();
+            for (item, stops) in functions {
+                let is_held = |trace: &&Trace| (item.start..item.end).contains(&trace.span.start);
+                // The optimizer leaves a call that it has merged with another at line 0.
+                let is_inside = |place: &Place| {
+                    let line = place.position.line;
+                    place.file == *file
+                        && (line == 0 || (item.start.line..=item.end.line).contains(&line))
+                };
+                if in_file.iter().any(is_held) {
+                    runs.iter().for_each(|run| stops.add(run, is_inside));
+                }
             }
         }
     }
 
-    pub(super) fn finish(&self) -> Vec<gate::Surface> {
-        // A package with only doctests has maps of nothing but what ran.
-        let is_mapped = |f: &FunctionSpans| self.file(f).compiled.values().any(|ran| !ran);
-        let mut seen = HashSet::new();
-        let mapped: HashSet<_> = (self.surfaces.iter())
-            .filter(|surface| {
-                let mut all = functions(&surface.witness);
-                all.any(|function| seen.insert(&function.file) && is_mapped(function))
-            })
-            .map(|surface| &surface.package)
-            .collect();
+    pub(super) fn finish(mut self) -> Vec<gate::Surface> {
+        for surface in self.surfaces {
+            if let (Some(root), Witness::Function(function)) =
+                (&surface.crate_root, &surface.witness)
+                && self.file(function).has_counter(function)
+            {
+                (self.instrumented_roots).insert(Arc::clone(&self.canonical[&**root]));
+            }
+        }
         let fact = |surface: &Surface| gate::Surface {
             key: surface.key.clone(),
             package: surface.package.clone(),
@@ -97,143 +150,89 @@ impl<'a> Join<'a> {
             },
             public: surface.public,
             handler: surface.handler.clone(),
-            reach: self.reach(surface, mapped.contains(&surface.package)),
+            reach: self.reach(surface),
         };
         self.surfaces.iter().map(fact).collect()
     }
 
-    fn file(&self, function: &FunctionSpans) -> &File {
-        &self.files[&self.canonical[&*function.file]]
+    fn path(&self, function: &FunctionSpans) -> &Arc<Path> {
+        &self.canonical[&*function.file]
     }
 
-    fn reach(&self, surface: &Surface, is_mapped: bool) -> Reach {
-        let of_function = |function: &FunctionSpans| self.file(function).ran(function);
+    fn file(&self, function: &FunctionSpans) -> &SourceFile {
+        &self.files[self.path(function)]
+    }
+
+    fn reach(&self, surface: &Surface) -> Reach {
+        let of_function = |function: &FunctionSpans| {
+            let ran = self.file(function).ran(function)?;
+            Some(if ran { Reach::Ran } else { Reach::NotRun })
+        };
         match (&surface.presence, &surface.witness) {
             // The compiler knows of `cfg` options that the scan cannot, as from a user's wrapper.
             (Presence::NotBuilt(needs), Witness::Function(function))
                 if function.origin == Origin::Plain =>
             {
-                of_function(function).map_or_else(|| Reach::NotBuilt(needs.clone()), reach)
+                of_function(function).unwrap_or_else(|| Reach::NotBuilt(needs.clone()))
             }
             (Presence::NotBuilt(needs), _) => Reach::NotBuilt(needs.clone()),
             (Presence::ReleaseOnly(needs), _) => Reach::ReleaseOnly(needs.clone()),
             (Presence::LeftOutByFeature(needs), _) => Reach::FeatureOff(needs.clone()),
             (Presence::Built, Witness::Hit) => Reach::NeedsHit,
-            (Presence::Built, Witness::Arms(arms)) => {
-                let each = arms.iter().map(|arm| self.file(&arm.function).arm(arm));
-                each.max().unwrap_or(Reach::NeedsHit)
+            (Presence::Built, Witness::Command(code)) => {
+                // Only Linux records processes. Elsewhere `main` stands for a program without
+                // subcommands.
+                let main = code.mains.iter().filter_map(of_function).max();
+                match (command::reach(code, self), main) {
+                    (Reach::Unmeasurable(_), Some(main)) if main == Reach::NotRun || !LINUX => main,
+                    (reach, _) => reach,
+                }
             }
-            (Presence::Built, Witness::Function(function)) => match of_function(function) {
-                Some(ran) => reach(ran),
-                None if is_mapped => Reach::Unmeasurable(without_counter(&function.origin)),
-                None => Reach::NotRun,
-            },
+            (Presence::Built, Witness::Function(function)) => {
+                of_function(function).unwrap_or_else(|| self.without_counter(surface, function))
+            }
+        }
+    }
+
+    /// Why nothing counts a function, and what helps.
+    fn without_counter(&self, surface: &Surface, function: &FunctionSpans) -> Reach {
+        const HIT_HELPS: &str = "a hit that checks a call of it proves that it ran";
+        let is_in_program = (surface.crate_root.as_ref())
+            .is_some_and(|root| self.instrumented_roots.contains(&self.canonical[&**root]));
+        match (&function.origin, &function.attribute) {
+            _ if !is_in_program => Reach::Unmeasurable(
+                "no instrumented program contains it; add a test in `tests/` that runs it"
+                    .to_owned(),
+            ),
+            (Origin::MacroBody(name), _) => Reach::NoCounter(format!(
+                "no use of `{name}!` made a copy of it with a counter; {HIT_HELPS}"
+            )),
+            (Origin::MacroInput(name), _) => Reach::NoCounter(format!(
+                "`{name}!` rewrote it, so it has no counter; {HIT_HELPS}"
+            )),
+            (Origin::Plain, Some(attribute)) => Reach::NoCounter(format!(
+                "`#[{attribute}]` leaves it without a counter; {HIT_HELPS}"
+            )),
+            (Origin::Plain, None) => Reach::Unmeasurable(
+                "the compiler found that nothing can call it; excuse it in the allowlist"
+                    .to_owned(),
+            ),
         }
     }
 }
 
-impl File {
-    /// `None` if the compiler made no counter for the function.
-    fn ran(&self, function: &FunctionSpans) -> Option<bool> {
-        let own = self.compiled_body(function)?;
-        self.compiled.get(&own).copied()
+impl Findings for Join<'_> {
+    fn arm_ran(&self, arm: &Arm) -> Option<bool> {
+        let stops = &self.stops[self.path(&arm.function)][&arm.function.item];
+        command::arm_ran(arm, self.file(&arm.function), stops)
     }
 
-    /// The compiled function that holds the body of `function`: the first whose span overlaps it.
-    ///
-    /// An `async fn` becomes a function that spans its signature and a closure that spans its body.
-    /// A macro may make more functions that stand at an attribute or at the name.
-    fn compiled_body(&self, function: &FunctionSpans) -> Option<Compiled> {
-        let start = match function.is_async {
-            true => function.body.start,
-            false => function.signature.start,
-        };
-        let at = |start| Compiled {
-            span: Span {
-                start,
-                end: Position::default(),
-            },
-            is_closure: false,
-        };
-        let mut inside = (self.compiled.range(at(start)..at(function.item.end)))
-            .map(|(compiled, _)| *compiled)
-            .filter(|compiled| compiled.span.end > function.body.start);
-        let first = inside.next()?;
-        let rivals = inside.take_while(|other| other.span.start == first.span.start);
-        let rank = |compiled: &Compiled| {
-            let is_body = compiled.is_closure == function.is_async;
-            (is_body, self.compiled[compiled])
-        };
-        let own = rivals.chain([first]).max_by_key(rank)?;
-        (!self.is_in_nested_function(function, own.span.start)).then_some(own)
+    fn is_in_arm(&self, place: &Place, arm: &Arm) -> bool {
+        place.file == *self.path(&arm.function)
+            && arm.spans().any(|span| command::holds(span, place))
     }
 
-    fn is_in_nested_function(&self, outer: &FunctionSpans, position: Position) -> bool {
-        let from = |start| Span { start, end: start };
-        position > outer.body.start
-            && (self.functions.range(from(outer.body.start)..))
-                .take_while(|item| item.start <= position)
-                .any(|item| (item.start..item.end).contains(&position))
-    }
-
-    fn arm(&self, arm: &Arm) -> Reach {
-        let at = |start| {
-            let region = Region {
-                start,
-                counted_at: None,
-                count: Count::Zero,
-            };
-            (region, Compiled::default())
-        };
-        let inside = self.regions.range(at(arm.body.start)..at(arm.body.end));
-        let own = self.compiled_body(&arm.function);
-        let is_main = arm.function.is_main;
-        let is_proof = |(region, within): &(Region, Compiled)| {
-            region.counted_at.is_some_and(|at| at >= arm.whole.start)
-                || region.count == Count::Proven
-                || (region.count == Count::ProvenInMain && is_main && Some(*within) == own)
-        };
-        if inside.clone().any(is_proof) {
-            return Reach::Ran;
-        }
-
-        let mut around = inside.filter(|(_, within)| within.span.start < arm.whole.start);
-        let Some((entry, _)) = around.clone().next() else {
-            // A macro such as `#[async_trait]` may leave a function's body without regions.
-            return match self.ran(&arm.function) {
-                Some(false) => Reach::NotRun,
-                _ => Reach::NeedsHit,
-            };
-        };
-        match around.any(|(region, _)| region.start == entry.start && region.count > Count::Zero) {
-            true if arm.is_direct => Reach::Ran,
-            true => Reach::NeedsHit,
-            false => Reach::NotRun,
-        }
-    }
-}
-
-fn functions(witness: &Witness) -> impl Iterator<Item = &FunctionSpans> {
-    let (function, arms) = match witness {
-        Witness::Function(function) => (Some(function), &[][..]),
-        Witness::Arms(arms) => (None, &arms[..]),
-        Witness::Hit => (None, &[][..]),
-    };
-    function
-        .into_iter()
-        .chain(arms.iter().map(|arm| &arm.function))
-}
-
-fn reach(ran: bool) -> Reach {
-    if ran { Reach::Ran } else { Reach::NotRun }
-}
-
-fn without_counter(origin: &Origin) -> String {
-    match origin {
-        Origin::Plain => "the compiler made no counter for it: no test program contains it, \
-                          nothing can call it, or a macro rewrote it"
-            .to_owned(),
-        Origin::MacroBody(name) => format!("no use of `{name}!` made a copy of it with a counter"),
-        Origin::MacroInput(name) => format!("`{name}!` rewrote it, so it has no counter"),
+    fn runs(&self) -> &[Run] {
+        &self.runs
     }
 }

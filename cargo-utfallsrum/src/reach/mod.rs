@@ -5,23 +5,30 @@
 //! 2. Each instrumented program that runs writes a [`profile`], which holds its counters.
 //! 3. The program's coverage [`map`] says where in the sources each counter counts, and [`trace`]
 //!    puts the two together.
-//! 4. [`join`] looks each surface up among the traces.
-//! 5. [`cleanup`] puts the user's own programs back.
+//! 4. Where counters are not enough, each [`process`] also writes [`marks`].
+//! 5. [`join`] looks each surface up among the traces and the marks.
+//! 6. [`cleanup`] puts the user's own programs back.
 
 mod cleanup;
+mod command;
 mod count;
+mod debug_info;
 mod doctest;
 mod files;
 mod flags;
 mod join;
 mod map;
+mod marks;
+mod packages;
+mod process;
 mod profile;
 mod setup;
+mod source_file;
 mod stand_in;
 mod symbol;
 mod trace;
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -58,7 +65,7 @@ impl Instrumentation {
             true => state.join("instrumented"),
             false => state.parent().unwrap_or(state).to_owned(),
         };
-        let setup = Setup::new(workspace, state, &target_directory, &config.build);
+        let setup = Setup::new(workspace, state, &target_directory, &config.build)?;
         let lock = || -> io::Result<File> {
             fs::create_dir_all(&setup.folder)?;
             let file = File::create(setup.folder.join("lock"))?;
@@ -104,7 +111,6 @@ impl Instrumentation {
     /// Says of each surface whether it ran. `artifacts` are those of the instrumented build.
     pub fn measure(&self, inventory: Inventory, artifacts: &[Artifact]) -> Result<Measured> {
         let setup = &self.setup;
-        let mut join = Join::new(&setup.root, &inventory.surfaces);
         let mut profiles = Profiles::default();
         profiles.read_folder(&setup.profiles)?;
         let doctests = doctest::folders(setup)?;
@@ -112,15 +118,19 @@ impl Instrumentation {
             profiles.read_folder(folder)?;
         }
         let mut files = SourceFiles::new(&setup.root);
+        let mut join = Join::new(&inventory.surfaces, &mut files);
         let binaries = binaries(&profiles, artifacts);
         let progress = self.console.progress("Measuring", binaries.len());
-        for binary in progress.wrap_iter(binaries.iter()) {
+        for Binary { path, root } in progress.wrap_iter(binaries.into_values()) {
             self.console.check_cancelled()?;
-            let wanted = |file: &Path| join.wants_regions(file);
-            join.add(trace::read(binary, &mut files, &profiles, wanted)?);
+            let traces = trace::read(&path, &mut files, &profiles, |it| join.wants_regions(it))?;
+            let processes = profiles.processes(&path);
+            let marks = marks::read(&path, processes, &mut files, |it| join.wants_per_run(it))?;
+            join.add(root.map(|root| files.find(root)), traces, marks);
         }
         for folder in &doctests {
-            join.add(doctest::traces(folder, &mut files)?);
+            let digest = doctest::read(folder)?;
+            join.add(None, digest.traces, digest.marks);
         }
         Ok(Measured {
             surfaces: join.finish(),
@@ -145,16 +155,31 @@ fn shares_file_names(workspace: &Workspace) -> bool {
     cfg!(target_env = "msvc") || types.any(|t| matches!(t, CrateType::DyLib | CrateType::CDyLib))
 }
 
-/// Each program that was built or that ran. Cargo hard-links `deps/app-HASH` to `app`, so files are
-/// compared by identity and not by path.
-fn binaries(profiles: &Profiles, artifacts: &[Artifact]) -> Vec<PathBuf> {
+/// A program or shared library that was built or that ran.
+struct Binary {
+    /// Where the compiler linked it to, if it ran.
+    path: PathBuf,
+    /// The root file of its crate, if the run built it.
+    root: Option<PathBuf>,
+}
+
+/// Cargo hard-links `deps/app-HASH` to `app`, so files are told apart by identity and not by path.
+fn binaries(profiles: &Profiles, artifacts: &[Artifact]) -> BTreeMap<impl Ord + use<>, Binary> {
+    let ran = profiles.binaries().iter().map(|path| (path.clone(), None));
     let built = artifacts.iter().filter(|built| !built.target.is_example());
-    let built = built.filter_map(|built| Some(built.executable.clone()?.into()));
-    let mut seen = HashSet::new();
-    let all = built.chain(profiles.binaries().iter().cloned());
-    // A test may have deleted what it built.
-    all.filter(|path: &PathBuf| identity(path).is_ok_and(|file| seen.insert(file)))
-        .collect()
+    let built = built.filter_map(|built| {
+        let root = built.target.src_path.clone().into();
+        Some((built.executable.clone()?.into(), Some(root)))
+    });
+    let mut binaries = BTreeMap::new();
+    for (path, root) in ran.chain(built) {
+        // A test may have deleted what it built.
+        if let Ok(file) = identity(&path) {
+            let binary = binaries.entry(file).or_insert(Binary { path, root: None });
+            binary.root = root;
+        }
+    }
+    binaries
 }
 
 #[cfg(unix)]

@@ -1,20 +1,20 @@
 //! Reads the counters that instrumented programs wrote.
 
 use std::cell::Cell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::{fs, panic};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use llvm_profparser::compute_hash;
 use llvm_profparser::instrumentation_profile::InstrProfReader;
 use llvm_profparser::instrumentation_profile::raw_profile::{
     Header, RawInstrProf32, RawInstrProf64,
 };
 use llvm_profparser::instrumentation_profile::types::InstrumentationProfile;
 
-use super::flags::{self, LINUX, symbol};
+use super::flags::{self, LINUX};
+use super::process;
 
 /// The versions of the raw format that the parser knows, from LLVM 18 to 23.
 const VERSIONS: std::ops::RangeInclusive<u64> = 9..=11;
@@ -30,25 +30,18 @@ pub(super) struct Profiles {
     samples: HashMap<FunctionKey, Vec<Sample>>,
     binaries: BTreeSet<PathBuf>,
     of_doctests: Vec<PathBuf>,
+    /// The [process files](process), by the binary that each process ran.
+    processes: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 /// The counters of one function in all processes of one program.
 #[derive(Debug)]
 pub(super) struct Sample {
     pub(super) counts: Vec<u64>,
-    pub(super) unfinished: Unfinished,
-}
-
-/// At most how many calls of a function were cut short by an exit, a kill or a panic.
-/// `None` where no bound is known.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Unfinished {
-    pub(super) of_main: Option<u64>,
-    pub(super) of_any: Option<u64>,
 }
 
 impl Profiles {
-    /// Adds the profiles in a folder, but not those in its subfolders.
+    /// Adds the profiles and process files in a folder, but not those in its subfolders.
     pub(super) fn read_folder(&mut self, folder: &Path) -> Result<()> {
         let entries = fs::read_dir(folder);
         for entry in entries.with_context(|| format!("cannot read {}", folder.display()))? {
@@ -56,6 +49,10 @@ impl Profiles {
             if path.extension().is_some_and(|end| end == "profraw") {
                 self.read(&path)
                     .with_context(|| format!("cannot read the profile {}", path.display()))?;
+            } else if path.extension() == Some(process::EXTENSION.as_ref())
+                && let Some(binary) = process::binary(&path)?
+            {
+                self.processes.entry(binary).or_default().push(path);
             }
         }
         Ok(())
@@ -77,15 +74,13 @@ impl Profiles {
             None if LINUX => return Ok(()),
             None => {}
         }
-        let unfinished = Unfinished::in_profile(&profile);
         for function in profile.records() {
             let counts = &function.record.counts;
             if let Some(key) = function.name_hash.zip(function.hash)
                 && counts.iter().any(|&count| count > 0)
             {
                 let counts = counts.clone();
-                let sample = Sample { counts, unfinished };
-                self.samples.entry(key).or_default().push(sample);
+                self.samples.entry(key).or_default().push(Sample { counts });
             }
         }
         Ok(())
@@ -101,29 +96,14 @@ impl Profiles {
         &self.binaries
     }
 
+    /// The files of the processes that ran a binary, by the path that the compiler linked it to.
+    pub(super) fn processes(&self, binary: &Path) -> &[PathBuf] {
+        self.processes.get(binary).map_or(&[], Vec::as_slice)
+    }
+
     /// The profiles that doctests wrote.
     pub(super) fn of_doctests(&self) -> &[PathBuf] {
         &self.of_doctests
-    }
-}
-
-impl Unfinished {
-    fn in_profile(profile: &InstrumentationProfile) -> Self {
-        let calls = |name: &str| {
-            let hash = Some(compute_hash(name));
-            let function = profile.records().iter().find(|f| f.name_hash == hash)?;
-            function.record.counts.first().copied()
-        };
-        let ends = calls(symbol::STARTED).zip(calls(symbol::RETURNED));
-        let of_main = ends.and_then(|(started, returned)| started.checked_sub(returned));
-        // The linker drops a wrapper that nothing calls.
-        let [threads, panics] = [symbol::THREAD, symbol::PANIC].map(|f| calls(f).unwrap_or(0));
-        // Any number of other threads may be in mid-call when `main` returns.
-        let of_any = of_main.filter(|_| threads == 0);
-        Self {
-            of_main,
-            of_any: of_any.map(|exits| exits.saturating_add(panics)),
-        }
     }
 }
 

@@ -1,8 +1,7 @@
 //! The folder through which a run configures its stand-ins. It holds one link to this program for
 //! each [`Role`], and the [`Setup`] as a file.
 
-use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -12,6 +11,7 @@ use cargo_config2::BuildConfig;
 use serde::{Deserialize, Serialize};
 
 use super::flags;
+use super::packages::{self, Treatment};
 use crate::Workspace;
 
 const FILE: &str = "setup.json";
@@ -65,8 +65,8 @@ pub(super) struct Setup {
     pub(super) profiles: PathBuf,
     pub(super) root: PathBuf,
     pub(super) target_directory: PathBuf,
-    /// The folders of the workspace's packages.
-    pub(super) members: BTreeSet<PathBuf>,
+    /// The packages to instrument, by their folders.
+    pub(super) packages: BTreeMap<PathBuf, Treatment>,
     /// The workspace's programs, as cargo names them in a folder such as `target/debug`.
     pub(super) programs: BTreeSet<PathBuf>,
     /// The user's `RUSTC_WRAPPER`.
@@ -84,22 +84,27 @@ impl Setup {
         state: &Path,
         target_directory: &Path,
         config: &BuildConfig,
-    ) -> Self {
+    ) -> Result<Self> {
+        let packages = packages::instrumented(workspace.members(), &workspace.settings()?.ungated);
         // Cargo notices a change of a wrapper's path, but not of what the wrapper does. So all that
         // affects the compiler's output is hashed into the path.
         let mut stamp = DefaultHasher::new();
         (workspace.root(), state, &config.rustc_workspace_wrapper).hash(&mut stamp);
-        (env!("CARGO_PKG_VERSION"), flags::RECIPE).hash(&mut stamp);
+        (env!("CARGO_PKG_VERSION"), flags::RECIPE, &packages).hash(&mut stamp);
         let stamp = stamp.finish();
         let folder = state.join(format!("reach-{stamp:016x}"));
 
-        // LLVM takes any `%` in a profile's path for a pattern, and has no way to escape it.
-        let profiles = match folder.as_os_str().as_encoded_bytes().contains(&b'%') {
+        // LLVM takes any `%` in a profile's path for a pattern, and rustc splits LLVM's options at
+        // white space. Neither can be escaped.
+        let is_special = |c: char| c == '%' || c.is_whitespace();
+        let profiles = match folder.to_string_lossy().contains(is_special) {
             true => env::temp_dir().join(format!("utfallsrum-{stamp:016x}")),
             false => folder.join("profiles"),
         };
-        let packages = workspace.members().iter();
-        let targets = packages.clone().flat_map(|package| &package.targets);
+        let targets = workspace
+            .members()
+            .iter()
+            .flat_map(|package| &package.targets);
         let programs = targets.filter_map(|target| {
             let name = format!("{}{}", target.name, env::consts::EXE_SUFFIX);
             let example = target
@@ -107,20 +112,18 @@ impl Setup {
                 .then(|| Path::new("examples").join(&name));
             example.or(target.is_bin().then(|| name.into()))
         });
-        Self {
+        Ok(Self {
             folder,
             profiles,
             root: workspace.root().to_owned(),
             target_directory: target_directory.to_owned(),
-            members: (packages.filter_map(|package| package.manifest_path.parent()))
-                .map(PathBuf::from)
-                .collect(),
+            packages,
             programs: programs.collect(),
             wrapper: config.rustc_wrapper.clone(),
             workspace_wrapper: config.rustc_workspace_wrapper.clone(),
             rustc: config.rustc.clone().unwrap_or("rustc".into()),
             rustdoc: config.rustdoc.clone().unwrap_or("rustdoc".into()),
-        }
+        })
     }
 
     /// Writes the setup file and the roles' links, and removes the profiles of earlier runs.
@@ -136,6 +139,7 @@ impl Setup {
         };
         install().with_context(|| format!("cannot write in {}", self.folder.display()))?;
         (remove_folder(&self.profiles).and_then(|()| fs::create_dir(&self.profiles)))
+            .and_then(|()| fs::write(self.renamed_hooks(), flags::RENAMED_HOOKS))
             .with_context(|| format!("cannot empty {}", self.profiles.display()))
     }
 
@@ -156,9 +160,9 @@ impl Setup {
         self.profiles.join("discarded").join("%m.profraw")
     }
 
-    /// Whether cargo's `CARGO_MANIFEST_DIR` is one of ours. A test may build another workspace.
-    pub(super) fn has_member(&self, folder: &OsStr) -> bool {
-        self.members.contains(Path::new(folder))
+    /// The file that holds [`flags::RENAMED_HOOKS`].
+    pub(super) fn renamed_hooks(&self) -> PathBuf {
+        self.profiles.join("hooks.yaml")
     }
 }
 

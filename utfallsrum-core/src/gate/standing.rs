@@ -71,9 +71,11 @@ impl<'a> Rules<'a> {
             Reach::ReleaseOnly(needs) => Some(State::Uncovered(Cause::ReleaseOnly {
                 needs: needs.clone(),
             })),
-            Reach::Unmeasurable(because) => Some(State::Uncovered(Cause::Unmeasurable {
-                because: because.clone(),
-            })),
+            Reach::Unmeasurable(because) | Reach::NoCounter(because) => {
+                Some(State::Uncovered(Cause::Unmeasurable {
+                    because: because.clone(),
+                }))
+            }
             Reach::NotRun => Some(State::Uncovered(Cause::NotRun)),
             Reach::NeedsHit if !spaces.has_passed_hit(&item.key) => {
                 Some(State::Uncovered(Cause::NoHit))

@@ -57,8 +57,11 @@ pub enum Reach {
     Unmeasurable(String),
     /// It was built and did not run.
     NotRun,
+    /// Tests could run it, but it has no counter, for this reason. So it ran only if a hit checked a
+    /// call of it.
+    NoCounter(String),
     /// No counter can tell, so it ran only if a hit on its `surface =` space passed: a variant of
-    /// a configured enum, or a match arm whose count is positive but derived from the others.
+    /// a configured enum.
     NeedsHit,
     /// It executed.
     Ran,

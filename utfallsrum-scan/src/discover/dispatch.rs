@@ -1,14 +1,14 @@
-//! Finds the arm that runs each subcommand.
+//! Finds the arms that run each command.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::Discovery;
-use super::commands::{Runnable, Variant};
-use crate::outline::{MatchArm, Path};
-use crate::resolve::{Definition, Namespace, View};
-use crate::tree::{CrateId, CrateKind, FunctionId, ScopeId, TypeId};
-use crate::{Arm, Witness};
+use super::clap_reader::{ClapReader, Site};
+use super::subcommand::Choice;
+use crate::Arm;
+use crate::outline::{Extent, MatchArm, SUBCOMMAND, Selector};
+use crate::resolve::{Definition, Namespace, Resolver, View};
+use crate::tree::{CrateId, CrateKind, FunctionId, ScopeId};
 
 /// Functions that match on a command without running it.
 const BYSTANDERS: [&str; 6] = ["fmt", "clone", "eq", "hash", "serialize", "drop"];
@@ -16,7 +16,40 @@ const BYSTANDERS: [&str; 6] = ["fmt", "clone", "eq", "hash", "serialize", "drop"
 /// Parts of the names of functions that run a command.
 const RUNNERS: [&str; 5] = ["main", "run", "exec", "dispatch", "handle"];
 
-/// A `match` or `if let`, with its paths resolved.
+/// The choices that lead to one command of a binary.
+#[derive(Clone)]
+pub(super) struct Route {
+    pub(super) binary: CrateId,
+    /// Outermost first.
+    pub(super) turns: Vec<Turn>,
+}
+
+#[derive(Clone)]
+pub(super) struct Turn {
+    /// The subcommands to choose among.
+    pub(super) family: Rc<[Choice]>,
+    /// `None` for the action of a command that is given no subcommand.
+    pub(super) choice: Option<Choice>,
+    /// For that action, what a `match` on the missing subcommand looks at.
+    pub(super) subjects: Vec<String>,
+}
+
+/// See [`crate::CommandCode`].
+#[derive(Clone, Default)]
+pub(super) struct Arms {
+    pub(super) own: Vec<Arm>,
+    pub(super) shared: Vec<Arm>,
+}
+
+/// The matches of all shipped code.
+pub(super) struct Dispatch<'a> {
+    resolver: Resolver<'a>,
+    matches: Vec<Match<'a>>,
+    /// The matches that name each choice, by their positions.
+    naming: HashMap<Choice, Vec<usize>>,
+}
+
+/// A `match` or an `if`, with its paths resolved.
 struct Match<'a> {
     krate: CrateId,
     function: FunctionId,
@@ -25,11 +58,13 @@ struct Match<'a> {
 
 struct ResolvedArm<'a> {
     arm: &'a MatchArm,
-    variants: Vec<Variant>,
-    enclosing: Vec<Variant>,
+    always: Vec<Choice>,
+    possibly: Vec<Choice>,
+    enclosing: Vec<Choice>,
+    inside_some: Vec<Choice>,
 }
 
-/// How much a `match` looks like the one that runs the commands of an enum. More is better.
+/// How much a `match` looks like the one that runs a family of commands. More is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     working_arms: usize,
@@ -38,163 +73,305 @@ struct Rank {
     arms: usize,
 }
 
-impl Discovery<'_> {
-    pub(super) fn witnesses(&self, runnables: &[Runnable]) -> Vec<Witness> {
-        let by_enum = if runnables.is_empty() {
-            HashMap::new()
-        } else {
-            self.matches()
-        };
-        let arms: Vec<Vec<Arm>> = runnables
-            .iter()
-            .map(|runnable| self.arms(runnable, &by_enum))
-            .collect();
-        let place = |arm: &Arm| (arm.function.file.clone(), arm.whole);
-        let mut users: HashMap<_, usize> = HashMap::new();
-        for arm in arms.iter().flatten() {
-            *users.entry(place(arm)).or_default() += 1;
-        }
-        let witness = |mut arms: Vec<Arm>| {
-            arms.retain(|arm| users[&place(arm)] == 1);
-            if arms.is_empty() {
-                Witness::Hit
-            } else {
-                Witness::Arms(arms)
-            }
-        };
-        arms.into_iter().map(witness).collect()
-    }
+/// A match that names some of a family.
+struct Candidate<'a> {
+    found: &'a Match<'a>,
+    rank: Rank,
+    /// Whether no other is likelier to run the commands.
+    is_dispatch: bool,
+    /// Whether it looks at the subcommand itself, or at an `Option` of it.
+    is_optional: bool,
+}
 
-    /// The matches of shipped code that name each of clap's enums.
-    fn matches(&self) -> HashMap<TypeId, Vec<(Rank, Rc<Match<'_>>)>> {
-        let tree = self.resolver.tree;
-        let mut by_enum: HashMap<TypeId, Vec<_>> = HashMap::new();
+impl<'a> Dispatch<'a> {
+    pub(super) fn new(resolver: Resolver<'a>, reader: &mut ClapReader<'a>) -> Self {
+        let tree = resolver.tree;
+        let mut matches = Vec::new();
         for krate in tree.crate_ids() {
             for (found, function) in &tree[krate].matches {
-                let name = tree[*function].name.text.as_str();
                 if !tree.is_shipped(*function)
-                    || tree.state(found.condition).is_test()
-                    || BYSTANDERS.contains(&name)
+                    || tree.is_test(found.condition)
+                    || BYSTANDERS.contains(&tree[*function].name.text.as_str())
                 {
                     continue;
                 }
+                let site = reader.site_of(*function);
+                let mut resolve = |selectors: &[Selector]| -> Vec<Choice> {
+                    let each = selectors.iter();
+                    (each.flat_map(|it| choices(resolver, reader, site, found.scope, it))).collect()
+                };
                 let arms = found.value.iter().map(|arm| ResolvedArm {
                     arm,
-                    variants: self.variants_at(found.scope, &arm.variants),
-                    enclosing: self.variants_at(found.scope, &arm.enclosing),
+                    always: resolve(&arm.selectors.always),
+                    possibly: resolve(&arm.selectors.possibly),
+                    enclosing: resolve(&arm.enclosing),
+                    inside_some: resolve(arm.inside_some.as_slice()),
                 });
-                let resolved = Rc::new(Match {
+                matches.push(Match {
                     krate,
                     function: *function,
                     arms: arms.collect(),
                 });
-                let named = resolved.arms.iter().flat_map(|arm| &arm.variants);
-                for ty in named.map(|&(ty, _)| ty).collect::<HashSet<_>>() {
-                    let arms = || {
-                        resolved
-                            .arms
-                            .iter()
-                            .filter(|arm| arm.variants.iter().any(|variant| variant.0 == ty))
-                    };
-                    let rank = Rank {
-                        working_arms: arms().filter(|arm| arm.arm.does_work).count(),
-                        in_runner: RUNNERS.iter().any(|part| name.contains(part)),
-                        in_main: self.is_main(*function),
-                        arms: arms().count(),
-                    };
-                    by_enum
-                        .entry(ty)
-                        .or_default()
-                        .push((rank, resolved.clone()));
-                }
             }
         }
-        by_enum
-    }
-
-    fn variants_at(&self, scope: ScopeId, paths: &[Path]) -> Vec<Variant> {
-        let found = paths.iter().flat_map(|path| {
-            self.resolver
-                .path(scope, path, Namespace::Value, View::Shipped)
-        });
-        let of_clap = |definition| match definition {
-            Definition::Variant(ty, position) => self.resolver.tree[ty]
-                .shape
-                .command()
-                .map(|_| (ty, position)),
-            _ => None,
-        };
-        found.filter_map(of_clap).collect()
-    }
-
-    /// The arms for `runnable` in the best of the matches that have one.
-    fn arms(
-        &self,
-        runnable: &Runnable,
-        by_enum: &HashMap<TypeId, Vec<(Rank, Rc<Match<'_>>)>>,
-    ) -> Vec<Arm> {
-        let tree = self.resolver.tree;
-        let Some(&variant) = runnable.variants.last() else {
-            return Vec::new();
-        };
-        let ty = runnable.optional.first().copied().unwrap_or(variant.0);
-        let matches = by_enum.get(&ty).into_iter().flatten();
-        let matches: Vec<_> = matches
-            .filter(|(_, found)| {
-                found.krate == runnable.binary || tree[found.krate].kind == CrateKind::Library
-            })
-            .collect();
-        let best = matches.iter().map(|(rank, _)| *rank).max();
-
-        let mut candidates = Vec::new();
-        for (rank, found) in matches {
-            // An arm that only gives a value shows that a command ran only in the match that runs them.
-            let runs_commands = Some(*rank) == best && (rank.working_arms > 0 || rank.in_runner);
-            let is_credible = |arm: &MatchArm| runs_commands || arm.does_work;
-            let is_own = |arm: &&ResolvedArm<'_>| match runnable.optional.is_empty() {
-                true => arm.variants.contains(&variant) || self.takes_only(found, arm, variant),
-                false => arm.arm.variants.iter().any(|path| path.last() == "None"),
-            };
-            let arms = found
-                .arms
-                .iter()
-                .filter(is_own)
-                .filter(|arm| is_credible(arm.arm) && arm.agrees_with(runnable));
-            candidates.extend(arms.map(|arm| (*rank, found.function, arm.arm)));
+        let mut naming: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, found) in matches.iter().enumerate() {
+            for choice in found.arms.iter().flat_map(|arm| &arm.possibly) {
+                naming.entry(choice.clone()).or_default().push(index);
+            }
         }
-        let best = candidates.iter().map(|(rank, ..)| *rank).max();
-        candidates.retain(|(rank, ..)| Some(*rank) == best);
-        let arm = |(_, function, arm): (Rank, FunctionId, &MatchArm)| Arm {
-            function: tree[function].outline.spans.clone(),
+        Self {
+            resolver,
+            matches,
+            naming,
+        }
+    }
+
+    /// The arms of each route. An arm that several routes lead to is the own arm of none.
+    pub(super) fn arms(&self, routes: &[&Route]) -> Vec<Arms> {
+        let mut candidates = HashMap::new();
+        let mut all = Vec::new();
+        for route in routes {
+            let mut arms = Arms::default();
+            // A command that has no arm of any kind runs in its parent's.
+            for (depth, turn) in route.turns.iter().enumerate().rev() {
+                let candidates = (candidates.entry((route.binary, Rc::as_ptr(&turn.family))))
+                    .or_insert_with(|| self.candidates(route.binary, &turn.family));
+                arms = match &turn.choice {
+                    Some(choice) => self.arms_of(choice, route, candidates),
+                    None => self.arms_of_default(turn, route, candidates),
+                };
+                if depth + 1 < route.turns.len() {
+                    arms.shared.append(&mut arms.own);
+                }
+                if !(arms.own.is_empty() && arms.shared.is_empty()) {
+                    break;
+                }
+            }
+            all.push(arms);
+        }
+        let place = |arm: &Arm| (arm.function.file.clone(), arm.whole);
+        let mut users: HashMap<_, usize> = HashMap::new();
+        for arm in all
+            .iter()
+            .flat_map(|arms| arms.own.iter().chain(&arms.shared))
+        {
+            *users.entry(place(arm)).or_default() += 1;
+        }
+        for Arms { own, shared } in &mut all {
+            shared.extend(own.extract_if(.., |arm| users[&place(arm)] > 1));
+        }
+        all
+    }
+
+    fn is_linked(&self, found: &Match<'_>, binary: CrateId) -> bool {
+        found.krate == binary || self.resolver.tree[found.krate].kind == CrateKind::Library
+    }
+
+    fn candidates(&self, binary: CrateId, family: &[Choice]) -> Vec<Candidate<'_>> {
+        let tree = self.resolver.tree;
+        let naming = family.iter().filter_map(|choice| self.naming.get(choice));
+        let matches: BTreeSet<usize> = naming.flatten().copied().collect();
+        let is_of_family = |choices: &[Choice]| choices.iter().any(|it| family.contains(it));
+        let mut candidates = Vec::new();
+        for found in matches.into_iter().map(|index| &self.matches[index]) {
+            let arms = || found.arms.iter().filter(|arm| is_of_family(&arm.possibly));
+            let function = &tree[found.function];
+            let rank = Rank {
+                working_arms: arms().filter(|arm| arm.arm.does_work).count(),
+                in_runner: RUNNERS.iter().any(|part| function.name.text.contains(part)),
+                in_main: function.outline.spans.is_main,
+                arms: arms().count(),
+            };
+            // Any `match` on text may have one arm that happens to be a subcommand's name.
+            let is_by_chance = rank.arms < 2 && !arms().any(ResolvedArm::is_of_clap);
+            if self.is_linked(found, binary) && !is_by_chance {
+                let is_on_name = found.arms.iter().any(ResolvedArm::is_on_subcommand);
+                candidates.push(Candidate {
+                    found,
+                    rank,
+                    is_dispatch: rank.working_arms > 0 || rank.in_runner,
+                    is_optional: is_on_name || arms().any(|arm| is_of_family(&arm.inside_some)),
+                });
+            }
+        }
+        let best = candidates.iter().map(|it| it.rank).max();
+        for candidate in &mut candidates {
+            candidate.is_dispatch &= Some(candidate.rank) == best;
+        }
+        candidates
+    }
+
+    fn arms_of(&self, choice: &Choice, route: &Route, candidates: &[Candidate<'_>]) -> Arms {
+        let names_it = |_: &Candidate<'_>, arm: &ResolvedArm<'_>| arm.possibly.contains(choice);
+        let is_own = |candidate: &Candidate<'_>, arm: &ResolvedArm<'_>| {
+            (arm.always.contains(choice) && arm.is_of_clap())
+                || (arm.is_rest() && self.leaves_only(candidate.found, choice))
+        };
+        let own = self.best(route, candidates, is_own);
+        let mut shared = self.best(route, candidates, |it, arm| {
+            names_it(it, arm) && !is_own(it, arm)
+        });
+        // Names repeat from level to level, so the best `match` may be that of another family.
+        if let Choice::Name(_) = choice {
+            let others = candidates
+                .iter()
+                .flat_map(|it| self.credible(route, it, names_it));
+            shared = others.filter(|arm| !own.contains(arm)).collect();
+        }
+        if own.is_empty() && shared.is_empty() {
+            shared = self.best(route, candidates, |it, arm| it.is_dispatch && arm.is_rest());
+        }
+        Arms { own, shared }
+    }
+
+    fn arms_of_default(&self, turn: &Turn, route: &Route, candidates: &[Candidate<'_>]) -> Arms {
+        let is_absent = |arm: &ResolvedArm<'_>| arm.arm.extent == Extent::Absent;
+        let own = self.best(route, candidates, |it, arm| {
+            it.is_optional && is_absent(arm)
+        });
+        if !own.is_empty() {
+            return Arms {
+                own,
+                shared: Vec::new(),
+            };
+        }
+        // `_`, and clap 2's `("", None)`.
+        let unnamed = Choice::Name(String::new());
+        let mut shared = self.best(route, candidates, |it, arm| {
+            it.is_optional && it.is_dispatch && (arm.is_rest() || arm.always.contains(&unnamed))
+        });
+        // `match cli.command { Some(command) => run(command), None => .. }` names no subcommand.
+        for found in self
+            .matches
+            .iter()
+            .filter(|it| self.is_linked(it, route.binary))
+        {
+            let is_on_it = |arm: &&ResolvedArm<'_>| {
+                is_absent(arm)
+                    && (arm.arm.subject.as_ref()).is_some_and(|it| turn.subjects.contains(it))
+            };
+            if found.arms.iter().all(|arm| arm.possibly.is_empty()) {
+                let arms = found
+                    .arms
+                    .iter()
+                    .filter(is_on_it)
+                    .filter(|arm| arm.agrees_with(route));
+                shared.extend(arms.map(|arm| self.arm(found, arm)));
+            }
+        }
+        Arms { own, shared }
+    }
+
+    /// The wanted arms in the best of the matches that have one.
+    fn best(
+        &self,
+        route: &Route,
+        candidates: &[Candidate<'_>],
+        is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool + Copy,
+    ) -> Vec<Arm> {
+        let each = candidates
+            .iter()
+            .map(|it| (it.rank, self.credible(route, it, is_wanted)));
+        let found: Vec<_> = each.filter(|(_, arms)| !arms.is_empty()).collect();
+        let best = found.iter().map(|(rank, _)| *rank).max();
+        let found = found.into_iter().filter(|(rank, _)| Some(*rank) == best);
+        found.flat_map(|(_, arms)| arms).collect()
+    }
+
+    /// The wanted arms of one match. An arm that only gives a value, as in a `fn name(&self)`, is
+    /// a command's code only in the match that runs the commands.
+    fn credible(
+        &self,
+        route: &Route,
+        candidate: &Candidate<'_>,
+        is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool,
+    ) -> Vec<Arm> {
+        let arms = candidate.found.arms.iter();
+        arms.filter(|arm| candidate.is_dispatch || arm.arm.does_work)
+            .filter(|arm| is_wanted(candidate, arm) && arm.agrees_with(route))
+            .map(|arm| self.arm(candidate.found, arm))
+            .collect()
+    }
+
+    fn arm(&self, found: &Match<'_>, ResolvedArm { arm, .. }: &ResolvedArm<'_>) -> Arm {
+        Arm {
+            function: self.resolver.tree[found.function].outline.spans.clone(),
             whole: arm.whole,
             body: arm.body,
-            is_direct: arm.is_direct,
-        };
-        candidates.into_iter().map(arm).collect()
+            bindings: arm.bindings.clone(),
+        }
     }
 
-    /// Whether `arm` is a `_` after arms that take all of every variant but `variant`.
-    fn takes_only(&self, found: &Match<'_>, arm: &ResolvedArm<'_>, variant: Variant) -> bool {
-        if !(arm.arm.takes_all && arm.arm.variants.is_empty()) {
+    /// Whether the arms of a match take all of every variant of an enum but `choice`.
+    fn leaves_only(&self, found: &Match<'_>, choice: &Choice) -> bool {
+        let &Choice::Variant((ty, position)) = choice else {
             return false;
-        }
-        let whole = found.arms.iter().filter(|other| other.arm.takes_all);
-        let taken: HashSet<Variant> = whole
-            .flat_map(|other| other.variants.iter().copied())
-            .collect();
-        let positions = 0..self.resolver.tree[variant.0].shape.variants().len();
-        let left = positions.filter(|&position| !taken.contains(&(variant.0, position)));
-        // Only such an arm shows that the `match` is on the enum itself, and not on an `Option` of it.
-        taken.iter().any(|other| other.0 == variant.0) && left.eq([variant.1])
+        };
+        let whole = found
+            .arms
+            .iter()
+            .filter(|it| it.arm.extent == Extent::WholeVariant);
+        let taken = whole
+            .flat_map(|arm| &arm.always)
+            .filter_map(|choice| match choice {
+                &Choice::Variant((other, position)) if other == ty => Some(position),
+                _ => None,
+            });
+        let taken: BTreeSet<usize> = taken.collect();
+        let count = self.resolver.tree[ty].shape.variants().len();
+        // With no such arm, the `match` may be on an `Option` of the enum.
+        !taken.is_empty() && !taken.contains(&position) && taken.len() + 1 == count
     }
 }
 
+/// The variants of clap's enums that a selector names, or else its text.
+fn choices<'a>(
+    resolver: Resolver<'a>,
+    reader: &mut ClapReader<'a>,
+    site: Site<'a>,
+    scope: ScopeId,
+    selector: &Selector,
+) -> Vec<Choice> {
+    let path = match selector {
+        Selector::Text(text) => return vec![Choice::Name(text.clone())],
+        Selector::Path(path) => path,
+    };
+    let found = resolver.path(scope, path, Namespace::Value, View::Shipped);
+    let variants = found.iter().filter_map(|definition| match *definition {
+        Definition::Variant(ty, position) => {
+            (resolver.tree[ty].shape.command()).map(|_| Choice::Variant((ty, position)))
+        }
+        _ => None,
+    });
+    variants
+        .chain(reader.constant(site, path).map(Choice::Name))
+        .collect()
+}
+
 impl ResolvedArm<'_> {
-    /// Whether nothing on the way to the arm rules `runnable` out.
-    fn agrees_with(&self, runnable: &Runnable) -> bool {
-        let known = || self.variants.iter().chain(&self.enclosing);
-        runnable.variants.iter().all(|variant| {
-            known().any(|other| other == variant) || known().all(|other| other.0 != variant.0)
+    fn is_rest(&self) -> bool {
+        self.arm.extent == Extent::Rest && self.arm.selectors.possibly.is_empty()
+    }
+
+    fn is_on_subcommand(&self) -> bool {
+        self.arm.subject.as_deref() == Some(SUBCOMMAND)
+    }
+
+    /// Whether what it matches surely comes from clap: a variant, or a name that clap has just given.
+    fn is_of_clap(&self) -> bool {
+        self.is_on_subcommand() || (self.possibly.iter()).any(|it| matches!(it, Choice::Variant(_)))
+    }
+
+    /// Whether no variant on the way to the arm rules the route out.
+    fn agrees_with(&self, route: &Route) -> bool {
+        let known = || self.always.iter().chain(&self.enclosing);
+        let mut chosen = route.turns.iter().filter_map(|turn| turn.choice.as_ref());
+        chosen.all(|choice| {
+            let is_sibling = |other: &Choice| {
+                matches!((choice, other), (Choice::Variant(a), Choice::Variant(b)) if a.0 == b.0)
+            };
+            known().any(|other| other == choice) || !known().any(is_sibling)
         })
     }
 }

@@ -64,6 +64,7 @@ impl Discovery<'_> {
                     presence: presence.clone(),
                     public: false,
                     handler: None,
+                    crate_root: None,
                     witness: Witness::Hit,
                 }));
             }

@@ -4,12 +4,14 @@
 //! It either gives some functions another key, as [`servers`] does, or adds surfaces in
 //! [`inventory`], as [`enums`] does. What it needs of the syntax goes into `outline` first.
 
+mod clap_reader;
 mod commands;
 mod dispatch;
 mod enums;
 mod notes;
 mod programs;
 mod servers;
+mod subcommand;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -62,7 +64,7 @@ pub(super) fn inventory(
     surfaces.sort_by(|a, b| {
         (&a.package, a.file.as_os_str(), a.line).cmp(&(&b.package, b.file.as_os_str(), b.line))
     });
-    let notes = discovery.notes(packages, &commands.unlisted);
+    let notes = discovery.notes(packages, &commands.notes);
     Ok(Inventory { surfaces, notes })
 }
 
@@ -155,6 +157,8 @@ impl<'a> Discovery<'a> {
             column: function.name.column,
             presence,
             public: false,
+            crate_root: (tree.state(function.condition).tested != Some(false))
+                .then(|| tree[krate].root_file.clone()),
             witness: Witness::Function(function.outline.spans.clone()),
         })
     }

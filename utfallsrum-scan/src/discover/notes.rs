@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use cargo_metadata::camino::Utf8PathBuf;
 
 use super::Discovery;
+use super::clap_reader::Note;
 use crate::outline::{Sign, Ty};
-use crate::tree::{Container, CrateId, CrateKind, File, FunctionId, PackageId, TypeId};
+use crate::tree::{Container, CrateId, CrateKind, File, FunctionId, PackageId};
 
 const TOOLS_BY_HAND: &str =
     "an MCP server adds tools without `#[tool]`, and those are not listed as `mcp_tool`";
@@ -14,15 +15,17 @@ const BODY_FROM_INPUT: &str =
     "this macro makes functions out of blocks, and those are off the surface";
 const COMPUTED_INCLUDE: &str =
     "the path of this `include!` is computed, so its functions are off the surface";
-const UNUSED_SUBCOMMANDS: &str =
-    "no binary is seen to parse these subcommands, so they are not listed as `cli_command`";
 
 /// The most files that a note names.
 const MOST_FILES: usize = 5;
 
 impl Discovery<'_> {
-    /// `unlisted` are the enums of subcommands that no binary is seen to use.
-    pub(super) fn notes(&self, packages: &[PackageId], unlisted: &[TypeId]) -> Vec<String> {
+    /// `of_commands` are the notes on subcommands that could not be listed.
+    pub(super) fn notes(
+        &self,
+        packages: &[PackageId],
+        of_commands: &BTreeSet<Note>,
+    ) -> Vec<String> {
         let tree = self.resolver.tree;
         let mut notes = Vec::new();
         for krate in &tree.crates {
@@ -33,10 +36,11 @@ impl Discovery<'_> {
                 ));
             }
         }
-        let unlisted = unlisted.iter().map(|&id| &tree[id]);
-        let unlisted = unlisted.filter(|ty| !tree.is_test(ty.condition));
-        let placed = (self.crates.iter().flat_map(|&id| self.placed_notes(id)))
-            .chain(unlisted.map(|ty| (&ty.file, ty.name.line, UNUSED_SUBCOMMANDS)));
+        let placed = (self.crates.iter().flat_map(|&id| self.placed_notes(id))).chain(
+            of_commands
+                .iter()
+                .map(|(file, line, text)| (file, *line, *text)),
+        );
         for (file, line, text) in BTreeSet::from_iter(placed) {
             if !self.is_excluded(file) {
                 notes.push(format!("{}:{line}: {text}", file.display()));

@@ -1,219 +1,187 @@
-//! Outlines `match` and `if let`, among which a program's dispatch of subcommands is found.
+//! Outlines `match`, `if` and `let .. else`, among which a program's dispatch of subcommands is found.
 
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt, UnOp};
+use syn::{Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
 
+use super::Kind;
 use super::attributes::Attributes;
 use super::items::Outliner;
-use super::{Kind, Path};
+use super::patterns::{self, Extent, Selector, Selectors, is_capitalized};
 use crate::Span;
 
+/// An arm of a `match`, or a block that a condition guards.
 #[derive(Clone, Debug)]
 pub(crate) struct MatchArm {
-    /// The variants that have matched whenever the arm is taken.
-    pub(crate) variants: Vec<Path>,
-    /// Those of the arms that it stands in.
-    pub(crate) enclosing: Vec<Path>,
-    /// Whether it takes every value of its one variant or, with no variant, every value.
-    pub(crate) takes_all: bool,
+    /// What the `match` looks at, as [`patterns::subject`] gives it.
+    pub(crate) subject: Option<String>,
+    pub(crate) selectors: Selectors,
+    /// What the arms that it stands in have matched.
+    pub(crate) enclosing: Vec<Selector>,
+    /// What stands first inside its pattern, if that is a `Some(..)`.
+    pub(crate) inside_some: Option<Selector>,
+    pub(crate) extent: Extent,
     /// Whether its body calls anything, and is not just a value such as a name.
     pub(crate) does_work: bool,
-    /// See [`crate::Arm::is_direct`].
-    pub(crate) is_direct: bool,
     pub(crate) whole: Span,
     pub(crate) body: Span,
+    /// See [`crate::Arm::bindings`].
+    pub(crate) bindings: Vec<Span>,
+}
+
+impl MatchArm {
+    /// The compiler places an `else` that is not written, and the code after an `if`, at its last brace.
+    fn without_closing_brace(mut self) -> Self {
+        self.body.end.column -= 1;
+        self
+    }
 }
 
 impl Outliner<'_> {
     pub(super) fn match_expression(&mut self, expression: &ExprMatch) {
         self.visit_expr(&expression.expr);
-        let is_wanted = self.source.wants_arms
-            && (expression.arms.iter()).any(|arm| is_of_interest(&variants(&arm.pat)));
-        let is_direct = self
-            .direct_matches
-            .contains(&std::ptr::from_ref(expression));
         let mut arms = Vec::new();
         for arm in &expression.arms {
-            let variants = if is_wanted {
-                variants(&arm.pat)
-            } else {
-                Vec::new()
-            };
-            if is_wanted && !is_unreachable(&arm.body) {
-                let mut work = Work::default();
-                work.visit_expr(&arm.body);
-                let body = match &*arm.body {
-                    Expr::Block(body) => body.block.brace_token.span.join(),
-                    other => other.span(),
+            let mut selectors = Selectors::default();
+            if self.source.wants_arms && !is_unreachable(&arm.body) {
+                selectors = Selectors::of_pattern(&arm.pat);
+                let outlined = MatchArm {
+                    selectors: selectors.clone(),
+                    ..self.arm(&expression.expr, arm.pat.span(), &arm.body)
                 };
-                let takes_all = takes_all(&arm.pat) && arm.attrs.is_empty();
-                arms.push(MatchArm {
-                    takes_all,
-                    is_direct,
-                    ..self.arm(variants.clone(), work, arm.pat.span(), body)
-                });
+                let mut outlined = self.with_pattern(outlined, &arm.pat);
+                // A `cfg` may remove the arm, and so leave its variant to a later one.
+                if outlined.extent == Extent::WholeVariant && !arm.attrs.is_empty() {
+                    outlined.extent = Extent::Part;
+                }
+                arms.push(outlined);
             }
             let items = self.collect(|outliner| {
-                outliner.inside(variants, |outliner| visit::visit_arm(outliner, arm));
+                outliner.inside(selectors, |outliner| visit::visit_arm(outliner, arm));
             });
             self.push_group(Attributes::new(&arm.attrs).cfg, items);
         }
-        if is_wanted {
-            self.push(Kind::Match(arms));
-        }
+        self.push_match(arms);
     }
 
     pub(super) fn if_expression(&mut self, expression: &ExprIf) {
-        self.visit_expr(&expression.cond);
-        let variants = bound_variants(&expression.cond);
-        if self.source.wants_arms && is_of_interest(&variants) {
+        let condition = &*expression.cond;
+        self.visit_expr(condition);
+        let mut selectors = Selectors::default();
+        if self.source.wants_arms {
+            selectors = Selectors::of_condition(condition);
+            let block = &expression.then_branch;
             let mut work = Work::default();
-            work.visit_block(&expression.then_branch);
-            let body = expression.then_branch.brace_token.span.join();
-            let arm = self.arm(variants.clone(), work, expression.if_token.span, body);
-            self.push(Kind::Match(vec![arm]));
+            work.visit_block(block);
+            let spans = (expression.if_token.span, block.brace_token.span.join());
+            let mut arm = self.arm_at(condition, spans, work).without_closing_brace();
+            arm.selectors = selectors.clone();
+            let mut otherwise = None;
+            match condition {
+                Expr::Let(binding) => {
+                    arm = self.with_pattern(arm, &binding.pat);
+                    let block = expression.else_branch.as_ref().map(|(_, block)| &**block);
+                    otherwise = block.and_then(|it| self.else_arm(&binding.pat, &binding.expr, it));
+                }
+                Expr::MethodCall(call) if call.method == "is_none" => arm.extent = Extent::Absent,
+                _ => {}
+            }
+            self.push_match([arm].into_iter().chain(otherwise).collect());
         }
-        self.inside(variants, |outliner| {
-            outliner.visit_block(&expression.then_branch)
-        });
+        self.inside(selectors, |it| it.visit_block(&expression.then_branch));
         if let Some((_, otherwise)) = &expression.else_branch {
             self.visit_expr(otherwise);
         }
     }
 
-    fn arm(
+    /// Outlines the `else` of a `let`, if it has one.
+    pub(super) fn let_else(&mut self, local: &Local) {
+        if let Some(value) = local.init.as_ref().filter(|_| self.source.wants_arms)
+            && let Some((_, block)) = &value.diverge
+        {
+            self.push_match(Vec::from_iter(self.else_arm(
+                &local.pat,
+                &value.expr,
+                block,
+            )));
+        }
+    }
+
+    /// The `else` after `let Some(x) = subject` is the arm for `None`.
+    fn else_arm(&self, pattern: &Pat, subject: &Expr, block: &Expr) -> Option<MatchArm> {
+        let is_some =
+            matches!(pattern, Pat::TupleStruct(_)) && patterns::extent(pattern) == Extent::Rest;
+        let is_plain = matches!(block, Expr::Block(_)) && !is_unreachable(block);
+        let is_named =
+            matches!(subject, Expr::MethodCall(call) if call.method == "subcommand_matches");
+        (is_some && is_plain && !is_named).then(|| MatchArm {
+            extent: Extent::Absent,
+            ..(self.arm(subject, span_of(block), block)).without_closing_brace()
+        })
+    }
+
+    /// Keeps the arms if any could be that of a command.
+    fn push_match(&mut self, arms: Vec<MatchArm>) {
+        let is_of_interest = |arm: &MatchArm| {
+            !arm.selectors.possibly.is_empty()
+                || (arm.extent == Extent::Absent && arm.subject.is_some())
+        };
+        if arms.iter().any(is_of_interest) {
+            self.push(Kind::Match(arms));
+        }
+    }
+
+    fn arm(&self, subject: &Expr, start: proc_macro2::Span, body: &Expr) -> MatchArm {
+        let mut work = Work::default();
+        work.visit_expr(body);
+        self.arm_at(subject, (start, span_of(body)), work)
+    }
+
+    fn arm_at(
         &self,
-        variants: Vec<Path>,
+        subject: &Expr,
+        (start, body): (proc_macro2::Span, proc_macro2::Span),
         work: Work,
-        start: proc_macro2::Span,
-        body: proc_macro2::Span,
     ) -> MatchArm {
         MatchArm {
-            variants,
-            enclosing: self.enclosing_variants.clone(),
-            takes_all: false,
-            is_direct: false,
+            subject: patterns::subject(subject),
+            selectors: Selectors::default(),
+            enclosing: self.enclosing_selectors.clone(),
+            inside_some: None,
+            extent: Extent::Part,
             does_work: work.found,
             whole: self.source.span(start, body),
             body: self.source.span(body, body),
+            bindings: Vec::new(),
         }
     }
 
-    fn inside(&mut self, variants: Vec<Path>, visit: impl FnOnce(&mut Self)) {
-        let depth = self.enclosing_variants.len();
-        self.enclosing_variants.extend(variants);
+    fn with_pattern(&self, arm: MatchArm, pattern: &Pat) -> MatchArm {
+        let bindings = match pattern {
+            Pat::Guard(_) => Vec::new(),
+            _ => patterns::bindings(pattern),
+        };
+        MatchArm {
+            inside_some: patterns::inside_some(pattern),
+            extent: patterns::extent(pattern),
+            bindings: (bindings.into_iter().map(|it| self.source.span(it, it))).collect(),
+            ..arm
+        }
+    }
+
+    fn inside(&mut self, selectors: Selectors, visit: impl FnOnce(&mut Self)) {
+        let depth = self.enclosing_selectors.len();
+        self.enclosing_selectors.extend(selectors.always);
         visit(self);
-        self.enclosing_variants.truncate(depth);
+        self.enclosing_selectors.truncate(depth);
     }
 }
 
-/// The `match` that `body` starts with if it has no guard and only looks at a place, and those
-/// that its arms start with in turn.
-pub(super) fn direct_matches(body: &Block) -> Vec<*const ExprMatch> {
-    match body
-        .stmts
-        .iter()
-        .find(|statement| !matches!(statement, Stmt::Item(_)))
-    {
-        Some(Stmt::Expr(first, _)) => starting_matches(first),
-        Some(Stmt::Local(Local {
-            init: Some(first), ..
-        })) => starting_matches(&first.expr),
-        _ => Vec::new(),
-    }
-}
-
-fn starting_matches(expression: &Expr) -> Vec<*const ExprMatch> {
-    let has_guard = |arm: &syn::Arm| matches!(arm.pat, Pat::Guard(_));
-    match expression {
-        Expr::Block(inner) => direct_matches(&inner.block),
-        Expr::Match(first) if is_place(&first.expr) && !first.arms.iter().any(has_guard) => {
-            let nested = first
-                .arms
-                .iter()
-                .flat_map(|arm| starting_matches(&arm.body));
-            nested.chain([std::ptr::from_ref(first)]).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn is_place(expression: &Expr) -> bool {
-    match expression {
-        Expr::Path(_) => true,
-        Expr::Field(field) => is_place(&field.base),
-        Expr::Reference(reference) => is_place(&reference.expr),
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_place(&unary.expr),
-        _ => false,
-    }
-}
-
-fn is_of_interest(variants: &[Path]) -> bool {
-    variants.iter().any(|path| path.segments != ["None"])
-}
-
-fn is_capitalized(ident: &syn::Ident) -> bool {
-    ident.to_string().starts_with(char::is_uppercase)
-}
-
-/// The variants that have matched whenever `pattern` has, but for `Some`, `Ok` and `Err`.
-fn variants(pattern: &Pat) -> Vec<Path> {
-    let with = |path: &syn::Path, inner: Vec<&Pat>| {
-        let is_wrapper = ["Some", "Ok", "Err"].iter().any(|name| path.is_ident(name));
-        let own = (!is_wrapper).then(|| Path::from(path));
-        own.into_iter()
-            .chain(inner.into_iter().flat_map(variants))
-            .collect()
-    };
-    match pattern {
-        Pat::Ident(binding) => match &binding.subpat {
-            Some((_, inner)) => variants(inner),
-            None if is_capitalized(&binding.ident) => with(&binding.ident.clone().into(), vec![]),
-            None => Vec::new(),
-        },
-        Pat::Path(unit) => with(&unit.path, Vec::new()),
-        Pat::TupleStruct(tuple) => with(&tuple.path, tuple.elems.iter().collect()),
-        Pat::Struct(record) => with(
-            &record.path,
-            record.fields.iter().map(|f| &*f.pat).collect(),
-        ),
-        Pat::Tuple(tuple) => tuple.elems.iter().flat_map(variants).collect(),
-        Pat::Guard(inner) => variants(&inner.pat),
-        Pat::Paren(inner) => variants(&inner.pat),
-        Pat::Reference(inner) => variants(&inner.pat),
-        Pat::Or(choice) => {
-            let common = choice.cases.iter().map(variants).reduce(|mut all, case| {
-                all.retain(|path| case.contains(path));
-                all
-            });
-            common.unwrap_or_default()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// The variants that have matched whenever `condition` holds.
-fn bound_variants(condition: &Expr) -> Vec<Path> {
-    match condition {
-        Expr::Let(binding) => variants(&binding.pat),
-        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
-            [bound_variants(&both.left), bound_variants(&both.right)].concat()
-        }
-        _ => Vec::new(),
-    }
-}
-
-fn takes_all(pattern: &Pat) -> bool {
-    let is_binding = |pattern: &Pat| match pattern {
-        Pat::Ident(binding) => binding.subpat.is_none() && !is_capitalized(&binding.ident),
-        other => matches!(other, Pat::Wild(_) | Pat::Rest(_)),
-    };
-    match pattern {
-        Pat::Path(_) => true,
-        Pat::TupleStruct(tuple) => tuple.elems.iter().all(is_binding),
-        Pat::Struct(record) => record.fields.iter().all(|field| is_binding(&field.pat)),
-        other => is_binding(other),
+/// `Spanned` turns a whole block into tokens, which is slow.
+fn span_of(body: &Expr) -> proc_macro2::Span {
+    match body {
+        Expr::Block(body) => body.block.brace_token.span.join(),
+        other => other.span(),
     }
 }
 

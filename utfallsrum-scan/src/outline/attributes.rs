@@ -27,6 +27,29 @@ const TEST_ATTRIBUTES: [&str; 7] = [
 /// measured.
 const UNKNOWN: Cfg = Cfg::Literal(true);
 
+/// The attributes and the tools that leave a function's coverage counters as they are.
+const HARMLESS: [&str; 19] = [
+    "allow",
+    "clippy",
+    "cold",
+    "deny",
+    "deprecated",
+    "diagnostic",
+    "doc",
+    "expect",
+    "export_name",
+    "forbid",
+    "inline",
+    "link_section",
+    "must_use",
+    "no_mangle",
+    "outcome_space",
+    "rustfmt",
+    "target_feature",
+    "track_caller",
+    "warn",
+];
+
 /// The attributes of one item.
 pub(super) struct Attributes<'a> {
     /// When the item is compiled.
@@ -81,6 +104,20 @@ impl<'a> Attributes<'a> {
     pub(super) fn arguments(&self, name: &'static str) -> impl Iterator<Item = TokenStream> {
         let lists = self.named(name).filter_map(|meta| meta.require_list().ok());
         lists.flat_map(|list| arguments(list.tokens.clone()))
+    }
+
+    /// The name of the first attribute that may leave a function without a coverage counter: a
+    /// macro, `automatically_derived`, `coverage` or `naked`.
+    pub(super) fn hiding_counters(&self) -> Option<String> {
+        self.others.iter().find_map(|(_, meta)| {
+            let segments = &meta.path().segments;
+            let name = match meta.require_list() {
+                Ok(inner) if segments[0].ident == "unsafe" => setting(inner.tokens.clone())?.0,
+                _ if HARMLESS.iter().any(|name| segments[0].ident == name) => return None,
+                _ => unraw(&segments.last()?.ident),
+            };
+            (!HARMLESS.contains(&name.as_str())).then_some(name)
+        })
     }
 
     pub(super) fn derives(&self, names: &[&str]) -> bool {

@@ -5,14 +5,17 @@ use proc_macro2::{Ident, TokenStream};
 use syn::{Field, Fields, Generics};
 
 use super::attributes::{Attributes, setting, string_value, unraw};
+use super::recipe::{Change, Recipe};
 use super::{Path, Ty};
 use crate::cfg::Cfg;
 
 /// A type or variant as clap sees it.
 #[derive(Clone, Debug)]
 pub(crate) struct Command {
-    /// The word that selects it.
+    /// The word that selects it, unless one of the `changes` renames it.
     pub(crate) name: String,
+    /// What its attributes do, each of which calls the builder's method of that name.
+    pub(crate) changes: Vec<Change>,
     pub(crate) role: Role,
     /// The fields that may hold subcommands.
     pub(crate) nested: Vec<Nested>,
@@ -34,6 +37,8 @@ pub(crate) enum Role {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Nested {
+    /// That of the field, unless it is part of a tuple.
+    pub(crate) name: Option<String>,
     pub(crate) path: Path,
     pub(crate) is_optional: bool,
     pub(crate) cfg: Cfg,
@@ -66,12 +71,23 @@ impl Settings {
     fn command(&self, role: Role, default_name: String, fields: &Fields) -> Command {
         let is_newtype = matches!(fields, Fields::Unnamed(_)) && fields.len() == 1;
         let nested = fields.iter().filter_map(|field| nested(field, is_newtype));
+        let changes = self.0.iter().flat_map(|(method, value)| {
+            let method = if method == "id" { "name" } else { method };
+            let value = syn::parse2(value.clone()).unwrap_or_else(|_| syn::parse_quote!(true));
+            Change::of(method, &value, || Recipe::of_constant(&value))
+        });
+        let changes: Vec<_> = changes.collect();
+        let needs_subcommand = changes.iter().any(|change| match change {
+            Change::RequireSubcommand => true,
+            Change::RequireAnyArgument => fields.len() <= 1,
+            _ => false,
+        });
         Command {
-            name: (self.text("name").or_else(|| self.text("id"))).unwrap_or(default_name),
+            name: default_name,
+            changes,
             role,
             nested: nested.collect(),
-            needs_subcommand: self.is_on("subcommand_required")
-                || (self.is_on("arg_required_else_help") && fields.len() <= 1),
+            needs_subcommand,
         }
     }
 }
@@ -118,6 +134,7 @@ fn nested(field: &Field, is_newtype: bool) -> Option<Nested> {
         ty = ty.arguments.pop()?;
     }
     Some(Nested {
+        name: field.ident.as_ref().map(unraw),
         path: ty.path()?.clone(),
         is_optional,
         cfg: attributes.cfg,

@@ -1,13 +1,11 @@
 //! Outlines a function: its spans, and what marks it as a handler.
 
-use std::mem;
-
 use syn::spanned::Spanned;
 use syn::{Attribute, Block, Signature};
 
 use super::attributes::{Attributes, setting, string_value};
 use super::items::Outliner;
-use super::{Function, Kind, Name, arms};
+use super::{Function, Kind, Name, Recipes};
 use crate::{FunctionSpans, Span};
 
 impl Outliner<'_> {
@@ -33,6 +31,7 @@ impl Outliner<'_> {
             is_async,
             is_main: false,
             origin: self.origin.clone(),
+            attribute: self.enclosing_impl.attribute.clone(),
         }
     }
 
@@ -51,17 +50,21 @@ impl Outliner<'_> {
             let start = outer.map_or(first, |attribute| attribute.pound_token.span);
             let is_async = sig.asyncness.is_some();
             let name = outliner.name(&sig.ident, vis);
+            let mut spans = outliner.spans(start, first, body.brace_token.span.join(), is_async);
+            spans.attribute = attributes.hiding_counters().or(spans.attribute);
             let function = Function {
-                spans: outliner.spans(start, first, body.brace_token.span.join(), is_async),
+                spans,
+                recipes: match outliner.source.wants_arms {
+                    true => Recipes::of(outliner.source, sig, body),
+                    false => Recipes::default(),
+                },
                 tool: tool_name(attributes, &name),
                 takes_one_argument: sig.receiver().is_some() && sig.inputs.len() == 2,
             };
-            let outer = mem::replace(&mut outliner.direct_matches, arms::direct_matches(body));
             let items = outliner.collect(|outliner| {
                 outliner.sites(attributes);
                 outliner.statements(&body.stmts);
             });
-            outliner.direct_matches = outer;
             outliner.push(Kind::Function(name, Box::new(function), items));
         });
     }

@@ -6,6 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Fields, Ident, Stmt, UseTree};
 
 use super::attributes::{Attributes, ends_in, item_attributes, statement_attributes, unraw};
+use super::patterns::Selector;
 use super::{
     Impl, Item, Kind, Module, Name, Path, Shape, Source, Start, Ty, Variant, Visibility, commands,
 };
@@ -17,9 +18,17 @@ pub(super) struct Outliner<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) items: Vec<Item>,
     pub(super) origin: Origin,
-    pub(super) enclosing_variants: Vec<Path>,
-    /// Of the function being read. They are compared, never followed.
-    pub(super) direct_matches: Vec<*const syn::ExprMatch>,
+    /// What the arms around the code being read have matched.
+    pub(super) enclosing_selectors: Vec<Selector>,
+    pub(super) enclosing_impl: EnclosingImpl,
+}
+
+/// The `impl` or the trait that is being read.
+#[derive(Default)]
+pub(super) struct EnclosingImpl {
+    pub(super) type_name: Option<String>,
+    /// See [`crate::FunctionSpans::attribute`].
+    pub(super) attribute: Option<String>,
 }
 
 impl<'a> Outliner<'a> {
@@ -28,8 +37,8 @@ impl<'a> Outliner<'a> {
             source,
             items: Vec::new(),
             origin: Origin::Plain,
-            enclosing_variants: Vec::new(),
-            direct_matches: Vec::new(),
+            enclosing_selectors: Vec::new(),
+            enclosing_impl: EnclosingImpl::default(),
         }
     }
 
@@ -105,7 +114,25 @@ impl<'a> Outliner<'a> {
             let label = Some(name.text.clone()).filter(|text| text != "_");
             self.push(Kind::Block(label, items));
         }
+        self.note_constant(&name.text, value);
         self.push(Kind::Value(name));
+    }
+
+    /// The items that `visit` finds in an `impl` or a trait.
+    fn members(
+        &mut self,
+        type_name: Option<&str>,
+        attributes: &Attributes<'_>,
+        visit: impl FnOnce(&mut Self),
+    ) -> Vec<Item> {
+        let inner = EnclosingImpl {
+            type_name: type_name.map(str::to_owned),
+            attribute: attributes.hiding_counters(),
+        };
+        let outer = mem::replace(&mut self.enclosing_impl, inner);
+        let items = self.collect(visit);
+        self.enclosing_impl = outer;
+        items
     }
 
     fn ty(&mut self, ident: &Ident, vis: &syn::Visibility, shape: Shape, items: Vec<Item>) {
@@ -128,13 +155,15 @@ impl<'a> Outliner<'a> {
                 self.push(Kind::Module(name, Module { paths, items }));
             }
             syn::Item::Impl(item) => {
-                let items = self.collect(|outliner| {
+                let header = Impl::new(item, attributes);
+                let name = header.ty.path().map(Path::last);
+                let items = self.members(name, attributes, |outliner| {
                     (item.items.iter()).for_each(|item| outliner.visit_impl_item(item))
                 });
-                self.push(Kind::Impl(Box::new(Impl::new(item, attributes)), items));
+                self.push(Kind::Impl(Box::new(header), items));
             }
             syn::Item::Trait(item) => {
-                let items = self.collect(|outliner| {
+                let items = self.members(None, attributes, |outliner| {
                     (item.items.iter()).for_each(|item| outliner.visit_trait_item(item))
                 });
                 self.ty(&item.ident, &item.vis, Shape::Trait, items);
@@ -267,7 +296,8 @@ impl Visit<'_> for Outliner<'_> {
 
     fn visit_local(&mut self, local: &syn::Local) {
         self.under(&local.attrs, |outliner, _| {
-            visit::visit_local(outliner, local)
+            outliner.let_else(local);
+            visit::visit_local(outliner, local);
         });
     }
 

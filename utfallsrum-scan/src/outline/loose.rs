@@ -7,6 +7,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use super::attributes::{Attributes, unraw};
 use super::items::Outliner;
 use super::macros::{as_group, attributes_among};
+use super::recipe::Recipes;
 use super::tokens::{is_group, is_punct, is_word, outside_angles, text};
 use super::{Function, Impl, Kind, Module, Name, Visibility};
 use crate::{Origin, Position};
@@ -129,6 +130,7 @@ impl Outliner<'_> {
             spans: self.spans(start.span(), first.span(), body, candidate.has("async")),
             tool: None,
             takes_one_argument: false,
+            recipes: Recipes::default(),
         }
     }
 }

@@ -11,6 +11,8 @@ mod items;
 mod legacy;
 mod loose;
 mod macros;
+mod patterns;
+mod recipe;
 mod signs;
 mod source;
 mod tokens;
@@ -18,11 +20,15 @@ mod types;
 
 pub(super) use arms::MatchArm;
 pub(super) use build_script::script_options;
-pub(super) use commands::{Command, Nested, Role};
+pub(super) use commands::{Command, Role};
 pub(super) use doctests::doctests;
+pub(super) use patterns::{Extent, SUBCOMMAND, Selector};
+pub(super) use recipe::{BUILDER_TYPES, Change, Recipe, Recipes, Step};
 pub(super) use source::Source;
 pub(super) use tokens::path_literals;
 pub(super) use types::{Callee, Head, Path, Start, Ty, crate_name};
+
+use std::sync::Arc;
 
 use crate::cfg::Cfg;
 use crate::{FunctionSpans, Span};
@@ -100,6 +106,7 @@ pub(super) struct Function {
     pub(super) tool: Option<String>,
     /// Whether it has `self` and one more parameter, as a gRPC handler does.
     pub(super) takes_one_argument: bool,
+    pub(super) recipes: Recipes,
 }
 
 /// What kind of type or trait an item declares.
@@ -181,6 +188,10 @@ pub(super) enum Sign {
     UsesClap,
     /// A call such as `Cli::parse()`, on this type.
     ParsesArguments(Path),
+    /// A call such as `try_parse`, which returns clap's errors and does not exit.
+    TriesToParse,
+    /// A constant of text: its name, that of the type whose `impl` it is in, and its value.
+    Constant(String, Option<String>, Arc<Recipe>),
     /// A call on this line adds a tool to an rmcp router.
     AddsTool(u32),
     /// A macro makes a function on this line, around one of several blocks from its input.

@@ -1,6 +1,7 @@
 //! Notes the calls and imports that hint at entry points.
 
 use super::items::Outliner;
+use super::recipe::Recipe;
 use super::{Kind, Path, Sign, Ty};
 
 /// The functions of clap's traits that read a command line.
@@ -11,6 +12,16 @@ const CLAP_ENTRIES: [&str; 6] = [
     "try_parse_from",
     "from_arg_matches",
     "from_arg_matches_mut",
+];
+
+/// The builder's methods that return clap's errors. The last three are those of clap 2.
+const FALLIBLE_PARSERS: [&str; 6] = [
+    "try_get_matches",
+    "try_get_matches_from",
+    "try_get_matches_from_mut",
+    "get_matches_safe",
+    "get_matches_from_safe",
+    "get_matches_from_safe_borrow",
 ];
 
 /// The methods of rmcp's routers that add a tool.
@@ -38,6 +49,9 @@ impl Outliner<'_> {
         if segments[0].ident == "clap" {
             self.push(Kind::Sign(Sign::UsesClap));
         }
+        if last.ident == "try_parse" || last.ident == "try_parse_from" {
+            self.push(Kind::Sign(Sign::TriesToParse));
+        }
         if CLAP_ENTRIES.iter().any(|name| last.ident == name) {
             let owner = match &expression.qself {
                 Some(qself) => Ty::new(&qself.ty, &syn::Generics::default())
@@ -51,7 +65,23 @@ impl Outliner<'_> {
         }
     }
 
+    /// Notes a constant that may be the name of a subcommand.
+    pub(super) fn note_constant(&mut self, name: &str, value: &syn::Expr) {
+        let recipe = Recipe::of_constant(value);
+        let may_be_text = match &*recipe {
+            Recipe::List(parts) => parts.iter().all(|it| !matches!(**it, Recipe::Unknown)),
+            other => !matches!(other, Recipe::Unknown),
+        };
+        if self.source.wants_arms && may_be_text {
+            let owner = self.enclosing_impl.type_name.clone();
+            self.push(Kind::Sign(Sign::Constant(name.to_owned(), owner, recipe)));
+        }
+    }
+
     pub(super) fn note_method(&mut self, call: &syn::ExprMethodCall) {
+        if FALLIBLE_PARSERS.iter().any(|name| call.method == name) {
+            self.push(Kind::Sign(Sign::TriesToParse));
+        }
         if TOOL_ADDERS.iter().any(|name| call.method == name) {
             self.push(Kind::Sign(Sign::AddsTool(
                 self.source.line(call.method.span()),

@@ -10,7 +10,7 @@ pub(crate) struct Source<'a> {
     pub(super) file: Arc<Path>,
     pub(super) text: &'a str,
     pub(super) mentions_spaces: bool,
-    /// Whether to outline `match` and `if let`, which only a workspace that uses clap needs.
+    /// Whether to outline arms and clap's builder, which only a workspace that uses clap needs.
     pub(super) wants_arms: bool,
     line_starts: Vec<usize>,
 }

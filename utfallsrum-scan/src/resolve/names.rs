@@ -19,7 +19,7 @@ pub(crate) enum Definition {
     /// An enum, and the position of one of its variants.
     Variant(TypeId, usize),
     /// A constant or static.
-    Value,
+    Value(ScopeId),
     Unseen(Unseen),
 }
 
@@ -307,7 +307,7 @@ impl<'a> Lookup<'a> {
             (&Meaning::Function(function), Namespace::Value) => {
                 vec![Definition::Function(function)]
             }
-            (Meaning::Value, Namespace::Value) => vec![Definition::Value],
+            (Meaning::Value, Namespace::Value) => vec![Definition::Value(scope)],
             (Meaning::Use(path), _) => {
                 self.following.push(binding);
                 let found = self.path(scope, path, namespace, true);

@@ -21,6 +21,11 @@ impl Requirements {
         self
     }
 
+    pub(crate) fn with(mut self, inner: &Self) -> Self {
+        self.0.extend_from_slice(&inner.0);
+        self
+    }
+
     /// Adds the `cfg` of `condition` and those around it, outermost first.
     pub(crate) fn within(mut self, tree: &Tree, condition: ConditionId) -> Self {
         if let Some(outer) = tree[condition].outer {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::dep_info::CFG_EXTENSION;
 use crate::reach::flags::{LINE_TABLES, LINUX};
+use crate::reach::packages::Treatment;
 use crate::reach::setup::Setup;
 
 /// The arguments that cargo gives rustc or rustdoc.
@@ -42,19 +43,43 @@ impl Call {
         self.values("--crate-type").any(|made| made == crate_type)
     }
 
-    /// Whether the call compiles a target of the workspace, other than a build script. Cargo and
-    /// build scripts also call the wrapper to probe the compiler, under other crate names.
-    pub(super) fn is_workspace_crate(&self, setup: &Setup) -> bool {
-        env::var_os("CARGO_MANIFEST_DIR").is_some_and(|folder| setup.has_member(&folder))
-            && env::var("CARGO_CRATE_NAME").is_ok_and(|name| {
-                self.value("--crate-name") == Some(&name) && !name.starts_with("build_script_")
-            })
-            && self.value("--target").is_none_or(supports)
+    /// How to instrument the crate, if the call compiles a target of one of the chosen packages.
+    /// Cargo and build scripts also call the wrapper to probe the compiler, under other crate names.
+    pub(super) fn treatment(&self, setup: &Setup) -> Option<Treatment> {
+        let name = env::var("CARGO_CRATE_NAME").ok()?;
+        // A program, an example or a test may have such a name too, but those have a variable.
+        let is_build_script = name.starts_with("build_script_")
+            && self.makes("bin")
+            && env::var_os("CARGO_BIN_NAME").is_none();
+        let is_target = self.value("--crate-name") == Some(&name)
+            && !is_build_script
+            && self.value("--target").is_none_or(supports);
+        package_treatment(setup).filter(|_| is_target)
     }
 
-    pub(super) fn is_measured(&self, setup: &Setup) -> bool {
+    /// Whether the program is linked without the C library, which the profile runtime needs.
+    pub(super) fn is_freestanding(&self) -> bool {
+        let linker_options = self.0.iter().filter_map(|it| it.split_once("link-arg"));
+        (linker_options.flat_map(|(_, options)| options.split(['=', ' ', ','])))
+            .any(|option| matches!(option, "-nostdlib" | "-nostartfiles" | "-nolibc"))
+    }
+
+    /// Whether it makes a program of any kind. A test with `harness = false` has neither `--test`
+    /// nor a crate type.
+    pub(super) fn makes_executable(&self) -> bool {
+        self.makes("bin") || self.has("--test") || !self.has("--crate-type")
+    }
+
+    /// The name of the binary target that the call makes, as users will start it.
+    pub(super) fn program(&self) -> Option<String> {
+        let is_example = Path::new(self.value("--out-dir")?).ends_with("examples");
+        (env::var("CARGO_BIN_NAME").ok()).filter(|_| self.makes("bin") && !is_example)
+    }
+
+    /// Whether it generates code that a test can run.
+    pub(super) fn makes_code(&self) -> bool {
         let is_check = (self.0.iter()).any(|w| w.starts_with("--emit=") && !w.contains("link"));
-        self.is_workspace_crate(setup) && !is_check && !self.makes("proc-macro")
+        !is_check && !self.makes("proc-macro")
     }
 
     /// What the names of the call's outputs share, such as `demo-HASH`.
@@ -74,8 +99,7 @@ impl Call {
     /// The program or shared library that the call makes.
     pub(super) fn linked_file(&self) -> Option<PathBuf> {
         let stem = self.stem()?;
-        // A test target with `harness = false` has neither `--test` nor a crate type.
-        let name = if self.makes("bin") || self.has("--test") || !self.has("--crate-type") {
+        let name = if self.makes_executable() {
             format!("{stem}{}", consts::EXE_SUFFIX)
         } else if self.makes("dylib") || self.makes("cdylib") {
             format!("{}{stem}{}", consts::DLL_PREFIX, consts::DLL_SUFFIX)
@@ -84,6 +108,12 @@ impl Call {
         };
         Some(Path::new(self.value("--out-dir")?).join(name))
     }
+}
+
+/// The treatment of the package that cargo is working on. A test may build another workspace.
+pub(super) fn package_treatment(setup: &Setup) -> Option<Treatment> {
+    let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
+    setup.packages.get(&folder).copied()
 }
 
 /// Speeds the instrumented build up: it keeps no incremental state, and only the debug information

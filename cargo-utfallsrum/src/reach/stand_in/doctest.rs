@@ -7,14 +7,15 @@ use std::process::ExitStatus;
 
 use anyhow::{Context, Result};
 
-use crate::reach::doctest::{FOLDER_PREFIX, TRACES};
+use crate::reach::doctest::{DIGEST, Digest, FOLDER_PREFIX};
 use crate::reach::files::SourceFiles;
 use crate::reach::flags::{self, PROFILE_VARIABLE};
+use crate::reach::marks::{self, Visit};
 use crate::reach::profile::Profiles;
 use crate::reach::setup::{Role, Setup};
-use crate::reach::trace::{self, Trace};
+use crate::reach::trace;
 
-use super::child;
+use super::{call, child};
 
 /// Rustdoc merges doctests into one program, which starts a process for each if this variable
 /// names it. Rustdoc leaves the variable out when there is a runner, so we set it.
@@ -44,23 +45,25 @@ pub(super) fn run(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
     let status = child::run(arguments.iter().map(OsString::as_os_str), &variables)?;
 
     // An error is stored for the subcommand to report. Returned here, it would fail the doctest.
-    let traces = digest(setup, binary, &folder).map_err(|error| format!("{error:#}"));
-    fs::write(folder.join(TRACES), serde_json::to_vec(&traces)?)?;
+    let digest = digest(setup, binary, &folder).map_err(|error| format!("{error:#}"));
+    fs::write(folder.join(DIGEST), serde_json::to_vec(&digest)?)?;
     Ok(status)
 }
 
-fn digest(setup: &Setup, binary: &Path, folder: &Path) -> Result<Vec<Trace>> {
+fn digest(setup: &Setup, binary: &Path, folder: &Path) -> Result<Digest> {
     let mut profiles = Profiles::default();
     profiles.read_folder(folder)?;
-    let mut traces = trace::read(
-        binary,
-        &mut SourceFiles::new(&setup.root),
-        &profiles,
-        |_| true,
-    )?;
-    traces.retain(|trace| trace.ran);
-    for spent in profiles.of_doctests() {
+    let mut files = SourceFiles::new(&setup.root);
+    let mut traces = trace::read(binary, &mut files, &profiles, |_| true)?;
+    let processes = profiles.processes(Path::new(""));
+    let mut marks = marks::read(binary, processes, &mut files, |_| false)?;
+    // What did not run is the same for each doctest, and unit tests show it too.
+    if !call::package_treatment(setup).is_some_and(|package| package.lacks_unit_tests) {
+        traces.retain(|trace| trace.ran);
+        (marks.places).retain(|(place, visit)| *visit == Visit::Seen || place.in_closure);
+    }
+    for spent in profiles.of_doctests().iter().chain(processes) {
         fs::remove_file(spent)?;
     }
-    Ok(traces)
+    Ok(Digest { traces, marks })
 }

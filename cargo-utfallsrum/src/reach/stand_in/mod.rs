@@ -3,6 +3,7 @@
 mod call;
 mod child;
 mod doctest;
+mod remap;
 mod shim;
 
 use std::env;
@@ -13,7 +14,8 @@ use std::process::{ExitCode, ExitStatus};
 use anyhow::{Context, Result};
 
 use super::cleanup;
-use super::flags::{INSTRUMENT, PRINT_CFG, PROFILE_VARIABLE};
+use super::flags::{INSTRUMENT, LINE_TABLES, MARKS, PRINT_CFG, PROFILE_VARIABLE};
+use super::packages::Treatment;
 use super::setup::{Role, Setup};
 use crate::{Console, Exit, Stdout};
 use call::Call;
@@ -57,7 +59,7 @@ fn rustc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
     let mut arguments = arguments.to_vec();
     let mut _shim = None;
     let wrappers = setup.wrapper.iter().chain(&setup.workspace_wrapper);
-    if call.is_measured(setup) {
+    if let Some(treatment) = call.treatment(setup).filter(|_| call.makes_code()) {
         if let Some(file) = call.cfg_file() {
             // The user's wrappers may add options too. If this fails, so will the real call.
             let print = OsString::from_iter([PRINT_CFG.as_ref(), file.as_os_str()]);
@@ -67,15 +69,21 @@ fn rustc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
                 &[&arguments, &[print][..]].concat(),
             )?;
         }
+        if call.is_freestanding() {
+            return compile(setup, wrappers, &arguments);
+        }
         call::drop_costly_flags(&mut arguments);
-        arguments.extend(INSTRUMENT.iter().map(OsString::from));
+        remap::keep_real_paths(rustc, &mut arguments, wrappers.clone().next().is_some());
+        instrument(setup, treatment, &mut arguments);
         if let Some(binary) = call.linked_file() {
             let shim = Shim {
                 rustc,
                 target: call.value("--target"),
                 profiles: &setup.profiles,
                 binary: &binary,
-                is_program: call.makes("bin") && !call.has("--test"),
+                is_executable: call.makes_executable(),
+                program: call.program(),
+                has_marks: treatment.has_marks,
             };
             _shim = shim.link(&mut arguments)?;
         }
@@ -87,20 +95,40 @@ fn rustdoc(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
     let call = Call::read(arguments);
     let mut arguments = arguments.to_vec();
     let mut _shim = None;
-    if call.has("--test") && call.is_workspace_crate(setup) {
+    if let Some(treatment) = call.treatment(setup).filter(|_| call.has("--test")) {
         // A doctest holds the only copy of the generic functions that it calls.
         arguments = doctest::with_runner(setup, &call.0);
-        arguments.extend(INSTRUMENT.iter().map(OsString::from));
+        remap::keep_real_paths(setup.rustdoc.as_os_str(), &mut arguments, false);
+        instrument(setup, treatment, &mut arguments);
         let shim = Shim {
             rustc: setup.rustc.as_os_str(),
             target: call.value("--target"),
             profiles: &setup.profiles,
             binary: Path::new(""),
-            is_program: false,
+            is_executable: true,
+            program: None,
+            has_marks: treatment.has_marks,
         };
         _shim = shim.link(&mut arguments)?;
     }
     compile(setup, [&setup.rustdoc].into_iter(), &arguments)
+}
+
+fn instrument(setup: &Setup, treatment: Treatment, arguments: &mut Vec<OsString>) {
+    arguments.extend(INSTRUMENT.iter().map(OsString::from));
+    if !treatment.has_marks {
+        return;
+    }
+    // The last level wins, and marks need at least line tables.
+    let mut options = arguments.iter().rev().filter_map(|it| it.to_str());
+    let level = options.find_map(|it| it.trim_start_matches("-C").strip_prefix("debuginfo="));
+    if level.is_none_or(|level| matches!(level, "0" | "none" | "line-directives-only")) {
+        arguments.push(format!("-C{LINE_TABLES}").into());
+    }
+    arguments.extend(MARKS.iter().map(OsString::from));
+    let mut hooks = OsString::from("-Cllvm-args=-rewrite-map-file=");
+    hooks.push(setup.renamed_hooks());
+    arguments.push(hooks);
 }
 
 /// Runs `programs` in a chain, as cargo runs wrappers. Procedural macros run inside the compiler and

@@ -8,17 +8,42 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
 
-use crate::reach::flags::{INSTRUMENT, LINUX, SHIM, SIGNATURE, pattern};
+use crate::reach::flags::{INSTRUMENT, LINUX, SHIM, SHIM_MARKS, SIGNATURE, pattern};
+
+/// The functions that the shim of an executable with marks wraps.
+const WRAPPED: [&str; 5] = [
+    "main",
+    "exit",
+    "pthread_attr_setstacksize",
+    "pthread_join",
+    "_Unwind_RaiseException",
+];
+
+/// The library functions that a shim with marks calls, and that a program may not have a use for.
+const CALLED: [&str; 9] = [
+    "getenv",
+    "strncmp",
+    "strrchr",
+    "mkdir",
+    "mkstemps",
+    "ftruncate",
+    "mmap",
+    "_Unwind_Backtrace",
+    "_Unwind_GetIP",
+];
 
 /// The shim of one linked file.
 pub(super) struct Shim<'a> {
     pub(super) rustc: &'a OsStr,
     pub(super) target: Option<&'a str>,
     pub(super) profiles: &'a Path,
-    /// The file that will be linked.
+    /// The file that will be linked. A doctest's is the empty path.
     pub(super) binary: &'a Path,
-    /// Whether to count how the processes end, which only tells something outside a test harness.
-    pub(super) is_program: bool,
+    /// Whether it has a `main`, as a shared library has not.
+    pub(super) is_executable: bool,
+    /// The name of the binary target, if it is one.
+    pub(super) program: Option<String>,
+    pub(super) has_marks: bool,
 }
 
 impl Shim<'_> {
@@ -30,17 +55,16 @@ impl Shim<'_> {
         let object = self.compile().context("cannot compile the profile shim")?;
         let mut flag = OsString::from("-Clink-arg=");
         flag.push(&object);
-        arguments.extend([flag, "-Clink-arg=-Wl,--wrap=__llvm_profile_filename".into()]);
-        if self.is_program {
-            // `-u` makes GNU ld take the real ones from static libraries that it reads earlier.
-            let wrapped = [
-                "main",
-                "pthread_attr_setstacksize",
-                "_Unwind_RaiseException",
-            ];
-            let flags = wrapped.map(|name| format!("-Clink-arg=-Wl,--wrap={name},-u,{name}"));
-            arguments.extend(flags.map(OsString::from));
+        let mut options = "-Clink-arg=-Wl,--wrap=__llvm_profile_filename".to_owned();
+        if self.has_marks {
+            options += ",--compress-debug-sections=none";
+            // `-u` makes GNU ld take a function from a static library that it reads before the shim.
+            options.extend(CALLED.map(|name| format!(",-u,{name}")));
+            if self.is_executable {
+                options.extend(WRAPPED.map(|name| format!(",--wrap={name},-u,{name}")));
+            }
         }
+        arguments.extend([flag, options.into()]);
         Ok(Some(object))
     }
 
@@ -56,11 +80,16 @@ impl Shim<'_> {
         rustc.args(["-Ccodegen-units=1", "-Cdebug-assertions=off"]);
         rustc.args(INSTRUMENT).arg("-o").arg(&object);
         rustc.args(self.target.map(|target| format!("--target={target}")));
-        rustc.args(self.is_program.then_some("--cfg=program"));
+        rustc.args(self.is_executable.then_some("--cfg=executable"));
+        rustc.args(self.has_marks.then_some("-Copt-level=1"));
         rustc.env("UTFALLSRUM_PROFILE", pattern(self.profiles));
+        rustc.env("UTFALLSRUM_PROFILES", self.profiles);
         rustc.env("UTFALLSRUM_SIGNATURE", format!("{SIGNATURE}{digits}"));
+        rustc.env("UTFALLSRUM_BINARY", self.binary);
+        rustc.env("UTFALLSRUM_PROGRAM", self.program.as_deref().unwrap_or(""));
+        let source = [SHIM, if self.has_marks { SHIM_MARKS } else { "" }].concat();
         let mut child = rustc.stdin(Stdio::piped()).spawn()?;
-        (child.stdin.take().expect("stdin is piped")).write_all(SHIM.as_bytes())?;
+        (child.stdin.take().expect("stdin is piped")).write_all(source.as_bytes())?;
         let status = child.wait()?;
         ensure!(status.success(), "rustc ended with {status}");
         Ok(object)

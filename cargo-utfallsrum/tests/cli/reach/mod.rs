@@ -4,6 +4,7 @@ mod commands;
 mod functions;
 mod processes;
 mod toolchain;
+mod uncounted;
 
 use std::process::Command;
 

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use rstest::rstest;
 
-use super::{gaps, gate, project, ran, verdict};
+use super::{gaps, gate, project, ran, reason, verdict};
 use crate::support::Project;
 
 /// One function runs in a doctest, one in a child without an environment, and one nowhere.
@@ -16,7 +16,7 @@ fn configured(config: &str) -> Project {
         /// demo::documented(1);
         /// ```
         pub fn documented<T>(_: T) {}
-        pub fn spared() {}";
+        pub fn spared() {} // The name async_trait gives the package marks.";
     let test = r#"#[test] fn t() {
         let mut app = std::process::Command::new(env!("CARGO_BIN_EXE_demo"));
         assert!(app.env_clear().status().unwrap().success());
@@ -72,12 +72,27 @@ fn the_users_tools_still_run() {
 
 #[rstest]
 #[case::remapped_paths(r#"["--remap-path-prefix=$ROOT=/somewhere/else"]"#)]
+#[case::remapped_to_nothing(r#"["--remap-path-prefix", "$ROOT=", "--remap-path-prefix==x"]"#)]
 #[case::gnu_ld(r#"["-Clink-arg=-fuse-ld=bfd"]"#)]
 #[case::gnu_ld_and_static(r#"["-Clink-arg=-fuse-ld=bfd", "-Ctarget-feature=+crt-static"]"#)]
+#[case::stripped_and_with_lto(
+    r#"["-Cstrip=symbols", "-Cdebuginfo=0", "-Clto", "-Cembed-bitcode"]"#
+)]
 #[case::already_instrumented(r#"["-Cinstrument-coverage"]"#)]
 fn the_users_flags_change_nothing(#[case] flags: &str) {
     let config = format!("[build]\nrustflags = {flags}");
     assert_is_measured(&configured(&config));
+}
+
+#[test]
+fn a_relative_prefix_is_still_remapped_for_the_tests() {
+    let library = r#"pub fn file() -> &'static str { file!() } pub fn spared() {}
+        #[test] fn t() { assert_eq!(file(), "code/lib.rs") }"#;
+    let config = "[build]\nrustflags = [\"--remap-path-prefix=src=code\"]";
+    let files = [("src/lib.rs", library), (".cargo/config.toml", config)];
+    let report = verdict(&mut gate(&project("", &files), &["--target-dir=target"]));
+    assert_eq!(ran(&report), ["demo::file"]);
+    assert_eq!(reason(&report, "demo::spared"), "never ran");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The commands of programs that use clap.
 
 use rstest::rstest;
-use utfallsrum_scan::{Arm, Presence, Surface, Witness};
+use utfallsrum_scan::{Arm, Presence, Selected, Surface, Witness};
 
 use super::{Scanned, listed, manifest};
 use crate::support::{Output, Project};
@@ -34,17 +34,20 @@ fn each_command_has_the_arm_that_runs_it() {
     let mut scanned = Scanned::of(Project::fixture("scan-commands"));
     for command in commands(&mut scanned) {
         let words = command.key.id.trim_start_matches("todo ");
-        match (&command.witness, words) {
-            (Witness::Function(main), "flat") => assert!(main.file.ends_with("flat.rs")),
-            (Witness::Hit, "start" | "stop") => {}
-            (Witness::Arms(arms), _) if arms.len() == 1 => {
-                let body = scanned.text(&arms[0].function.file, arms[0].body);
+        let Witness::Command(code) = &command.witness else {
+            panic!("{words} is no command");
+        };
+        let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body);
+        match (&code.own[..], &code.shared[..], words) {
+            ([], [], "flat") => assert!(code.mains[0].file.ends_with("flat.rs")),
+            ([], [shared], "start" | "stop") => assert!(body(shared).contains("start or stop")),
+            ([own], [], _) => {
+                let body = body(own);
                 assert!(
                     body.contains(&format!("println!(\"{words}\")"))
                         && body.matches('!').count() == 1,
                     "{words}: {body}"
                 );
-                assert_eq!(arms[0].is_direct, words.starts_with("db "), "{words}");
             }
             other => panic!("{other:?}"),
         }
@@ -70,11 +73,11 @@ fn an_arm_for_the_rest(#[case] variants: &str, #[case] arms: &str) {
     let go = commands(&mut scanned)
         .into_iter()
         .find(|command| command.key.id == "demo go");
-    let Some(Witness::Arms(arms)) = go.map(|go| go.witness) else {
+    let Some(Witness::Command(code)) = go.map(|go| go.witness) else {
         panic!("`demo go` has no arm");
     };
     let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body);
-    assert_eq!(Vec::from_iter(arms.iter().map(body)), ["go()"]);
+    assert_eq!(Vec::from_iter(code.own.iter().map(body)), ["go()"]);
 }
 
 #[test]
@@ -113,4 +116,134 @@ fn programs(#[case] library: &str, #[case] main: &str, #[case] expected: &[&str]
         .filter_map(|key| key.strip_prefix("cli_command:"))
         .collect();
     assert_eq!(found, expected);
+}
+
+fn program(main: &str) -> Scanned {
+    let manifest = manifest("2024", "[dependencies]\nclap = '4'");
+    Scanned::new(&[("Cargo.toml", &manifest), ("src/main.rs", main)])
+}
+
+#[rstest]
+#[case::clap_2(
+    r#"fn main() {
+        App::new("x").setting(AppSettings::SubcommandRequiredElseHelp)
+            .subcommand(SubCommand::with_name("a").subcommand(SubCommand::with_name("b")))
+            .get_matches_safe();
+    }"#,
+    &["demo a", "demo a b"]
+)]
+#[case::passed_through_helpers(
+    r#"use clap::Command as Cmd;
+    fn more(cmd: Command) -> Command { if cfg!(unix) { cmd.subcommands(list()) } else { cmd } }
+    fn list() -> Vec<Command> { let mut all = Vec::new(); all.push(Cmd::new("a")); all }
+    fn main() { more(clap::command!()).allow_external_subcommands(true).get_matches(); }"#,
+    &["demo", "demo <external>", "demo a"]
+)]
+#[case::in_methods(
+    r#"struct A; impl A { const NAME: &str = "a"; fn cli() -> Command { Command::new(Self::NAME) } }
+    struct B; impl B { const NAME: &str = "b"; fn cli() -> Command { Command::new(Self::NAME) } }
+    fn app() -> Command { Command::new("x").arg_required_else_help(true).subcommands([A::cli(), B::cli()]) }
+    fn parse(app: Command) { app.get_matches(); }
+    fn main() { parse(app()) }"#,
+    &["demo a", "demo b"]
+)]
+#[case::with_a_derive(
+    r#"#[derive(Subcommand)] enum More { B }
+    fn main() {
+        let app = Command::new("x").subcommand_required(true).subcommand(Command::new("a"));
+        More::from_arg_matches(&More::augment_subcommands(app).get_matches());
+    }"#,
+    &["demo a", "demo b"]
+)]
+#[case::that_holds_itself(
+    r#"fn app() -> Command { Command::new("a").subcommand(app()) } fn main() { app().get_matches(); }"#,
+    &["demo"]
+)]
+#[case::named_by_constants(
+    r#"mod names { pub const A: &str = "first"; } mod other { pub const A: &str = "second"; }
+    use names::A;
+    #[derive(Parser)] enum Cli { #[command(name = A)] X, #[command(name = other::A)] Y } fn main() {}"#,
+    &["demo first", "demo second"]
+)]
+fn the_builder_and_constants_are_followed(#[case] main: &str, #[case] expected: &[&str]) {
+    let mut found = Vec::from_iter(commands(&mut program(main)).into_iter().map(|it| it.key.id));
+    found.sort_unstable();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn what_cannot_be_followed_is_reported() {
+    let main = "#[derive(Parser)] enum Cli { #[command(name = other::NAME)] A }
+        fn main() { Cli::command().subcommands(plugins()).get_matches(); }
+        fn old() { clap_app!(x => (@subcommand a => )); }";
+    let notes = program(main).inventory().notes;
+    let starts = [
+        "src/main.rs:1: the name of this subcommand is computed",
+        "src/main.rs:2: the scan cannot follow how this subcommand is made",
+        "src/main.rs:3: the scan cannot read these commands",
+    ];
+    assert_eq!(notes.len(), starts.len(), "{notes:?}");
+    assert!(
+        notes
+            .iter()
+            .zip(starts)
+            .all(|(note, start)| note.starts_with(start)),
+        "{notes:?}"
+    );
+}
+
+/// Only a `None` that stands for the missing subcommand is its own arm.
+#[rstest]
+#[case::its_own("match cli.command { Some(Sub::Go) => go(), None => bare() }", &["bare()"], &[])]
+#[case::of_another_value(
+    "match (cli.command, x) { (Some(Sub::Go), None) => go(), (_, None) => other() }", &[], &[]
+)]
+#[case::the_rest("match cli.command { Some(Sub::Go) => go(), _ => bare() }", &[], &["bare()"])]
+#[case::naming_nothing("match cli.command { Some(c) => run(c), None => bare() }", &[], &["bare()"])]
+#[case::let_else("let Some(c) = cli.command else { bare() };", &[], &["{ bare() "])]
+#[case::of_another_field("let Some(c) = cli.config else { other() };", &[], &[])]
+fn the_arm_of_the_default_action(
+    #[case] body: &str,
+    #[case] own: &[&str],
+    #[case] shared: &[&str],
+) {
+    let mut scanned = program(&format!(
+        "#[derive(Parser)] struct Cli {{ #[command(subcommand)] command: Option<Sub> }}
+         #[derive(Subcommand)] enum Sub {{ Go }} fn main() {{ {body} }}"
+    ));
+    let bare = commands(&mut scanned)
+        .into_iter()
+        .find(|it| it.key.id == "demo");
+    let Some(Witness::Command(code)) = bare.map(|it| it.witness) else {
+        panic!("`demo` is no command");
+    };
+    let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body);
+    assert_eq!(Vec::from_iter(code.own.iter().map(body)), own);
+    assert_eq!(Vec::from_iter(code.shared.iter().map(body)), shared);
+}
+
+#[rstest]
+#[case("demo start", "start stop", Selected::Yes)]
+#[case("demo start", "-v up", Selected::Yes)]
+#[case("demo start", "--name=stop start", Selected::Yes)]
+#[case("demo start", "--name stop start", Selected::Perhaps)]
+#[case("demo start", "--name start stop", Selected::Perhaps)]
+#[case("demo start", "stop start", Selected::No)]
+#[case("demo start", "-- start", Selected::No)]
+#[case("demo", "--name x", Selected::Yes)]
+#[case("demo", "--name start", Selected::Perhaps)]
+#[case("demo", "sta", Selected::No)]
+#[case("demo", "-S", Selected::No)]
+fn arguments_select_a_command(#[case] id: &str, #[case] line: &str, #[case] expected: Selected) {
+    let main = "#[derive(Parser)] struct Cli { #[command(subcommand)] command: Option<Sub> }
+        #[derive(Subcommand)] enum Sub { #[command(alias = \"up\")] Start, #[command(short_flag = 'S')] Stop }
+        fn main() {}";
+    let command = commands(&mut program(main))
+        .into_iter()
+        .find(|it| it.key.id == id);
+    let Some(Witness::Command(code)) = command.map(|it| it.witness) else {
+        panic!("`{id}` is no command");
+    };
+    let arguments = Vec::from_iter(line.split(' ').map(String::from));
+    assert_eq!(code.line.is_selected("demo", &arguments), expected);
 }
