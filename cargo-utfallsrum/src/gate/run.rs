@@ -167,7 +167,7 @@ fn owned(
         let innermost = folders.filter(|(folder, _)| path.starts_with(folder)).max();
         innermost.is_some_and(|(_, package)| settings.ungated.contains(package))
     };
-    for SpaceFacts { owner, report } in &mut spaces {
+    for SpaceFacts { owner, report, .. } in &mut spaces {
         if let Owner::Surface(key) = owner
             && key
                 .parse()

@@ -109,7 +109,11 @@ fn merge(folders: &[PathBuf], console: &Console) -> Result<(Merged, Vec<Problem>
             places: report.places.clone(),
             reason,
         }));
-        spaces.push(SpaceFacts { owner, report });
+        spaces.push(SpaceFacts {
+            owner,
+            report,
+            function_ran: space.function_ran(),
+        });
     }
     let merged = Merged {
         runs,

@@ -81,6 +81,9 @@ pub struct SpaceFacts {
     pub owner: Owner,
     /// Its classes and score.
     pub report: SpaceReport,
+    /// Whether a passing hit checked a call of its function, and so proved that the function ran.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub function_ran: bool,
 }
 
 /// What a space belongs to, once the `Subject` that its declaration names has been resolved.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Owner, SpaceFacts, Surface, SurfaceKey};
+use super::{Owner, Reach, SpaceFacts, Surface, SurfaceKey};
 use crate::report::{ClassStatus, SpaceReport};
 use crate::space::essence;
 use crate::{Outcome, UtfallsrumSummary};
@@ -32,6 +32,17 @@ impl<'a> Spaces<'a> {
             .filter(|space| matches!(space.owner, Owner::Surface(_)))
             .flat_map(|space| &space.report.classes)
             .any(|class| class.hits > 0 && class.status != ClassStatus::Failed)
+    }
+
+    /// Whether a passing hit checked a call of the function that `items` are. If several of them
+    /// may have run, as `cfg` twins of different builds, it is not known which it called.
+    pub(super) fn has_checked_call(&self, items: &[&Surface]) -> bool {
+        let mut callable =
+            (items.iter()).filter(|it| matches!(it.reach, Reach::NoCounter(_) | Reach::Ran));
+        let (Some(item), None) = (callable.next(), callable.next()) else {
+            return false;
+        };
+        serving_keys(item).any(|key| self.of(&key).any(|space| space.function_ran))
     }
 
     /// The joint score of the spaces that serve the items of one key.

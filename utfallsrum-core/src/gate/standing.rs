@@ -71,6 +71,7 @@ impl<'a> Rules<'a> {
             Reach::ReleaseOnly(needs) => Some(State::Uncovered(Cause::ReleaseOnly {
                 needs: needs.clone(),
             })),
+            Reach::NoCounter(_) if spaces.has_checked_call(items) => None,
             Reach::Unmeasurable(because) | Reach::NoCounter(because) => {
                 Some(State::Uncovered(Cause::Unmeasurable {
                     because: because.clone(),

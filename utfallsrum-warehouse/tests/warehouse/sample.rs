@@ -85,6 +85,7 @@ fn space(function: String, swept: usize) -> SpaceFacts {
     report.summary = outcome.summary();
     SpaceFacts {
         owner: Owner::Function(function),
+        function_ran: false,
         report,
     }
 }

@@ -86,6 +86,7 @@ fn each_has_the_reason_that_applies_and_a_checked_hit_proves_it() {
         [dev-dependencies]\nutfallsrum = { path = \"$UTFALLSRUM\" }";
     let files = [("src/lib.rs", library), ("tool.rs", "fn main() {}")];
     let report = verdict(&mut gate(&project(manifest, &files), &[]));
+    assert_eq!(ran(&report), ["demo::Id::proved"]);
     for (id, cause) in [
         ("demo::Id::described", "`#[automatically_derived]`"),
         ("demo::uncallable", "nothing can call it"),

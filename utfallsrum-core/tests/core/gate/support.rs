@@ -81,6 +81,7 @@ pub fn owned(key: &str, space: &Space) -> SpaceFacts {
     SpaceFacts {
         owner,
         report: space.report(name),
+        function_ran: space.function_ran(),
     }
 }
 
