@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::contents::{Content, Contents};
-use super::listing::{self, Listed, commit, relative_name};
+use super::listing::{self, Listed, commit};
+use super::names::{relative_name, without_dots};
 use crate::cargo::{LOCK_FILE, RunArgs};
 use crate::folder::{Digests, Fingerprint, RunFile};
 use crate::state::{self, StateDir};
@@ -112,7 +113,7 @@ impl<'a> Checkout<'a> {
         if !name.ends_with('/') {
             return self.contents.digest(&path);
         }
-        let path = listing::without_dots(&path);
+        let path = without_dots(&path);
         let files = listing::files_of(&listing::walk(self.workspace, &path));
         let names: BTreeSet<_> = files.map(|it| relative_name(&path, &it) + "\0").collect();
         Ok(digest::of_all(names))

@@ -22,22 +22,33 @@ pub(super) struct Content {
 struct Stamp {
     length: u64,
     modified: Option<SystemTime>,
-    /// Unlike the time of modification, no program can set this one.
-    #[cfg(unix)]
-    changed: (i64, i64),
+    written: Option<SystemTime>,
 }
 
 impl Stamp {
     fn of(file: &Metadata) -> Self {
-        #[cfg(unix)]
-        use std::os::unix::fs::MetadataExt;
         Self {
             length: file.len(),
             modified: file.modified().ok(),
-            #[cfg(unix)]
-            changed: (file.ctime(), file.ctime_nsec()),
+            written: written(file),
         }
     }
+}
+
+/// When a file was last written or replaced. Unlike its time of modification, no program can set it.
+#[cfg(unix)]
+fn written(file: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let (seconds, nanoseconds) = (
+        file.ctime().try_into().ok()?,
+        file.ctime_nsec().try_into().ok()?,
+    );
+    SystemTime::UNIX_EPOCH.checked_add(std::time::Duration::new(seconds, nanoseconds))
+}
+
+#[cfg(not(unix))]
+fn written(file: &Metadata) -> Option<SystemTime> {
+    file.modified().ok()
 }
 
 #[derive(Debug, Default)]
@@ -69,6 +80,11 @@ impl Contents {
         let content = Content { digest, stamp };
         self.0.insert(path.to_owned(), content.clone());
         Ok(Some(content))
+    }
+
+    /// When the file at `path` had last been written, as of the last time that it was read here.
+    pub fn written(&self, path: &Path) -> Option<SystemTime> {
+        self.0.get(path)?.stamp.written
     }
 
     /// The digest of what is at `path` now. It is empty if nothing is.

@@ -1,7 +1,7 @@
 //! Lists the files of a workspace that are sources whatever the build reads.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use ignore::{DirEntry, WalkBuilder};
@@ -103,28 +103,6 @@ pub(super) fn files_of(walk: &WalkBuilder) -> impl Iterator<Item = PathBuf> + us
         .flatten()
         .filter(is_file)
         .map(DirEntry::into_path)
-}
-
-/// A path as seen from `root`, such as `src/lib.rs` or `../shared/a.txt`.
-pub(super) fn relative_name(root: &Path, path: &Path) -> String {
-    let path = without_dots(path);
-    let shared = root.components().zip(path.components());
-    let shared = shared.take_while(|(ours, theirs)| ours == theirs).count();
-    let up = root.components().skip(shared).map(|_| "..".into());
-    let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
-}
-
-/// Turns `a/b/../c` into `a/c`.
-pub(super) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            _ => plain.push(part),
-        }
-    }
-    plain
 }
 
 /// Git's `HEAD`, if the workspace is in a repository that has one.

@@ -6,6 +6,7 @@
 mod checkout;
 mod contents;
 mod listing;
+mod names;
 mod own;
 mod reuse;
 mod units;

@@ -11,7 +11,8 @@ use anyhow::Result;
 use cargo_metadata::{Artifact, BuildScript};
 
 use super::checkout::Checkout;
-use super::listing::{files_of, unignored, walk, without_dots};
+use super::listing::{files_of, unignored, walk};
+use super::names::without_dots;
 use super::own::is_own_report;
 use crate::cargo::Build;
 use crate::dep_info::DepInfo;
@@ -26,20 +27,20 @@ pub(super) struct Unit {
     pub package: PathBuf,
     /// What it read, other than what the build itself wrote in the target directory.
     pub files: BTreeSet<PathBuf>,
-    /// The folders that a script asked cargo to watch. Their files are among `files`.
+    /// The files in the folders that cargo watches for a script. It may have read any of them.
+    pub watched: BTreeSet<PathBuf>,
+    /// Those folders, except whole packages.
     pub folders: Vec<PathBuf>,
 }
 
 impl Unit {
-    pub fn all_of(build: &Build, checkout: &Checkout<'_>) -> Result<Vec<Self>> {
+    /// `state` is our own folder, from which an instrumented build reads generated code.
+    pub fn all_of(build: &Build, checkout: &Checkout<'_>, state: &Path) -> Result<Vec<Self>> {
         let is_local = |artifact: &&Artifact| artifact.package_id.repr.starts_with("path+");
         let dep_info = DepInfo::new(&build.artifacts);
         let (mut units, mut packages) = (Vec::new(), HashMap::new());
         for artifact in build.artifacts.iter().filter(is_local) {
-            let package = artifact
-                .manifest_path
-                .with_file_name("")
-                .into_std_path_buf();
+            let package = without_dots(&artifact.manifest_path.as_std_path().join(".."));
             packages.insert(&artifact.package_id, package.clone());
             let log = match dep_info.path(artifact) {
                 // A failed build may have reported too little to find it by.
@@ -52,6 +53,7 @@ impl Unit {
                 is_reused: Some(artifact.fresh),
                 package,
                 files: files.into_iter().collect(),
+                watched: BTreeSet::new(),
                 folders: Vec::new(),
             });
         }
@@ -60,18 +62,19 @@ impl Unit {
             units.extend(package.map(|package| Self::of_script(script, package, checkout)));
         }
 
+        // Each `OUT_DIR` is `PROFILE/build/PACKAGE/out`, which may be outside the target directory.
+        let out_dirs = build.scripts.iter().map(|it| it.out_dir.as_std_path());
+        let mut built: BTreeSet<_> = out_dirs.filter_map(|it| it.ancestors().nth(3)).collect();
+        built.insert(state);
         // Scripts watch git's files to learn the commit, and those differ between any two clones.
-        let build_folders = build
-            .scripts
-            .iter()
-            .filter_map(|it| it.out_dir.ancestors().nth(3));
-        let build_folders: BTreeSet<_> = build_folders.collect();
         let is_source = |path: &PathBuf| {
-            let is_built = build_folders.iter().any(|folder| path.starts_with(folder));
-            !is_built && !path.iter().any(|part| part == ".git")
+            !path
+                .ancestors()
+                .any(|it| built.contains(it) || it.ends_with(".git"))
         };
         for unit in &mut units {
             unit.files.retain(is_source);
+            unit.watched.retain(is_source);
             unit.folders.retain(is_source);
         }
         Ok(units)
@@ -83,18 +86,18 @@ impl Unit {
         let printed = String::from_utf8_lossy(&printed);
         let instructions = printed.lines().filter_map(|it| it.strip_prefix("cargo:"));
         let instructions = Vec::from_iter(instructions.map(|it| it.trim_start_matches(':')));
-        let watched = instructions
+        let named = instructions
             .iter()
             .filter_map(|it| it.strip_prefix("rerun-if-changed="));
-        let mut watched = Vec::from_iter(watched.map(|path| package.join(path.trim_end())));
+        let mut named = Vec::from_iter(named.map(|path| package.join(path.trim_end())));
         // For a script that names nothing, cargo watches the whole package.
         if !instructions.iter().any(|it| it.starts_with("rerun-if-")) {
-            watched.push(package.to_owned());
+            named.push(package.to_owned());
         }
 
-        let (folders, mut files): (Vec<_>, Vec<_>) =
-            watched.into_iter().partition(|it| it.is_dir());
+        let (folders, files): (Vec<_>, Vec<_>) = named.into_iter().partition(|it| it.is_dir());
         let mut folders = Vec::from_iter(folders.iter().map(|it| without_dots(it)));
+        let mut watched = BTreeSet::new();
         for folder in &folders {
             let is_package = folder.join("Cargo.toml").exists();
             let walk = if is_package { unignored } else { walk };
@@ -102,7 +105,7 @@ impl Unit {
                 let mut inner = file.ancestors().skip(1).take_while(|it| it != folder);
                 is_package && inner.any(|it| it.join("Cargo.toml").exists())
             };
-            files.extend(files_of(&walk(checkout.workspace, folder)).filter(|file| {
+            watched.extend(files_of(&walk(checkout.workspace, folder)).filter(|file| {
                 !is_in_inner_package(file) && !checkout.is_unlisted(file) && !is_own_report(file)
             }));
         }
@@ -112,8 +115,13 @@ impl Unit {
             is_reused: None,
             package: package.to_owned(),
             files: files.into_iter().collect(),
+            watched,
             folders,
         }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.watched)
     }
 
     /// When it was last compiled or run.

@@ -5,13 +5,14 @@
 //! which is left out of this and later fingerprints.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::SystemTime;
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow};
 
 use super::checkout::{Checkout, Snapshot, Sources};
-use super::listing::{Listed, relative_name, without_dots};
+use super::listing::Listed;
+use super::names::Namer;
 use super::reuse::Ledger;
 use super::units::Unit;
 use crate::cargo::{Build, Cargo, LOCK_FILE, RunArgs};
@@ -27,9 +28,9 @@ pub(crate) struct Watch<'a> {
     sources: Sources,
     /// The listed files when they were last read.
     snapshot: Snapshot,
-    /// The names of the files that the build read.
+    /// The names of the files that the build is known to have read.
     read: HashSet<String>,
-    /// Those of them that `sources` lacks.
+    /// What the build read or watched, and `sources` lacks.
     also_read: Digests,
     /// The names of the outputs of this run and of earlier ones.
     outputs: BTreeSet<String>,
@@ -46,9 +47,14 @@ impl<'a> Watch<'a> {
         let mut checkout = Checkout::new(workspace, args)?;
         let snapshot = checkout.snapshot()?;
         let files = checkout.without_outputs(&snapshot);
-        let outputs = snapshot.keys().filter(|name| !files.contains_key(*name));
+        let mut outputs = BTreeSet::new();
+        for (name, digest) in checkout.outputs.clone() {
+            if !files.contains_key(&name) && checkout.digest_of(&name)? == digest {
+                outputs.insert(name);
+            }
+        }
         Ok(Self {
-            outputs: outputs.cloned().collect(),
+            outputs,
             sources: Sources {
                 files,
                 lock: checkout.lock()?,
@@ -66,52 +72,54 @@ impl<'a> Watch<'a> {
     /// It gives `None` if the build failed.
     pub(crate) fn build(&mut self, cargo: &Cargo<'_>) -> Result<Option<Build>> {
         let mut ledger = Ledger::open(self.state)?;
-        let mut discarded = HashSet::new();
+        let namer = Namer::new(self.checkout.workspace);
         loop {
             let build = cargo.build()?;
-            let units = Unit::all_of(&build, &self.checkout)?;
-            let namer = Namer::new(self.checkout.workspace);
+            let units = Unit::all_of(&build, &self.checkout, &self.state.directory)?;
             let files = units.iter().flat_map(|unit| &unit.files);
             self.read = files.map(|path| namer.name(path)).collect();
-            self.sort_out_changes(true)?;
+            let has_scripts = units.iter().any(|unit| unit.is_reused.is_none());
+            self.sort_out_changes(has_scripts)?;
+            self.note_also_read(&units, &namer, has_scripts.then_some(ledger.began))?;
+            self.remember_outputs()?;
 
-            let mut stale = Vec::new();
+            let mut stale = None;
             for unit in &units {
-                if !ledger.confirm(unit, self.inputs(unit, &namer)?)? {
-                    stale.push(unit);
+                let (inputs, written) = self.inputs(unit, &namer)?;
+                if !ledger.confirm(unit, inputs, written)? {
+                    stale = stale.or(Some(unit.package.display()));
                 }
             }
             ledger.save()?;
-            let Some(first) = stale.first() else {
-                self.note_also_read(&units, &namer)?;
+            let Some(package) = stale else {
                 self.has_built = !build.artifacts.is_empty();
                 if self.has_built {
                     self.sources.lock = self.checkout.lock()?;
                 }
                 return Ok((!build.has_failed).then_some(build));
             };
-            let package = first.package.components().as_path().display();
-            if !stale.iter().all(|unit| discarded.insert(unit.log.clone())) {
-                bail!(
-                    "cargo keeps reusing a build of {package} that may be of other sources; run `cargo clean`"
-                );
-            }
-            let why = "what cargo reused may be of other sources";
-            cargo
-                .console
-                .status("Rebuilding", format!("{package}: {why}"));
+            let message = format!("{package}: what cargo reused may be of other sources");
+            cargo.console.status("Rebuilding", message);
         }
     }
 
     /// The sources that were tested, and the other files that the build read.
     pub(crate) fn finish(mut self, args: &RunArgs) -> Result<(Sources, Digests)> {
         self.sort_out_changes(false)?;
-        if let Some(change) = self.checkout.change_in(&self.also_read) {
-            return Err(no_run(&change));
+        for (name, digest) in std::mem::take(&mut self.also_read) {
+            if self.checkout.digest_of(&name)? == digest {
+                self.also_read.insert(name, digest);
+            } else if self.read.contains(&name) || !is_in_workspace(&name) {
+                return Err(no_run(&name));
+            } else {
+                // The tests wrote into a folder that a build script watches.
+                self.outputs.insert(name);
+            }
         }
+        self.remember_outputs()?;
         let lock = self.checkout.lock()?;
         if self.has_built && lock != self.sources.lock {
-            return Err(no_run(&format!("{LOCK_FILE} changed")));
+            return Err(no_run(LOCK_FILE));
         }
         // Of an archive's shards, only the one with the doctests writes a missing lock file.
         if args.archive_file.is_none() {
@@ -121,7 +129,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Takes what was written since the last snapshot for outputs, and fails if a source changed.
-    fn sort_out_changes(&mut self, was_building: bool) -> Result<()> {
+    fn sort_out_changes(&mut self, scripts_ran: bool) -> Result<()> {
         let now = self.checkout.snapshot()?;
         let names: BTreeSet<&String> = self.snapshot.keys().chain(now.keys()).collect();
         for name in names {
@@ -136,41 +144,55 @@ impl<'a> Watch<'a> {
                 Some(Listed::Tracked | Listed::Essential) => true,
                 _ if was_output || !self.read.contains(name) => false,
                 // A build script may generate code: a file that is new, or that git ignores.
-                listed if was_building => listed == Some(Listed::Untracked) && before.is_some(),
+                listed if scripts_ran => listed == Some(Listed::Untracked) && before.is_some(),
                 _ => true,
             };
             if !is_source {
                 self.sources.files.remove(name);
                 self.outputs.insert(name.clone());
             } else if old.map(|it| &it.digest) != new.map(|it| &it.digest) {
-                return Err(no_run(&format!("{name} changed")));
+                return Err(no_run(name));
             }
         }
         self.snapshot = now;
+        Ok(())
+    }
 
-        let left = |name: &String| Some((name.clone(), self.snapshot.get(name)?.1.digest.clone()));
-        let outputs: Digests = self.outputs.iter().filter_map(left).collect();
+    fn remember_outputs(&mut self) -> Result<()> {
+        let mut outputs = Digests::new();
+        for name in &self.outputs {
+            outputs.insert(name.clone(), self.checkout.digest_of(name)?);
+        }
+        outputs.retain(|_, digest| !digest.is_empty());
         match outputs.is_empty() && !self.state.outputs.exists() {
             true => Ok(()),
             false => state::save(&self.state.outputs, &outputs),
         }
     }
 
-    /// The digest of all that `unit` read. It has absolute paths, which the compiler may embed.
-    fn inputs(&mut self, unit: &Unit, namer: &Namer<'_>) -> Result<String> {
-        let mut parts = vec![unit.package.display().to_string()];
-        for path in &unit.files {
-            // Cargo reruns a script if it sees the need; what the tests write is none of ours.
-            if unit.is_reused.is_some() || !self.outputs.contains(&namer.name(path)) {
-                let digest = self.checkout.contents.digest(path)?;
-                parts.push(format!("\0{}\0{digest}", path.display()));
-            }
+    /// The digest of all that `unit` read, and when the last of that was written. The digest has
+    /// absolute paths, since the compiler may embed them.
+    fn inputs(&mut self, unit: &Unit, namer: &Namer<'_>) -> Result<(String, Option<SystemTime>)> {
+        let (mut parts, mut written) = (vec![unit.package.display().to_string()], None);
+        let watched = unit.watched.iter();
+        let watched = watched.filter(|path| !self.outputs.contains(&namer.name(path)));
+        for path in unit.files.iter().chain(watched) {
+            let digest = self.checkout.contents.digest(path)?;
+            parts.push(format!("\0{}\0{digest}", path.display()));
+            written = written.max(self.checkout.contents.written(path));
         }
-        Ok(digest::of_all(parts))
+        Ok((digest::of_all(parts), written))
     }
 
-    fn note_also_read(&mut self, units: &[Unit], namer: &Namer<'_>) -> Result<()> {
-        let mut names: BTreeSet<String> = self.read.iter().cloned().collect();
+    /// A file in the workspace that was written after `generated_since` is a build script's output.
+    fn note_also_read(
+        &mut self,
+        units: &[Unit],
+        namer: &Namer<'_>,
+        generated_since: Option<SystemTime>,
+    ) -> Result<()> {
+        let inputs = units.iter().flat_map(Unit::inputs);
+        let mut names: BTreeSet<String> = inputs.map(|path| namer.name(path)).collect();
         let root = self.checkout.workspace.root();
         for package in BTreeSet::from_iter(units.iter().map(|unit| &unit.package)) {
             names.insert(namer.name(&package.join("build.rs")));
@@ -187,9 +209,15 @@ impl<'a> Watch<'a> {
                 names.insert(name);
             }
         }
+        names.retain(|name| !self.sources.files.contains_key(name) && !self.outputs.contains(name));
+        self.also_read.clear();
         for name in names {
-            if !self.sources.files.contains_key(&name) && !self.outputs.contains(&name) {
-                let digest = self.checkout.digest_of(&name)?;
+            let digest = self.checkout.digest_of(&name)?;
+            let written = self.checkout.contents.written(&root.join(&name));
+            let is_new = generated_since.is_some_and(|since| written > Some(since));
+            if is_new && is_in_workspace(&name) {
+                self.outputs.insert(name);
+            } else {
                 self.also_read.insert(name, digest);
             }
         }
@@ -197,47 +225,13 @@ impl<'a> Watch<'a> {
     }
 }
 
-fn no_run(change: &str) -> Error {
+fn is_in_workspace(name: &str) -> bool {
+    !name.starts_with("../") && Path::new(name).is_relative()
+}
+
+fn no_run(name: &str) -> Error {
     anyhow!(
-        "{change} during the run, so the run is of no one state of the sources; run it again\n\
+        "{name} changed during the run, so its results are void; run it again\n\
          if the build or a test writes that file each time, let git ignore it and not track it"
     )
-}
-
-/// Names a file so that another checkout finds its own counterpart.
-struct Namer<'a> {
-    root: &'a Path,
-    /// The text of the manifests and of cargo's configuration.
-    manifests: String,
-}
-
-impl<'a> Namer<'a> {
-    fn new(workspace: &'a Workspace) -> Self {
-        let root = workspace.root();
-        let members = workspace.members().iter();
-        let members = members.map(|package| PathBuf::from(&package.manifest_path));
-        let files = members.chain(["Cargo.toml", ".cargo/config.toml"].map(|it| root.join(it)));
-        let manifests = files.flat_map(fs::read_to_string).collect();
-        Self { root, manifests }
-    }
-
-    /// The path from the workspace root, or the absolute path of a file that does not move with the
-    /// checkout: one in a folder that a manifest names by its absolute path.
-    fn name(&self, path: &Path) -> String {
-        let plain = without_dots(path);
-        let apart = plain
-            .ancestors()
-            .take_while(|it| !self.root.starts_with(it))
-            .last();
-        let is_fixed = |folder: &Path| {
-            let quoted = ['"', '\''].map(|quote| format!("{quote}{}", folder.display()));
-            quoted.iter().any(|it| self.manifests.contains(it))
-        };
-        match apart {
-            Some(folder) if !path.starts_with(self.root) && is_fixed(folder) => {
-                plain.display().to_string()
-            }
-            _ => relative_name(self.root, path),
-        }
-    }
 }

@@ -184,6 +184,58 @@ fn what_the_build_the_tests_and_the_gate_write_is_no_source() {
 }
 
 #[test]
+fn a_program_with_ignored_outputs_is_judged_in_a_clean_checkout() {
+    let script = r#"fn main() {
+        println!("cargo::rerun-if-changed=data");
+        std::fs::write("bundle", format!("{:?}", std::time::SystemTime::now())).unwrap();
+    }"#;
+    let source = r#"fn main() {
+        std::fs::write("data/log", format!("{:?}", (include_str!("../bundle"), std::time::Instant::now()))).unwrap();
+    }
+    #[test] fn t() { main(); }"#;
+    let manifest = format!("{MANIFEST}metadata.utfallsrum.min-classes = 0\n");
+    let demo = Demo::new(&[
+        ("Cargo.toml", &manifest),
+        (".gitignore", "/bundle\nlog\n"),
+        ("build.rs", script),
+        ("data/kept", ""),
+        ("src/main.rs", source),
+        ("tests/run.rs", "#[test] fn t() {}"),
+    ]);
+    let clean = Demo(demo.0.copy());
+    fs::remove_file(clean.0.path("Cargo.toml")).unwrap();
+    demo.cargo_test("demo").exits(0);
+    let records = demo.0.path("records");
+    for _ in 0..2 {
+        demo.run("test --records ../records").exits(0);
+        Output::of(clean.command("gate --no-store").arg(&records)).exits(0);
+    }
+}
+
+#[test]
+fn a_dependency_that_is_replaced_once_it_is_compiled_is_compiled_again() {
+    let manifest = format!("{MANIFEST}[build-dependencies]\nfar.path = '../far'\n");
+    // Renaming keeps the file's old time.
+    let script = r#"fn main() {
+        println!("cargo::rerun-if-changed=build.rs");
+        println!("cargo::rustc-env=N={}", far::N);
+        let _ = std::fs::rename("../next.rs", "../far/src/lib.rs");
+    }"#;
+    let demo = Demo::new(&[
+        ("Cargo.toml", &manifest),
+        ("build.rs", script),
+        (
+            "src/lib.rs",
+            r#"#[test] fn t() { assert_eq!(env!("N"), "1"); }"#,
+        ),
+        ("../far/Cargo.toml", &MANIFEST.replace("demo", "far")),
+        ("../far/src/lib.rs", "pub const N: u8 = 1;"),
+        ("../next.rs", "pub const N: u8 = 2;"),
+    ]);
+    demo.run("test").exits(3);
+}
+
+#[test]
 fn a_run_answers_only_for_its_own_profile_and_flags() {
     let demo = Demo::new(&[("src/lib.rs", TESTED)]);
     let again = "gate --no-store --no-run";

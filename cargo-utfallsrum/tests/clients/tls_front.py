@@ -1,10 +1,13 @@
 """Puts TLS and a bearer token in front of a catalog on loopback: tls_front.py PORT TOKEN.
 
-It writes certificate.pem, and then prints the port that it listens on.
+It writes certificate.pem, and then prints the port that it listens on. If there is a file
+config.json, each table is loaded and created with those properties, as a catalog gives out keys.
 """
 
 import http.client
 import http.server
+import json
+import pathlib
 import ssl
 import subprocess
 import sys
@@ -21,6 +24,10 @@ class Front(http.server.BaseHTTPRequestHandler):
             catalog.request(self.command, self.path, body, {"Content-Type": "application/json"})
             response = catalog.getresponse()
             status, answer = response.status, response.read()
+            config = pathlib.Path("config.json")
+            is_commit = self.command == "POST" and "/tables/" in self.path
+            if config.exists() and b"metadata-location" in answer and not is_commit:
+                answer = json.dumps({**json.loads(answer), "config": json.loads(config.read_text())}).encode()
         self.send_response_only(status)
         self.send_header("Content-Length", len(answer))
         self.end_headers()

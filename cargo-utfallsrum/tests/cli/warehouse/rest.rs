@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -22,6 +22,8 @@ const SECRET_KEY: &str = "the-secret-key";
 struct Seaweed {
     catalog_port: u16,
     s3_port: u16,
+    folder: PathBuf,
+    master: String,
     _server: Running,
 }
 
@@ -38,14 +40,10 @@ impl Seaweed {
         let services = ["master", "s3", "volume", "filer"].into_iter();
         let flags = services.flat_map(|it| [format!("{it}.port"), format!("{it}.port.grpc")]);
         let flags = flags.chain(["s3.port.iceberg".to_owned()]).zip(ports);
-        let weed = |words: &str| {
-            let mut weed = Command::new("weed");
-            weed.args(words.split(' ')).current_dir(folder);
-            weed.env_clear()
-                .env("PATH", std::env::var_os("PATH").unwrap());
-            weed
-        };
-        let mut server = weed("server -dir=. -s3 -s3.config=s3.json -master.telemetry=false");
+        let mut server = weed(
+            folder,
+            "server -dir=. -s3 -s3.config=s3.json -master.telemetry=false",
+        );
         server.args(["-ip=127.0.0.1", "-ip.bind=127.0.0.1"]);
         server.args(["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"]);
         server.args(["-master.volumeSizeLimitMB=64", "-volume.max=32"]);
@@ -57,16 +55,39 @@ impl Seaweed {
             assert!(start.elapsed().as_secs() < 120, "SeaweedFS did not start");
             thread::sleep(Duration::from_millis(200));
         }
-        let script = "s3tables.bucket -create -name warehouse -account 000000000000\n";
-        fs::write(folder.join("script"), script).unwrap();
-        let mut shell = weed(&format!("shell -master=127.0.0.1:{master}.{master_grpc}"));
-        Output::of(shell.stdin(fs::File::open(folder.join("script")).unwrap())).prints("ARN");
-        Self {
+        let seaweed = Self {
             catalog_port,
             s3_port,
+            folder: folder.to_owned(),
+            master: format!("127.0.0.1:{master}.{master_grpc}"),
             _server: server,
-        }
+        };
+        let create = "s3tables.bucket -create -name warehouse -account 000000000000";
+        seaweed.shell(create).prints("ARN");
+        seaweed
     }
+
+    fn shell(&self, line: &str) -> Output {
+        let script = self.folder.join("script");
+        fs::write(&script, format!("{line}\n")).unwrap();
+        let mut shell = weed(&self.folder, &format!("shell -master={}", self.master));
+        Output::of(shell.stdin(fs::File::open(script).unwrap()))
+    }
+
+    /// How many manifest lists the bucket holds.
+    fn manifest_lists(&self) -> usize {
+        self.shell("fs.tree /buckets")
+            .stdout
+            .matches("snap-")
+            .count()
+    }
+}
+
+fn weed(folder: &Path, words: &str) -> Command {
+    let mut weed = Command::new("weed");
+    weed.args(words.split(' ')).current_dir(folder).env_clear();
+    weed.env("PATH", std::env::var_os("PATH").unwrap());
+    weed
 }
 
 #[test]
@@ -109,6 +130,28 @@ fn a_team_shares_a_rest_catalog() {
     let history = run(&release, "history").exits(0).json();
     assert_eq!(history["runs"].as_array().unwrap().len(), 13);
     assert_eq!(history["worse"].as_array().unwrap().len(), 2);
+
+    // With keys that come only with each table, what has expired must still be deleted.
+    let config = json!({
+        "s3.endpoint": format!("http://127.0.0.1:{}", seaweed.s3_port),
+        "s3.path-style-access": "true",
+        "s3.access-key-id": ACCESS_KEY,
+        "s3.secret-access-key": SECRET_KEY,
+    });
+    fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
+    let lists_before = seaweed.manifest_lists();
+    let mut gate = command(&ci, "gate green");
+    for variable in [
+        "AWS_ENDPOINT_URL",
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+    ] {
+        gate.env_remove(variable);
+    }
+    Output::of(&mut gate).exits(0);
+    assert_ne!(lists_before, 0);
+    assert_eq!(seaweed.manifest_lists(), lists_before);
+    fs::remove_file(folder.path().join("config.json")).unwrap();
 
     for (variable, value, cause) in [
         (TOKEN_VARIABLE, Some("close-sesame"), "401 Unauthorized"),
