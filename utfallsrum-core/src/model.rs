@@ -89,6 +89,7 @@ pub struct ClassDeclaration {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+#[repr(u8)] // A plain tag is quicker for each hit to read than one packed into the data.
 pub enum Guard {
     /// Quoted words, which nothing checks. Reports call such a class *described*.
     Words,
@@ -107,6 +108,7 @@ pub enum Guard {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+#[repr(u8)]
 pub enum ClassResult {
     /// Left out, or in words. Only the hit's own assertion judges the output.
     Unchecked,

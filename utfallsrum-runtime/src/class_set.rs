@@ -6,6 +6,7 @@ const WORDS: usize = MOST_CLASSES.div_ceil(128);
 
 /// Iterating takes the positions out of a copy of the set, in ascending order.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(crate) enum ClassSet {
     Empty,
     /// The usual case, which is far cheaper to make and to search than the bits.

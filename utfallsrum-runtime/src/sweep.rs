@@ -49,7 +49,9 @@ impl Sweep {
         match &self.round {
             Round::Planning(_) => Some(Hit::begin(self.site)),
             Round::Checking(input, count) if input.index < *count => {
-                Some(Hit::of_input(self.site, self.link, input.clone()))
+                let mut hit = Hit::begin(self.site);
+                hit.try_input(input.clone());
+                Some(hit)
             }
             Round::Checking(..) if self.checked_any => None,
             Round::Checking(..) => panic!(
@@ -95,6 +97,8 @@ impl Sweep {
             self.link.space.name(),
             self.site.source(),
         );
+        // The first round has done what only the first hit at a site must do.
+        let _ = self.site.warm.set(self.link);
         let template = self.template;
         let plan = Arc::new(Plan { template, holes });
         self.round = Round::Checking(Input { plan, index: 0 }, count as usize);

@@ -130,6 +130,10 @@ impl Condition {
             }
             Shortcut::None => {}
         }
+        self.holds_by_comparisons(arguments, output)
+    }
+
+    fn holds_by_comparisons(&self, arguments: &[Option<Number>], output: &Option<Number>) -> bool {
         let holds = |comparison: &Comparison| comparison.holds(arguments, output) == Some(true);
         self.alternatives.iter().any(|all| all.iter().all(holds))
     }

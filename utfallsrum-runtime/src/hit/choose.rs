@@ -17,7 +17,6 @@ impl Hit {
     /// Tries the guards, up to the first that is in Rust.
     #[inline]
     pub fn enter(&mut self, numbers: &Numbers) {
-        self.stage = Stage::Chosen;
         let Some(named) = self.link.named else {
             return self.search(0, false, numbers);
         };
@@ -43,7 +42,7 @@ impl Hit {
         let Stage::Guard(class, any_held) = self.stage else {
             unreachable!("no guard was asked for");
         };
-        self.stage = Stage::Chosen;
+        self.stage = Stage::BeforeCall;
         if let Some(named) = self.link.named
             && named.position == class
         {
@@ -62,7 +61,7 @@ impl Hit {
             (Err(payload), Stage::Guard(class, _)) if !is_overflow(&payload) => {
                 self.blame(ClassSet::One(class), self.guard_panicked(class));
                 self.notes().set_panic(&payload);
-                self.stage = Stage::Chosen;
+                self.stage = Stage::BeforeCall;
             }
             (Err(_), _) => self.stage = Stage::Over,
         }
@@ -124,10 +123,17 @@ impl Hit {
         matches!(self.site.choice, Choice::First(_))
     }
 
-    fn has_class_to_try(&self) -> bool {
-        let is_empty =
+    /// Whether to skip the input, as a sweep does with one that fits no class. Any other hit fails.
+    fn skips_input(&mut self) -> bool {
+        let has_none =
             matches!(self.classes, ClassSet::Empty) && self.link.space.fit_by_result.is_empty();
-        self.has_fault() || !(is_empty || matches!(self.stage, Stage::Over))
+        match (self.site.choice, self.stage) {
+            (_, Stage::Over) => return true,
+            _ if !has_none || self.has_fault() => {}
+            (Choice::All(_), _) => return true,
+            _ => self.blame_all(Fault::NoClass),
+        }
+        false
     }
 
     /// Ends the search, and fails the hit if the input does not fit. Returns whether the function is
@@ -135,13 +141,10 @@ impl Hit {
     #[inline]
     #[track_caller]
     pub fn admit(&mut self, numbers: &Numbers, inputs: &[Value<'_>]) -> bool {
-        if let Choice::First(_) | Choice::All(_) = self.site.choice
-            && !self.has_class_to_try()
+        if let None = self.link.named
+            && self.skips_input()
         {
-            match self.site.choice {
-                Choice::All(_) => return false,
-                _ => self.blame_all(Fault::NoClass),
-            }
+            return false;
         }
         if self.wants_values {
             self.show(inputs);

@@ -73,9 +73,12 @@ impl Hit {
     /// Like [`result`](Self::result), for a result that is a value to equal.
     #[inline]
     pub fn equals(&mut self, holds: bool, expected: Value<'_>) {
-        let is_first_fault = !holds && !self.has_fault();
+        if let (true, Stage::Returned) = (holds, &self.stage) {
+            return;
+        }
+        let had_fault = self.has_fault();
         self.result(holds);
-        if is_first_fault && self.has_fault() {
+        if self.has_fault() && !had_fault {
             self.notes().expected = Some(text(expected));
         }
     }
@@ -95,15 +98,19 @@ impl Hit {
         // The results in Rust have been judged by now.
         match self.link.named {
             Some(class) if class.allows_return(numbers, out) => {}
-            _ => self.judge(Fault::NoClass, &|class| match class.declared.result {
-                ClassResult::Panics(_) => Some(Fault::NoPanic),
-                _ => (!class.allows_return(numbers, out)).then_some(Fault::WrongResult),
-            }),
+            _ => self.judge_return(numbers, out),
         }
         self.stage = Stage::Checked;
         if self.wants_values {
             self.show(values);
         }
+    }
+
+    fn judge_return(&mut self, numbers: &Numbers, out: &Option<Number>) {
+        self.judge(Fault::NoClass, &|class| match class.declared.result {
+            ClassResult::Panics(_) => Some(Fault::NoPanic),
+            _ => (!class.allows_return(numbers, out)).then_some(Fault::WrongResult),
+        });
     }
 
     /// Ends the check of a call that panicked.

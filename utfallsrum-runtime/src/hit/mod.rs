@@ -24,6 +24,7 @@ use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::panicking;
 
+use utfallsrum_core::model::Guard;
 use utfallsrum_core::number::NumberType;
 use utfallsrum_core::record::Fact;
 
@@ -75,7 +76,6 @@ enum Stage {
     BeforeCall,
     /// Waiting for the guard of the class at this position. The flag is whether an earlier one held.
     Guard(usize, bool),
-    Chosen,
     Calling,
     Returned,
     /// Waiting for the result of the class at this position.
@@ -91,15 +91,10 @@ impl Hit {
     #[track_caller]
     #[must_use]
     pub fn begin(site: &'static Site) -> Self {
-        match site.warm.get() {
-            Some(link) => Self::new(site, *link, false),
-            None => Self::new(site, site.look_up(), true),
-        }
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    fn new(site: &'static Site, link: Link, is_first: bool) -> Self {
+        let (link, is_first) = match site.warm.get() {
+            Some(link) => (*link, false),
+            None => (site.look_up(), true),
+        };
         Self {
             site,
             link,
@@ -117,11 +112,9 @@ impl Hit {
         }
     }
 
-    #[track_caller]
-    pub(crate) fn of_input(site: &'static Site, link: Link, input: Input) -> Self {
-        let mut hit = Self::new(site, link, false);
-        hit.extras.input = Some(input);
-        hit
+    /// Makes this the check of one input of a sweep.
+    pub(crate) fn try_input(&mut self, input: Input) {
+        self.extras.input = Some(input);
     }
 
     /// Leaves the calls to inner hits, and gives what [`Hit::inner`] needs to begin one.
@@ -197,12 +190,17 @@ impl Hit {
     #[track_caller]
     pub fn compared(&mut self, holds: bool, left: Value<'_>, right: Value<'_>) {
         if !(holds && self.count_repeat()) {
-            // As evidence, the values of a checked call already have the output, which is one side.
-            if !holds || (self.wants_values && !self.has_checked_call()) {
-                self.notes().sides = vec![("left", text(left)), ("right", text(right))];
-            }
-            self.end(holds);
+            self.end_comparison(holds, left, right);
         }
+    }
+
+    #[track_caller]
+    fn end_comparison(&mut self, holds: bool, left: Value<'_>, right: Value<'_>) {
+        // As evidence, the values of a checked call already have the output, which is one side.
+        if !holds || (self.wants_values && !self.has_checked_call()) {
+            self.notes().sides = vec![("left", text(left)), ("right", text(right))];
+        }
+        self.end(holds);
     }
 
     /// Ends any other hit.
@@ -217,15 +215,15 @@ impl Hit {
     /// The fast path of [`end`](Self::end), for a named class at a site where a hit has passed before.
     #[inline(always)]
     fn count_repeat(&mut self) -> bool {
-        if let Some(class) = self.link.named
-            && !self.wants_values
-            && (matches!(self.stage, Stage::Checked) || class.is_described())
-        {
-            class.hits.fetch_add(1, Relaxed);
-            self.stage = Stage::Spotless;
-            return true;
+        let (Some(class), false) = (self.link.named, self.wants_values) else {
+            return false;
+        };
+        match (&self.stage, &class.declared.guard) {
+            (Stage::Checked, _) | (_, Guard::Words) => self.stage = Stage::Spotless,
+            _ => return false,
         }
-        false
+        class.hits.fetch_add(1, Relaxed);
+        true
     }
 
     /// Fails the hit, or credits its classes.
@@ -291,6 +289,7 @@ impl Hit {
         self.notes().fault.get_or_insert((fault, classes.next()));
     }
 
+    #[cold]
     fn blame_all(&mut self, fault: Fault) {
         self.blame(self.classes, fault);
     }
