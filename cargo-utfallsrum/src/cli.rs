@@ -55,7 +55,7 @@ pub fn main() -> ExitCode {
     }
     let words = Vec::from_iter(env::args_os());
     let ended = match words.get(1).and_then(|word| word.to_str()) {
-        Some(cargo::MONITOR_FLAG) => cargo::monitor(&words[2..]),
+        Some(cargo::MONITOR_FLAG) => cargo::monitor(&words[2..], reach::prepare_attempt),
         #[cfg(unix)]
         Some(crate::process::KEEPER_FLAG) => crate::process::keep(&words[2..]),
         _ => subcommand(words).map(ExitCode::from),

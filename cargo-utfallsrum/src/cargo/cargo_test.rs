@@ -4,7 +4,7 @@ use anyhow::Result;
 use utfallsrum_core::gate::TestStatus;
 
 use super::args::filters_among;
-use super::driver::{Cargo, Stage, colour_flag, config};
+use super::driver::{Cargo, Stage, colour_flag};
 use super::flags::Role;
 use super::harness::has_custom_harness;
 use super::libtest::Transcript;
@@ -56,19 +56,14 @@ impl Cargo<'_> {
     /// Whether `RUSTDOCFLAGS`, or its like in cargo's configuration, leaves doctests out. Rustdoc
     /// applies such a filter itself, where no monitor sees it.
     pub(super) fn rustdoc_filters(&self) -> Result<bool> {
-        let config = config()?;
-        let mut flags = Vec::new();
-        for target in config.build_target_for_config(&self.scope.target)? {
-            flags.extend(config.rustdocflags(target)?.unwrap_or_default().flags);
-        }
+        let flags = self.args.rustdoc_flags()?;
         let separate = flags.windows(2).filter(|pair| pair[0] == "--test-args");
         let joined = flags
             .iter()
             .filter_map(|it| it.strip_prefix("--test-args="));
         let values = separate.map(|pair| pair[1].as_str()).chain(joined);
-        let for_libtest = values.flat_map(str::split_whitespace);
         let mut targets = self.packages().flat_map(|package| &package.targets);
         Ok(targets.any(|target| target.doctest)
-            && (flags.iter().any(|it| it == "--no-run") || !filters_among(for_libtest).is_empty()))
+            && (flags.iter().any(|it| it == "--no-run") || !filters_among(values).is_empty()))
     }
 }

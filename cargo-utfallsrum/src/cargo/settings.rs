@@ -66,6 +66,14 @@ impl RunArgs {
         Ok(flags.chain(unstable).collect())
     }
 
+    /// The words of rustdoc's flags, for any target and from wherever they are set.
+    pub(super) fn rustdoc_flags(&self) -> Result<Vec<String>> {
+        let mut settings = self.settings()?;
+        settings.retain(|it| it.variable.ends_with("RUSTDOCFLAGS"));
+        let words = settings.iter().flat_map(|it| it.value.split_whitespace());
+        Ok(words.map(str::to_owned).collect())
+    }
+
     /// Where the lock file may be: first where `resolver.lockfile-path` says, and last in the
     /// workspace root. A cargo that does not know the setting uses the latter.
     pub(crate) fn lock_files(&self, workspace: &Workspace) -> Result<Vec<PathBuf>> {

@@ -141,8 +141,6 @@ fn test(
         let measured = instrumentation.measure(inventory, &build.artifacts)?;
         folder::write(cargo.records, folder::SURFACES, &measured)?;
     }
-    let lock_files = cargo.args.lock_files(cargo.workspace)?;
-    merge::remove_strangers(cargo.records, cargo.workspace, &lock_files)?;
     merge::name_spaces(
         cargo.records,
         cargo.args.runner(),

@@ -3,7 +3,6 @@
 mod names;
 mod records;
 mod runs;
-mod strangers;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +19,6 @@ pub(crate) use names::name_spaces;
 use names::{Findings, Name};
 use records::Records;
 use runs::{Located, Suite};
-pub(crate) use strangers::remove_strangers;
 
 /// One or more runs of the same sources, as one.
 #[derive(Clone, Debug)]

@@ -53,12 +53,15 @@ pub(crate) enum Leftovers {
     End,
 }
 
-/// A command that, with all its descendants, does not outlive this process.
+/// A command that, with all its descendants, does not outlive this process. That takes Unix.
 pub(crate) fn kept(program: &OsStr, leftovers: Leftovers) -> Result<Command> {
     #[cfg(unix)]
     return keeper::command(program, leftovers);
     #[cfg(not(unix))]
-    return Ok((Command::new(program), leftovers).0);
+    {
+        let _ = leftovers;
+        Ok(Command::new(program))
+    }
 }
 
 /// Runs a command until it ends or the console is cancelled, and hands its output to `read`.

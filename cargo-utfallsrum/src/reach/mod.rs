@@ -3,12 +3,14 @@
 //! 1. [`setup`] makes cargo start this program in the place of rustc and rustdoc. There
 //!    ([`mod@stand_in`]) it adds the [`flags`] that instrument the workspace's own crates.
 //! 2. Each instrumented program that runs writes a [`profile`], which holds its counters.
+//!    Those of an [`attempt`] that nextest retries are taken back.
 //! 3. The program's coverage [`map`] says where in the sources each counter counts, and [`trace`]
 //!    puts the two together.
 //! 4. Where counters are not enough, each [`process`] also writes [`marks`].
 //! 5. [`join`] looks each surface up among the traces and the marks.
 //! 6. [`cleanup`] puts the user's own programs back.
 
+mod attempt;
 mod cleanup;
 mod command;
 mod count;
@@ -41,6 +43,7 @@ use utfallsrum_scan::Inventory;
 use crate::cargo::{self, Stage};
 use crate::folder::Measured;
 use crate::{Console, Workspace};
+pub(crate) use attempt::prepare_attempt;
 use cleanup::Janitor;
 use files::SourceFiles;
 use join::Join;
@@ -106,6 +109,7 @@ impl Instrumentation {
             Stage::Tests => flags::pattern(&setup.profiles),
         };
         command.env(flags::PROFILE_VARIABLE, profile);
+        command.env(attempt::PROFILES_VARIABLE, &setup.profiles);
     }
 
     /// Says of each surface whether it ran. `artifacts` are those of the instrumented build.
@@ -113,6 +117,9 @@ impl Instrumentation {
         let setup = &self.setup;
         let mut profiles = Profiles::default();
         profiles.read_folder(&setup.profiles)?;
+        for folder in attempt::folders(&setup.profiles) {
+            profiles.read_folder(&folder)?;
+        }
         let doctests = doctest::folders(setup)?;
         for folder in &doctests {
             profiles.read_folder(folder)?;

@@ -1,11 +1,11 @@
 //! The monitor's own process.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, io};
 
 use anyhow::{Context, Result, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -24,8 +24,12 @@ const FAILED: u8 = 101;
 /// names it. Rustdoc sets it only when there is no runner.
 const MERGED_DOCTESTS_VARIABLE: &str = "RUSTDOC_DOCTEST_BIN_PATH";
 
-/// The monitor's `main`. `arguments` are those after [`MONITOR_FLAG`].
-pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
+/// The monitor's `main`. `arguments` are those after [`MONITOR_FLAG`]. Under nextest,
+/// `prepare_attempt` is called before each attempt, and may change its environment.
+pub(crate) fn monitor(
+    arguments: &[OsString],
+    prepare_attempt: impl FnOnce(&Attempt, &mut Command) -> io::Result<()>,
+) -> Result<ExitCode> {
     let (Some(exchange), [runner, binary, arguments @ ..]) =
         (env::var_os(EXCHANGE_VARIABLE), arguments)
     else {
@@ -43,7 +47,8 @@ pub(crate) fn monitor(arguments: &[OsString]) -> Result<ExitCode> {
     };
     exchange.report(&Event::Started(start))?;
     let is_told_to_end = Arc::new(AtomicBool::new(false));
-    if attempt.is_some() {
+    if let Some(attempt) = &attempt {
+        prepare_attempt(attempt, &mut command).context("cannot prepare the attempt's profiles")?;
         // nextest signals a test's whole process group. The test decides when to end, not we.
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, is_told_to_end.clone())?;

@@ -36,7 +36,7 @@ pub fn stand_in() -> Option<ExitCode> {
         Role::Janitor => cleanup::wait_and_restore(&setup).map(|()| ExitStatus::default()),
     };
     Some(match Setup::beside(&program).and_then(play) {
-        Ok(status) => child::exit_code_of(status),
+        Ok(status) => crate::process::end_like(status),
         Err(error) => {
             Console::terminal(Stdout::Reserved).error(format_args!("{error:#}"));
             Exit::Unusable.into()

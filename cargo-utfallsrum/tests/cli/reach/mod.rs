@@ -3,6 +3,8 @@
 mod commands;
 mod functions;
 mod processes;
+#[cfg(target_os = "linux")]
+mod retries;
 mod toolchain;
 mod uncounted;
 
