@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{gate, history, report, test};
+use crate::args::OutputArgs;
+use crate::commands::{explain, gate, history, report, test};
 use crate::{Cancelled, Console, Exit, Stdout, cargo, reach};
 
 /// What a shell reports for a program that Ctrl-C ended.
@@ -36,6 +37,8 @@ enum Command {
     Test(Box<test::TestArgs>),
     /// Merge record folders, such as CI shards, and show the result
     Report(report::ReportArgs),
+    /// Show the code of a function's outcome space, with the classes that took each branch
+    Explain(explain::ExplainArgs),
     /// Refuse a release while any surface is neither covered nor excused
     Gate(Box<gate::GateArgs>),
     /// Show the stored gate runs, or one surface over time, and what got worse
@@ -91,6 +94,13 @@ fn subcommand(words: Vec<OsString>) -> Result<Exit> {
             args.output
                 .conclude(&report, &report.problems)
                 .map(|()| exit)
+        }
+        Command::Explain(args) => {
+            let report = explain::run(&args, &Console::terminal(Stdout::Reserved))?;
+            let explanation = crate::report::Explanation(&report.spaces);
+            OutputArgs::default()
+                .write(&explanation)
+                .map(|()| Exit::Green)
         }
         Command::Gate(args) => {
             let gated = gate::run(&args, &args.output.console()?)?;

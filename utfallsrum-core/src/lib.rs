@@ -4,6 +4,7 @@
 //! Tests depend on the `utfallsrum` crate, which re-exports what they need from here.
 
 pub mod boundary;
+pub mod branches;
 #[cfg(feature = "gate")]
 pub mod gate;
 #[cfg(feature = "gate")]

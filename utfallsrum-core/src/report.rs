@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::branches::Branches;
 use crate::{Outcome, UtfallsrumSummary};
 
 /// One space, scored.
@@ -24,6 +25,9 @@ pub struct SpaceReport {
     pub places: Vec<String>,
     /// The classes whose declarations give different contracts. They are never swept.
     pub disagreements: Vec<Disagreement>,
+    /// Which branches of its code its hits took, or `None` if that was not measured.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub branches: Option<Branches>,
 }
 
 /// One declared class.
@@ -41,6 +45,9 @@ pub struct ClassReport {
     pub checked: bool,
     /// The hits that passed.
     pub hits: u64,
+    /// The further hits that earn nothing, since their test had not run the function.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub empty_hits: u64,
     /// The hits needed for it to count as swept.
     pub at_least: u64,
     /// The source text of a first hit.
@@ -143,6 +150,12 @@ impl SpaceReport {
     pub fn has_failure(&self) -> bool {
         let mut classes = self.classes.iter();
         classes.any(|class| class.status == ClassStatus::Failed)
+    }
+
+    /// Whether its code has a branch that no hit took and that nothing excuses.
+    #[must_use]
+    pub fn has_open_branches(&self) -> bool {
+        matches!(&self.branches, Some(all) if all.untaken.iter().any(|it| it.excuse.is_none()))
     }
 
     /// The score in whole percent. Only a complete space reaches 100.

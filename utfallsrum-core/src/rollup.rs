@@ -42,12 +42,39 @@ impl Display for Printable<'_> {
 }
 
 /// A line per space, each followed by what it lacks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Table<'a> {
     /// The spaces, in the order to show them.
     pub spaces: &'a [SpaceReport],
     /// Colours the statuses.
     pub paint: Paint,
+    /// What else is known of a space. Only the subcommand knows its branches.
+    pub add: &'a dyn Fn(&SpaceReport) -> Addition,
+}
+
+/// More about one space of a [`Table`].
+#[derive(Default)]
+pub struct Addition {
+    /// It follows the status.
+    pub figure: Option<String>,
+    /// They follow the classes that are not swept.
+    pub lines: Vec<String>,
+}
+
+/// Says why this number of a class's hits earn nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct EmptyHits(pub u64);
+
+impl Display for EmptyHits {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            1 => f.write_str("1 hit earns nothing: its test had not run the function"),
+            hits => write!(
+                f,
+                "{hits} hits earn nothing: their tests had not run the function"
+            ),
+        }
+    }
 }
 
 /// The counts that end a roll-up: `1 of 2 spaces complete; 3 of 5 classes swept`.
@@ -74,16 +101,20 @@ impl Display for Table<'_> {
         let name_width = widest(self.spaces.iter().map(|space| &space.summary.function));
         let fraction_width = self.spaces.iter().map(|s| fraction(s).len()).max();
         for space in self.spaces {
+            let addition = (self.add)(space);
             writeln!(
                 f,
                 "  {:name_width$}  {:>fraction_width$}  {:>3}%  {}",
                 Printable(&space.summary.function),
                 fraction(space),
                 space.percent(),
-                self.status(space),
+                self.status(space, addition.figure),
                 fraction_width = fraction_width.unwrap_or(0),
             )?;
             self.open_classes(f, space)?;
+            for line in addition.lines {
+                writeln!(f, "      {line}")?;
+            }
             notes(f, space)?;
         }
         Ok(())
@@ -91,7 +122,7 @@ impl Display for Table<'_> {
 }
 
 impl Table<'_> {
-    fn status(&self, space: &SpaceReport) -> String {
+    fn status(&self, space: &SpaceReport, figure: Option<String>) -> String {
         let places = space.places.join(", ");
         let places = Printable(&places);
         let mut status = if space.has_failure() {
@@ -101,6 +132,9 @@ impl Table<'_> {
         } else {
             format!("{}   {places}", (self.paint)(Tone::Warning, "PARTIAL"))
         };
+        if let Some(figure) = figure {
+            let _ = write!(status, "    {figure}");
+        }
         let described = space.classes.iter().filter(|c| !c.checked).count();
         if described > 0 {
             let _ = write!(status, "  ({described} described)");
@@ -122,6 +156,8 @@ impl Table<'_> {
             write!(f, "{}", line.trim_end())?;
             if let Some(place) = &class.failed_at {
                 write!(f, "  (at {})", Printable(place))?;
+            } else if class.empty_hits > 0 {
+                write!(f, "  ({})", EmptyHits(class.empty_hits))?;
             } else if class.hits < class.at_least && class.at_least > 1 {
                 write!(f, "  ({} of {} hits)", class.hits, class.at_least)?;
             }

@@ -143,6 +143,14 @@ pub struct Span {
     pub end: Position,
 }
 
+impl Span {
+    /// Whether a position is in it.
+    #[must_use]
+    pub fn contains(self, position: Position) -> bool {
+        (self.start..self.end).contains(&position)
+    }
+}
+
 /// A place in a file, as coverage maps count: from 1, with columns in bytes.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

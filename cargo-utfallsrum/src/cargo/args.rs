@@ -17,6 +17,9 @@ pub struct RunArgs {
     /// Keep in this folder all that a later `report DIR` or `gate DIR` needs
     #[arg(long, value_name = "DIR")]
     pub records: Option<PathBuf>,
+    /// Do not measure which branches the hits take, and so run tests that hit in parallel
+    #[arg(long)]
+    pub no_branches: bool,
     /// Run only the tests whose names contain this
     #[arg(value_name = "TESTNAME")]
     pub names: Vec<String>,

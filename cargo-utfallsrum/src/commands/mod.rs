@@ -1,5 +1,6 @@
 //! One module per command. Each returns its report and prints nothing on stdout.
 
+pub mod explain;
 mod failures;
 pub mod gate;
 pub mod history;

@@ -13,6 +13,17 @@ use crate::{Console, Exit, merge};
 /// The arguments of `report`.
 #[derive(Clone, Debug, Default, Args)]
 pub struct ReportArgs {
+    /// Which run.
+    #[command(flatten)]
+    pub run: RunChoice,
+    /// Where the report goes.
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+/// Chooses a run that is over.
+#[derive(Clone, Debug, Default, Args)]
+pub struct RunChoice {
     /// Folders that `test --records` wrote [default: the last run]
     #[arg(value_name = "DIR")]
     pub folders: Vec<PathBuf>,
@@ -22,13 +33,10 @@ pub struct ReportArgs {
     /// The target directory of the last run, if `test` was given one
     #[arg(long, value_name = "DIR", conflicts_with = "folders")]
     pub target_dir: Option<PathBuf>,
-    /// Where the report goes.
-    #[command(flatten)]
-    pub output: OutputArgs,
 }
 
 /// Merges the given folders, or reads the last run.
-pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
+pub(super) fn read(args: &RunChoice, console: &Console) -> Result<RunReport> {
     let merged = if args.folders.is_empty() {
         let workspace = args.manifest.workspace()?;
         let state = StateDir::lock_for_reading(&workspace, args.target_dir.as_deref(), console)?;
@@ -36,7 +44,12 @@ pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
     } else {
         merge::folders(&args.folders, console)?
     };
-    let report = merged.into_report();
+    Ok(merged.into_report())
+}
+
+/// The report of the chosen run, and the exit status.
+pub fn run(args: &ReportArgs, console: &Console) -> Result<(RunReport, Exit)> {
+    let report = read(&args.run, console)?;
     // Unlike `test`, this is the last word on a run, so a partial one is red: the binaries that
     // it left out may declare spaces that nothing has swept.
     let exit = match report.verdict() {

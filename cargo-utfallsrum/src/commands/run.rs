@@ -12,17 +12,24 @@ use crate::cargo::{Build, Cargo, RunArgs, Tested};
 use crate::fingerprint::{Watch, commit};
 use crate::folder::{self, Claimed, RunFile};
 use crate::merge::Merged;
-use crate::reach::Instrumentation;
+use crate::reach::{self, Instrumentation};
 use crate::state::StateDir;
 use crate::{Console, Settings, Workspace, merge};
 
 /// What a run finds out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Measure {
-    /// Which classes the tests hit.
+    /// Which classes the tests hit, and which branches the hits take.
     Spaces,
-    /// Also which surfaces ran. That takes an instrumented build.
+    /// Also which surfaces ran.
     Surfaces,
+}
+
+/// What a run reads from coverage counters.
+#[derive(Clone, Copy)]
+struct Counted {
+    surfaces: bool,
+    branches: bool,
 }
 
 /// A finished run. No other run touches its folder until this is dropped.
@@ -60,10 +67,14 @@ pub(super) fn execute(
         prepare: &|_, _| {},
     };
     // An archive is built already, and `--doc` does not build the workspace's programs.
-    let is_measured = measure == Measure::Surfaces && !args.doc && args.archive_file.is_none();
-    let tested = match is_measured {
-        true => test_instrumented(&cargo, &mut watch)?,
-        false => test(&cargo, &mut watch, None)?,
+    let can_count = !args.doc && args.archive_file.is_none();
+    let counted = Counted {
+        surfaces: can_count && measure == Measure::Surfaces,
+        branches: can_count && !args.no_branches && reach::may_have_spaces(workspace.members()),
+    };
+    let tested = match counted.surfaces || counted.branches {
+        true => test_instrumented(&cargo, &mut watch, counted)?,
+        false => test(&cargo, &mut watch, counted, None)?,
     };
     let (sources, also_read) = watch.finish(args)?;
     let toolchain = cargo.toolchain()?;
@@ -100,10 +111,13 @@ pub(super) fn execute(
     })
 }
 
-/// Tests a build with coverage counters, and so also measures which surfaces ran.
-fn test_instrumented(cargo: &Cargo<'_>, watch: &mut Watch<'_>) -> Result<Tested> {
+/// Tests a build with coverage counters.
+fn test_instrumented(cargo: &Cargo<'_>, watch: &mut Watch<'_>, counted: Counted) -> Result<Tested> {
     let settings = cargo.workspace.settings()?;
     let instrumentation = Instrumentation::begin(cargo.workspace, cargo.state, cargo.console)?;
+    if counted.branches {
+        instrumentation.turn_meter_on()?;
+    }
     let mut args = cargo.args.clone();
     if let Some(apart) = instrumentation.own_target_directory() {
         args.target_dir = Some(apart.into());
@@ -113,20 +127,22 @@ fn test_instrumented(cargo: &Cargo<'_>, watch: &mut Watch<'_>) -> Result<Tested>
         prepare: &|stage, command| instrumentation.prepare(stage, command),
         ..*cargo
     };
-    test(&cargo, watch, Some((&instrumentation, settings)))
+    test(&cargo, watch, counted, Some((&instrumentation, settings)))
 }
 
 /// Builds, scans the sources and tests. It writes all of the folder's files except the run file.
 fn test(
     cargo: &Cargo<'_>,
     watch: &mut Watch<'_>,
+    counted: Counted,
     reach: Option<(&Instrumentation, &Settings)>,
 ) -> Result<Tested> {
     let build = watch.build(cargo)?;
     let configuration = cargo.configuration(build.as_ref().unwrap_or(&Build::default()))?;
     let mut sources = Sources::new(&cargo.workspace.metadata, configuration);
     // `gate` scans even after a failed build, to report a file that does not parse as bad input.
-    let scanned = reach.filter(|_| build.is_some() || cargo.args.records.is_none());
+    let is_gate = counted.surfaces && cargo.args.records.is_none();
+    let scanned = reach.filter(|_| build.is_some() || is_gate);
     let selection = scanned.map(|(_, settings)| settings.selection(&cargo.scope.packages));
     let inventory = selection.map(|it| sources.surfaces(&it)).transpose()?;
 
@@ -137,15 +153,28 @@ fn test(
             Tested::new(TestStatus::BuildFailed)
         }
     };
-    if let (Some((instrumentation, _)), Some(inventory), Some(build)) = (reach, inventory, build) {
-        let measured = instrumentation.measure(inventory, &build.artifacts)?;
-        folder::write(cargo.records, folder::SURFACES, &measured)?;
-    }
-    merge::name_spaces(
+    let spaces = merge::name_spaces(
         cargo.records,
         cargo.args.runner(),
         &mut sources,
         cargo.console,
     )?;
+    if let (Some((instrumentation, _)), Some(inventory), Some(build)) = (reach, inventory, build) {
+        let readings = instrumentation.read(&build.artifacts)?;
+        if counted.branches && !spaces.is_empty() {
+            folder::write(
+                cargo.records,
+                folder::BRANCHES,
+                &readings.branches(&inventory, &spaces)?,
+            )?;
+        }
+        if counted.surfaces {
+            folder::write(
+                cargo.records,
+                folder::SURFACES,
+                &readings.surfaces(inventory)?,
+            )?;
+        }
+    }
     Ok(tested)
 }

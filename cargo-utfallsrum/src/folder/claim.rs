@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::files::{MARKER, NAMES, RUN, SURFACES, entries, is_declarations, is_record};
+use super::files::{BRANCHES, MARKER, NAMES, RUN, SURFACES, entries, is_declarations, is_record};
 use crate::Console;
 
 fn is_from_a_run(name: &str) -> bool {
-    [RUN, NAMES, SURFACES, MARKER].contains(&name)
+    [RUN, NAMES, SURFACES, BRANCHES, MARKER].contains(&name)
         || (is_record(name) && (is_declarations(name) || name.starts_with("process-")))
 }
 

@@ -22,6 +22,9 @@ pub const NAMES: &str = "names.json";
 /// The name of the file that says which surfaces exist, and which ran.
 pub const SURFACES: &str = "surfaces.json";
 
+/// The name of the file that says which branches the hits of each space took.
+pub const BRANCHES: &str = "branches.json";
+
 /// The empty file that marks a folder as a run's. The run that writes there holds a lock on it.
 pub(crate) const MARKER: &str = "utfallsrum.lock";
 

@@ -1,6 +1,6 @@
 //! The three tools. Each fills in a command's arguments, calls the command, and returns its report.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rmcp::handler::server::common::schema_for_output;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -8,15 +8,16 @@ use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use utfallsrum_core::gate::{GateReport, RunReport, SurfaceKey};
+use utfallsrum_core::gate::{GateReport, RunReport};
 
 use super::McpArgs;
 use super::call::Calls;
 use crate::cargo::RunArgs;
+use crate::commands::explain;
 use crate::commands::gate::{self, GateArgs, Gated};
 use crate::commands::stored::NoStoredRun;
 use crate::commands::test::{self, TestArgs};
-use crate::report::{Format, Judged, Render};
+use crate::report::{Format, Render};
 use crate::{Console, Exit};
 
 /// What to test. With no arguments: the whole workspace, with its default features.
@@ -119,7 +120,8 @@ impl Server {
     }
 
     /// Lists the outcome classes of one function or of all, with their contracts, which are still
-    /// unswept, and the boundary values not tried. It runs the tests if the sources have changed.
+    /// unswept, the branches of its code that no hit took, and the boundary values not tried.
+    /// It runs the tests if the sources have changed.
     #[tool(
         output_schema = schema_for_output::<RunReport>(),
         annotations(title = "Outcome spaces", destructive_hint = false)
@@ -137,7 +139,7 @@ impl Server {
         let command = move |console: &Console| {
             let mut report = test::run_unless_stored(&args, console)?;
             if let Some(function) = &input.function {
-                keep_only(function, &mut report)?;
+                explain::keep_only(function, &mut report)?;
             }
             Ok(CallToolResult::structured(serde_json::to_value(report)?))
         };
@@ -178,23 +180,4 @@ fn verdict(gated: &Gated, is_error: bool) -> Result<CallToolResult> {
         result.is_error = Some(true);
     }
     Ok(result)
-}
-
-/// Drops the spaces of other functions. The verdict stays that of the whole run.
-fn keep_only(function: &str, report: &mut RunReport) -> Result<()> {
-    let function = &match SurfaceKey::parse_or_function(function)? {
-        key if key.is_function() => key.id,
-        key => key.short(),
-    };
-    let is_meant = |name: &str| {
-        (name.strip_suffix(function)).is_some_and(|start| start.is_empty() || start.ends_with(':'))
-    };
-    let summary = report.summary();
-    (report.spaces).retain(|space| is_meant(&space.summary.function));
-    (report.unresolved).retain(|space| is_meant(&space.function));
-    ensure!(
-        !report.spaces.is_empty(),
-        "no outcome space is declared for `{function}` ({summary})"
-    );
-    Ok(())
 }

@@ -1,10 +1,12 @@
 //! Merges the folders of runs into one space per function, whatever their order.
 
+mod code;
 mod names;
 mod records;
 mod runs;
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,7 +16,8 @@ use utfallsrum_core::gate::{
 use utfallsrum_core::space::Space;
 
 use crate::Console;
-use crate::folder::{self, RunFile};
+use crate::folder::{self, RunBranches, RunFile};
+use code::Code;
 pub(crate) use names::name_spaces;
 use names::{Findings, Name};
 use records::Records;
@@ -48,6 +51,7 @@ impl Merged {
             ignored_tests: self.ignored_tests,
             unresolved: self.unresolved,
             problems: self.problems,
+            requires_branches: false,
             spaces: self.spaces.into_iter().map(|it| it.report).collect(),
         };
         report.green = report.verdict() == RunVerdict::Green;
@@ -91,17 +95,20 @@ fn merge(folders: &[PathBuf], console: &Console) -> Result<(Merged, Vec<Problem>
     let mut problems = Vec::new();
     let runs = runs::load(folders, &mut problems)?;
     let mut missing_shards = Vec::new();
-    let mut whole = Tally::default();
+    let (mut whole, mut code) = (Tally::default(), Code::default());
     for suite in runs::suites(&runs) {
         missing_shards.extend(runs::missing_shards(&suite));
-        whole.unite(tally_suite(&suite, &mut problems, console)?);
+        whole.unite(tally_suite(&suite, &mut code, &mut problems, console)?);
     }
     problems.sort();
     problems.dedup();
 
     let (mut spaces, mut unresolved) = (Vec::new(), Vec::new());
+    let mut branches = code.finish();
     for (name, space) in whole.spaces {
-        let (owner, report) = (name.owner, space.report(&name.text));
+        let mut report = space.report(&name.text);
+        report.branches = branches.remove(&name);
+        let owner = name.owner;
         unresolved.extend(name.unresolved.map(|reason| UnresolvedSpace {
             function: name.text,
             places: report.places.clone(),
@@ -124,7 +131,12 @@ fn merge(folders: &[PathBuf], console: &Console) -> Result<(Merged, Vec<Problem>
     Ok((merged, missing_shards))
 }
 
-fn tally_suite(suite: &Suite<'_>, problems: &mut Vec<Problem>, console: &Console) -> Result<Tally> {
+fn tally_suite(
+    suite: &Suite<'_>,
+    code: &mut Code,
+    problems: &mut Vec<Problem>,
+    console: &Console,
+) -> Result<Tally> {
     let mut findings = Findings::default();
     for (path, file) in suite.values().flatten() {
         if file.files.contains(folder::NAMES) {
@@ -138,7 +150,7 @@ fn tally_suite(suite: &Suite<'_>, problems: &mut Vec<Problem>, console: &Console
     for repeats in suite.values() {
         let mut shard = Tally::default();
         for run in repeats {
-            shard.unite(tally_run(run, &findings, problems, console)?);
+            shard.unite(tally_run(run, &findings, code, problems, console)?);
         }
         total.add(shard);
     }
@@ -148,14 +160,33 @@ fn tally_suite(suite: &Suite<'_>, problems: &mut Vec<Problem>, console: &Console
 fn tally_run(
     (path, file): &Located,
     findings: &Findings,
+    code: &mut Code,
     problems: &mut Vec<Problem>,
     console: &Console,
 ) -> Result<Tally> {
     let records = Records::read(path, &file.files, file.runner, console)?;
     problems.extend(records.problems);
     let mut spaces: BTreeMap<Name, Space> = BTreeMap::new();
-    for (declaration, facts) in records.spaces {
+    let measured = file
+        .files
+        .contains(folder::BRANCHES)
+        .then(|| code::read(path));
+    let measured = measured.and_then(|read| read.map_err(|it| problems.push(it)).ok());
+    let RunBranches {
+        functions,
+        spaces: mut measured,
+    } = measured.unwrap_or_default();
+    let functions = code.add_functions(functions);
+    for (declaration, mut facts) in records.spaces {
+        let mut measured = measured.remove(&declaration.id.0);
+        for (class, hits) in measured
+            .iter_mut()
+            .flat_map(|it| mem::take(&mut it.empty_hits))
+        {
+            facts.discount(class, hits);
+        }
         let (name, declaration) = findings.identify(declaration);
+        code.add_space(&name, measured, &functions);
         let space = spaces.entry(name).or_default();
         space.declare(declaration);
         space.merge(facts);

@@ -7,11 +7,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::{Owner, SurfaceKey};
 use utfallsrum_core::record::{Declaration, SpaceId, Subject};
+use utfallsrum_core::space::Space;
 use utfallsrum_scan::Sources;
 
 use super::records::Records;
 use crate::Console;
-use crate::folder::{self, Runner};
+use crate::folder::{self, Runner, SpaceOfRun};
 
 /// Spaces with equal names merge.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,13 +50,14 @@ enum Written {
     Unresolved(String),
 }
 
-/// Looks up each space of a folder in the sources, and keeps the findings in the folder.
+/// Looks up each space of a folder in the sources, and keeps the findings in the folder. Returns what
+/// measuring the branches needs to know of each.
 pub(crate) fn name_spaces(
     folder: &Path,
     runner: Runner,
     sources: &mut Sources,
     console: &Console,
-) -> Result<()> {
+) -> Result<Vec<SpaceOfRun>> {
     let records = Records::read(folder, &folder::entries(folder)?, runner, console)?;
     let mut findings = Findings::default();
     let progress = console.progress("Resolving", records.spaces.len());
@@ -79,10 +81,40 @@ pub(crate) fn name_spaces(
         };
         findings.0.insert(declaration.id.0, finding);
     }
-    folder::write(folder, folder::NAMES, &findings)
+    folder::write(folder, folder::NAMES, &findings)?;
+    let spaces = records.spaces.iter();
+    Ok(spaces
+        .map(|(declaration, facts)| findings.space_of_run(declaration, facts))
+        .collect())
 }
 
 impl Findings {
+    fn space_of_run(&self, declaration: &Declaration, facts: &Space) -> SpaceOfRun {
+        let mut space = SpaceOfRun {
+            id: declaration.id.0,
+            classes: (declaration.classes.iter())
+                .map(|class| (class.name.clone(), facts.hits(&class.name) > 0))
+                .collect(),
+            function: None,
+            candidates: BTreeSet::new(),
+            surface: None,
+        };
+        match (&declaration.subject, self.0.get(&space.id)) {
+            (Subject::Surface(key), _) => space.surface = key.parse().ok(),
+            (_, Some(finding)) => {
+                space.function = finding.function().ok();
+                space
+                    .candidates
+                    .extend(finding.called.values().flatten().cloned());
+                if let Written::Function(function) = &finding.written {
+                    space.candidates.insert(function.clone());
+                }
+            }
+            (_, None) => {}
+        }
+        space
+    }
+
     /// Adds the findings of another shard.
     pub(super) fn extend(&mut self, other: Self) {
         for (id, finding) in other.0 {

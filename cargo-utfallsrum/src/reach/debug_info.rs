@@ -7,7 +7,7 @@ use std::sync::Arc;
 use addr2line::gimli::{Dwarf, EndianSlice, NativeEndian, SectionId};
 use addr2line::{Context, Location};
 use anyhow::Result;
-use object::{Object, ObjectSection, SymbolMap, SymbolMapName};
+use object::{Object, ObjectSection, ObjectSegment, SymbolMap, SymbolMapName};
 use serde::{Deserialize, Serialize};
 use utfallsrum_scan::Position;
 
@@ -26,6 +26,8 @@ pub(super) struct Place {
 
 /// A program or shared library. Its addresses are those in the file.
 pub(super) struct DebugInfo<'a> {
+    /// Where the file's first byte is loaded.
+    pub(super) first_address: u64,
     /// Where the section of marks starts.
     pub(super) marks_address: u64,
     /// Where each basic block starts, in the order of the marks.
@@ -50,6 +52,7 @@ impl<'a> DebugInfo<'a> {
         let mut sorted_blocks = blocks.clone();
         sorted_blocks.sort_unstable();
         Ok(Self {
+            first_address: file.segments().map(|it| it.address()).min().unwrap_or(0),
             marks_address: marks.map_or(0, |marks| marks.address()),
             blocks,
             sorted_blocks,

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use super::hits;
 use super::marks::Marks;
 use super::setup::Setup;
 use super::trace::Trace;
@@ -19,6 +20,7 @@ pub(super) const DIGEST: &str = "digest.json";
 pub(super) struct Digest {
     pub(super) traces: Vec<Trace>,
     pub(super) marks: Marks,
+    pub(super) hits: hits::Digest,
 }
 
 /// The folder of each doctest that ran. It holds the profiles of what the doctest started.

@@ -27,18 +27,32 @@ pub(super) const PRINT_CFG: &str = "--print=cfg=";
 
 pub(super) const SHIM_MARKS: &str = include_str!("shim_marks.rs.in");
 
+pub(super) const SHIM_OBSERVERS: &str = include_str!("shim_observers.rs.in");
+
+macro_rules! meter_sources {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("meter/", $name)))),*] };
+}
+
+/// The name and the text of each file of the meter.
+pub(super) const METER: &[(&str, &str)] = meter_sources! {
+    "lib.rs" "children.rs" "counters.rs" "hit.rs" "process.rs" "sample.rs" "state.rs" "test.rs"
+};
+
 /// The further flags of a crate with [marks](super::marks).
 ///
 /// LLVM's SanitizerCoverage gives each basic block a byte that counts, and makes a table of the
-/// blocks' addresses. A byte wraps at 256, but a flag would make the build half as slow again. The
-/// line tables turn an address into a place, so they must stay in the program, and must show the
-/// call of a macro and not its body.
+/// blocks' addresses. A byte wraps at 256, but a flag would make the build half as slow again.
 pub(super) const MARKS: &[&str] = &[
     "-Cpasses=sancov-module rewrite-symbols",
     "-Cllvm-args=-sanitizer-coverage-level=2",
     "-Cllvm-args=-sanitizer-coverage-prune-blocks=0",
     "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters",
     "-Cllvm-args=-sanitizer-coverage-pc-table",
+];
+
+/// The further flags of a crate with marks or with the meter, whose addresses must lead to places in
+/// the sources. So the line tables stay in the program, and show the call of a macro and not its body.
+pub(super) const PLACES: &[&str] = &[
     "-Cstrip=none",
     "-Csplit-debuginfo=off",
     "-Ccollapse-macro-debuginfo=yes",
@@ -53,19 +67,33 @@ function: { source: __sanitizer_cov_pcs_init, target: __llvm_profile_get_version
 ";
 
 /// What decides the compiler's output. When it changes, earlier builds must not be reused.
-pub(super) const RECIPE: [&[&str]; 3] = [
+pub(super) const RECIPE: [&[&str]; 4] = [
     INSTRUMENT,
     MARKS,
-    &[LINE_TABLES, PRINT_CFG, SHIM, SHIM_MARKS, RENAMED_HOOKS],
+    PLACES,
+    &[
+        LINE_TABLES,
+        PRINT_CFG,
+        SHIM,
+        SHIM_MARKS,
+        SHIM_OBSERVERS,
+        RENAMED_HOOKS,
+    ],
 ];
 
 /// The shim has an empty function whose name is this prefix and then the path of the linked file,
 /// in hexadecimal. A profile lists function names, and so tells which file has its coverage map.
 pub(super) const SIGNATURE: &str = "utfallsrum_binary_";
 
-/// The name of a program's profile in `folder`. All processes of one program share it.
+/// Starts the names of the files of a process whose environment was cleared.
+pub(super) const ORPHAN_PREFIX: &str = "orphan-";
+
+/// The name of a program's profile. All processes of one program share it.
+pub(super) const PATTERN: &str = if LINUX { "%m%c.profraw" } else { "%m.profraw" };
+
+/// That name in `folder`.
 pub(super) fn pattern(folder: &Path) -> PathBuf {
-    folder.join(if LINUX { "%m%c.profraw" } else { "%m.profraw" })
+    folder.join(PATTERN)
 }
 
 /// The path in a function's name, if the name starts with [`SIGNATURE`]. A doctest's is empty.

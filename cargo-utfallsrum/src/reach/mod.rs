@@ -8,7 +8,8 @@
 //!    puts the two together.
 //! 4. Where counters are not enough, each [`process`] also writes [`marks`].
 //! 5. [`join`] looks each surface up among the traces and the marks.
-//! 6. [`cleanup`] puts the user's own programs back.
+//! 6. [`hits`] says which branches each hit took.
+//! 7. [`cleanup`] puts the user's own programs back.
 
 mod attempt;
 mod cleanup;
@@ -18,6 +19,7 @@ mod debug_info;
 mod doctest;
 mod files;
 mod flags;
+mod hits;
 mod join;
 mod map;
 mod marks;
@@ -41,12 +43,13 @@ use cargo_metadata::{Artifact, CrateType};
 use utfallsrum_scan::Inventory;
 
 use crate::cargo::{self, Stage};
-use crate::folder::Measured;
+use crate::folder::{Measured, RunBranches, SpaceOfRun};
 use crate::{Console, Workspace};
 pub(crate) use attempt::prepare_attempt;
 use cleanup::Janitor;
 use files::SourceFiles;
 use join::Join;
+pub use packages::may_have_spaces;
 use profile::Profiles;
 use setup::{Role, Setup};
 pub use stand_in::stand_in;
@@ -112,8 +115,14 @@ impl Instrumentation {
         command.env(attempt::PROFILES_VARIABLE, &setup.profiles);
     }
 
-    /// Says of each surface whether it ran. `artifacts` are those of the instrumented build.
-    pub fn measure(&self, inventory: Inventory, artifacts: &[Artifact]) -> Result<Measured> {
+    /// Makes the hits of this run note the branches that they take.
+    pub fn turn_meter_on(&self) -> Result<()> {
+        let switch = self.setup.meter_switch();
+        fs::write(&switch, "").with_context(|| format!("cannot write {}", switch.display()))
+    }
+
+    /// Reads what the tests wrote. `artifacts` are those of the instrumented build.
+    pub fn read(&self, artifacts: &[Artifact]) -> Result<Readings<'_>> {
         let setup = &self.setup;
         let mut profiles = Profiles::default();
         profiles.read_folder(&setup.profiles)?;
@@ -124,18 +133,52 @@ impl Instrumentation {
         for folder in &doctests {
             profiles.read_folder(folder)?;
         }
-        let mut files = SourceFiles::new(&setup.root);
+        Ok(Readings {
+            binaries: binaries(&profiles, artifacts).into_values().collect(),
+            profiles,
+            doctests,
+            root: &setup.root,
+            console: &self.console,
+        })
+    }
+}
+
+/// What the programs of a run wrote.
+pub struct Readings<'a> {
+    profiles: Profiles,
+    binaries: Vec<Binary>,
+    /// The folder of each doctest.
+    doctests: Vec<PathBuf>,
+    root: &'a Path,
+    console: &'a Console,
+}
+
+impl Readings<'_> {
+    /// Says which branches the hits of each space took.
+    pub fn branches(&self, inventory: &Inventory, spaces: &[SpaceOfRun]) -> Result<RunBranches> {
+        let doctests = self.doctests.iter().map(|it| Ok(doctest::read(it)?.hits));
+        let programs = hits::Programs {
+            binaries: self.binaries.iter().map(|it| it.path.clone()).collect(),
+            profiles: &self.profiles,
+            doctests: doctests.collect::<Result<_>>()?,
+        };
+        let files = &mut SourceFiles::new(self.root);
+        hits::branches(programs, &inventory.surfaces, spaces, files, self.console)
+    }
+
+    /// Says of each surface whether it ran.
+    pub fn surfaces(self, inventory: Inventory) -> Result<Measured> {
+        let (profiles, mut files) = (self.profiles, SourceFiles::new(self.root));
         let mut join = Join::new(&inventory.surfaces, &mut files);
-        let binaries = binaries(&profiles, artifacts);
-        let progress = self.console.progress("Measuring", binaries.len());
-        for Binary { path, root } in progress.wrap_iter(binaries.into_values()) {
+        let progress = self.console.progress("Measuring", self.binaries.len());
+        for Binary { path, root } in progress.wrap_iter(self.binaries.into_iter()) {
             self.console.check_cancelled()?;
             let traces = trace::read(&path, &mut files, &profiles, |it| join.wants_regions(it))?;
             let processes = profiles.processes(&path);
             let marks = marks::read(&path, processes, &mut files, |it| join.wants_per_run(it))?;
             join.add(root.map(|root| files.find(root)), traces, marks);
         }
-        for folder in &doctests {
+        for folder in &self.doctests {
             let digest = doctest::read(folder)?;
             join.add(None, digest.traces, digest.marks);
         }
@@ -172,7 +215,7 @@ struct Binary {
 
 /// Cargo hard-links `deps/app-HASH` to `app`, so files are told apart by identity and not by path.
 fn binaries(profiles: &Profiles, artifacts: &[Artifact]) -> BTreeMap<impl Ord + use<>, Binary> {
-    let ran = profiles.binaries().iter().map(|path| (path.clone(), None));
+    let ran = profiles.binaries().map(|path| (path.clone(), None));
     let built = artifacts.iter().filter(|built| !built.target.is_example());
     let built = built.filter_map(|built| {
         let root = built.target.src_path.clone().into();

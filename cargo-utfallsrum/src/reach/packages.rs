@@ -17,6 +17,8 @@ const BOXING_MACROS: [&str; 3] = ["async_trait", "async_recursion", "#[tool"];
 pub(super) struct Treatment {
     /// Whether they get [marks](super::marks), which slow the build down a little.
     pub(super) has_marks: bool,
+    /// Whether their hits can note the [branches](super::hits) that they take.
+    pub(super) has_meter: bool,
     /// Whether its library has no unit tests, so that only doctests may hold its coverage map.
     pub(super) lacks_unit_tests: bool,
 }
@@ -34,9 +36,11 @@ pub(super) fn instrumented(
     let marked = with_dependents(members, |package| {
         LINUX && is_gated(package) && needs_marks(package)
     });
+    let has_meter = may_have_spaces(members);
     let entry = |package: &Package| {
         let treatment = Treatment {
             has_marks: marked.contains(package.name.as_str()),
+            has_meter,
             lacks_unit_tests: (package.targets.iter()).any(|target| target.doctest && !target.test),
         };
         Some((package.manifest_path.parent()?.into(), treatment))
@@ -45,6 +49,19 @@ pub(super) fn instrumented(
     (members.filter(|package| counted.contains(package.name.as_str())))
         .filter_map(entry)
         .collect()
+}
+
+impl Treatment {
+    /// Whether its programs watch how their processes go, and say where in the sources.
+    pub(super) fn is_observed(self) -> bool {
+        self.has_marks || self.has_meter
+    }
+}
+
+/// Whether the workspace may have spaces whose branches can be measured.
+pub fn may_have_spaces(members: &[Package]) -> bool {
+    let mut dependencies = members.iter().flat_map(|package| &package.dependencies);
+    LINUX && dependencies.any(|dependency| dependency.name == "utfallsrum")
 }
 
 /// The names of the chosen members, and of all that depend on them.

@@ -1,7 +1,8 @@
 //! Reads the counters that instrumented programs wrote.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::{fs, panic};
@@ -28,8 +29,10 @@ pub(super) type FunctionKey = (u64, u64);
 #[derive(Debug, Default)]
 pub(super) struct Profiles {
     samples: HashMap<FunctionKey, Vec<Sample>>,
-    binaries: BTreeSet<PathBuf>,
-    of_doctests: Vec<PathBuf>,
+    /// The profiles, by the binary that wrote each. A doctest's is the empty path.
+    files: BTreeMap<PathBuf, Vec<PathBuf>>,
+    binary_of: HashMap<PathBuf, PathBuf>,
+    hit_logs: Vec<PathBuf>,
     /// The [process files](process), by the binary that each process ran.
     processes: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
@@ -47,8 +50,9 @@ impl Profiles {
         for entry in entries.with_context(|| format!("cannot read {}", folder.display()))? {
             let path = entry?.path();
             if path.extension().is_some_and(|end| end == "profraw") {
-                self.read(&path)
-                    .with_context(|| format!("cannot read the profile {}", path.display()))?;
+                self.read(&path)?;
+            } else if path.extension().is_some_and(|end| end == "hits") {
+                self.hit_logs.push(path);
             } else if path.extension() == Some(process::EXTENSION.as_ref())
                 && let Some(binary) = process::binary(&path)?
             {
@@ -59,29 +63,22 @@ impl Profiles {
     }
 
     fn read(&mut self, path: &Path) -> Result<()> {
-        let bytes = fs::read(path)?;
-        // The process was killed as it started, before it ran anything.
-        if bytes.is_empty() {
-            return Ok(());
-        }
-        let profile = parse(&bytes)?;
-        let mut names = profile.symtab.names.values();
-        match names.find_map(|name| flags::signed_binary(name)) {
-            Some(binary) if binary.as_os_str().is_empty() => self.of_doctests.push(path.into()),
-            Some(binary) => drop(self.binaries.insert(binary)),
+        let profile = Profile::read(path)?;
+        match &profile.binary {
+            Some(binary) => {
+                self.files
+                    .entry(binary.clone())
+                    .or_default()
+                    .push(path.into());
+                self.binary_of.insert(path.into(), binary.clone());
+            }
             // A profile with no signature is not from a measured program. A test may have started
             // cargo, which ran a build script, or it may have run another workspace's program.
             None if LINUX => return Ok(()),
             None => {}
         }
-        for function in profile.records() {
-            let counts = &function.record.counts;
-            if let Some(key) = function.name_hash.zip(function.hash)
-                && counts.iter().any(|&count| count > 0)
-            {
-                let counts = counts.clone();
-                self.samples.entry(key).or_default().push(Sample { counts });
-            }
+        for (key, counts) in profile.ran() {
+            self.samples.entry(key).or_default().push(Sample { counts });
         }
         Ok(())
     }
@@ -92,8 +89,10 @@ impl Profiles {
     }
 
     /// The programs and shared libraries that wrote the profiles, where those say so.
-    pub(super) fn binaries(&self) -> &BTreeSet<PathBuf> {
-        &self.binaries
+    pub(super) fn binaries(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files
+            .keys()
+            .filter(|path| !path.as_os_str().is_empty())
     }
 
     /// The files of the processes that ran a binary, by the path that the compiler linked it to.
@@ -101,9 +100,68 @@ impl Profiles {
         self.processes.get(binary).map_or(&[], Vec::as_slice)
     }
 
-    /// The profiles that doctests wrote.
-    pub(super) fn of_doctests(&self) -> &[PathBuf] {
-        &self.of_doctests
+    /// The profiles that a binary wrote.
+    pub(super) fn of_binary(&self, binary: &Path) -> &[PathBuf] {
+        self.files.get(binary).map_or(&[], Vec::as_slice)
+    }
+
+    /// The binary that wrote a profile.
+    pub(super) fn binary_of(&self, profile: &Path) -> Option<&Path> {
+        self.binary_of.get(profile).map(PathBuf::as_path)
+    }
+
+    /// The files that the meter wrote.
+    pub(super) fn hit_logs(&self) -> &[PathBuf] {
+        &self.hit_logs
+    }
+}
+
+/// One file of counters.
+#[derive(Default)]
+pub(super) struct Profile {
+    binary: Option<PathBuf>,
+    /// In the order in which the program holds their counters.
+    functions: Vec<(FunctionKey, Vec<u64>)>,
+}
+
+impl Profile {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        let read = || -> Result<Self> {
+            let bytes = fs::read(path)?;
+            // The process was killed as it started, before it ran anything.
+            if bytes.is_empty() {
+                return Ok(Self::default());
+            }
+            let profile = parse(&bytes)?;
+            let functions = profile.records().iter().map(|function| {
+                let key = function.name_hash.zip(function.hash).unwrap_or_default();
+                (key, function.record.counts.clone())
+            });
+            Ok(Self {
+                binary: profile
+                    .symtab
+                    .names
+                    .values()
+                    .find_map(|name| flags::signed_binary(name)),
+                functions: functions.collect(),
+            })
+        };
+        read().with_context(|| format!("cannot read the profile {}", path.display()))
+    }
+
+    /// The counts of each function that ran.
+    pub(super) fn ran(self) -> impl Iterator<Item = (FunctionKey, Vec<u64>)> {
+        (self.functions.into_iter()).filter(|(_, counts)| counts.iter().any(|&count| count > 0))
+    }
+
+    /// Each function with the indices of its counters among all of the program's.
+    pub(super) fn layout(&self) -> Vec<(FunctionKey, Range<usize>)> {
+        let mut end = 0;
+        let place = |(key, counts): &(FunctionKey, Vec<u64>)| {
+            end += counts.len();
+            (*key, end - counts.len()..end)
+        };
+        self.functions.iter().map(place).collect()
     }
 }
 

@@ -90,7 +90,13 @@ impl Setup {
         // affects the compiler's output is hashed into the path.
         let mut stamp = DefaultHasher::new();
         (workspace.root(), state, &config.rustc_workspace_wrapper).hash(&mut stamp);
-        (env!("CARGO_PKG_VERSION"), flags::RECIPE, &packages).hash(&mut stamp);
+        (
+            env!("CARGO_PKG_VERSION"),
+            flags::RECIPE,
+            flags::METER,
+            &packages,
+        )
+            .hash(&mut stamp);
         let stamp = stamp.finish();
         let folder = state.join(format!("reach-{stamp:016x}"));
 
@@ -141,6 +147,11 @@ impl Setup {
         (remove_folder(&self.profiles).and_then(|()| fs::create_dir(&self.profiles)))
             .and_then(|()| fs::write(self.renamed_hooks(), flags::RENAMED_HOOKS))
             .with_context(|| format!("cannot empty {}", self.profiles.display()))
+    }
+
+    /// The file whose presence turns the meter on. So one build serves runs with and without it.
+    pub(super) fn meter_switch(&self) -> PathBuf {
+        self.profiles.join("measure-branches")
     }
 
     /// Reads the setup file that lies beside a role's link.

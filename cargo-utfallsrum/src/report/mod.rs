@@ -1,5 +1,6 @@
 //! Renders reports. No other module does.
 
+mod branches;
 mod gate;
 mod history;
 mod html;
@@ -10,6 +11,7 @@ use anyhow::{Result, bail};
 use clap_cargo::style;
 use utfallsrum_core::gate::{RunReport, Verdict};
 use utfallsrum_core::history::History;
+use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::Tone;
 
 pub use gate::GateView;
@@ -70,6 +72,16 @@ impl Render for History {
             Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
             Format::Html => Ok(html::history(self)),
         }
+    }
+}
+
+/// The report of `explain`, which has only text: the code of these spaces.
+#[derive(Debug)]
+pub struct Explanation<'a>(pub &'a [SpaceReport]);
+
+impl Render for Explanation<'_> {
+    fn render(&self, _: Format) -> Result<String> {
+        written(self, |text, spaces| branches::text::explain(text, spaces.0))
     }
 }
 

@@ -27,6 +27,8 @@ pub struct RunReport {
     pub unresolved: Vec<UnresolvedSpace>,
     /// All the spaces, sorted by name.
     pub spaces: Vec<SpaceReport>,
+    /// Whether `require-branches` is on, so that a branch that no hit took makes the run red.
+    pub requires_branches: bool,
 }
 
 impl RunReport {
@@ -45,6 +47,11 @@ impl RunReport {
             _ if self.partial => RunVerdict::PartialRun,
             [] => RunVerdict::NoSpaces,
             spaces if !spaces.iter().all(is_complete) => RunVerdict::Incomplete,
+            spaces
+                if self.requires_branches && spaces.iter().any(SpaceReport::has_open_branches) =>
+            {
+                RunVerdict::Incomplete
+            }
             _ => RunVerdict::Green,
         }
     }
@@ -63,7 +70,7 @@ pub enum RunVerdict {
     PartialRun,
     /// The tests declare no space.
     NoSpaces,
-    /// A space has an unswept class.
+    /// A space has an unswept class, or an untaken branch where `require-branches` is on.
     Incomplete,
     /// Every space is complete.
     Green,

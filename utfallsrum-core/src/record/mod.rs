@@ -34,6 +34,10 @@ pub const PACKAGE_VARIABLE: &str = "UTFALLSRUM_PACKAGE";
 /// runs a binary that has no tests, and its spaces would be lost.
 pub const DECLARE_ON_LIST_VARIABLE: &str = "UTFALLSRUM_DECLARE_ON_LIST";
 
+/// The variable that tells the macros, in the compiler's environment, that the crate
+/// `utfallsrum_meter` is there to call. Its number changes with that crate's interface.
+pub const METER_VARIABLE: &str = "UTFALLSRUM_METER_1";
+
 /// The variable that turns the roll-up of each test binary off when it is `0`.
 pub const ROLLUP_VARIABLE: &str = "UTFALLSRUM_ROLLUP";
 

@@ -24,6 +24,8 @@ pub struct Space {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Tally {
     hits: u64,
+    /// The hits that were taken back, since their test had not run the function.
+    empty_hits: u64,
     evidence: Option<Evidence>,
     failed_at: Option<String>,
     /// Whether a passing hit checked a call of the function itself.
@@ -66,6 +68,20 @@ impl Space {
         }
     }
 
+    /// Takes back hits of a class that passed although the function had not run in their test.
+    #[inline]
+    pub fn discount(&mut self, class: String, empty_hits: u64) {
+        let tally = self.tally(class);
+        tally.empty_hits = empty_hits.min(tally.hits);
+        tally.hits -= tally.empty_hits;
+    }
+
+    /// How many hits of a class passed.
+    #[must_use]
+    pub fn hits(&self, class: &str) -> u64 {
+        self.tallies.get(class).map_or(0, |tally| tally.hits)
+    }
+
     /// Adds the declarations and facts of another space of the same function.
     #[inline]
     pub fn merge(&mut self, other: Self) {
@@ -87,6 +103,7 @@ impl Space {
         for (class, tally) in other.tallies {
             let ours = self.tally(class);
             ours.hits = combine_hits(ours.hits, tally.hits);
+            ours.empty_hits = combine_hits(ours.empty_hits, tally.empty_hits);
             ours.ran |= tally.ran;
             keep_least(&mut ours.evidence, tally.evidence);
             keep_least(&mut ours.failed_at, tally.failed_at);
@@ -182,6 +199,7 @@ impl Space {
             number_line,
             places,
             disagreements,
+            branches: None,
         }
     }
 
@@ -202,6 +220,7 @@ impl Space {
             status: ClassStatus::Unswept,
             checked: class.guard != Guard::Words,
             hits: tally.hits,
+            empty_hits: tally.empty_hits,
             at_least: class.at_least,
             evidence,
             values: values.filter(|values| !values.is_empty()),

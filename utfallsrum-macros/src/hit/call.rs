@@ -8,7 +8,7 @@ use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
 
 use super::check::{Context, Expander, Input, Output};
 use super::place::Hoisted;
-use super::{inputs, receiver};
+use super::{inputs, meter, receiver};
 use crate::arm::Choice;
 use crate::expr::bare;
 use crate::tokens::{local, located_at, mention};
@@ -74,8 +74,11 @@ pub(super) fn expand(
         None => quote_spanned!(span=> function(#(#arguments),*)),
     };
     let copies = hoist_arguments(expander, &values, &inputs, skipped, &mut hoisted);
+    setup.extend(meter::declare_call());
+    expander.checks_call = true;
+    let call = meter::around(call, is_awaited);
     let output = match is_awaited {
-        true => Output::Awaited(code!(#call.await)),
+        true => Output::Awaited(call),
         false => Output::Value(call),
     };
     let body = expander.expand(&inputs, &output, context);

@@ -5,6 +5,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use utfallsrum_core::notation::{Condition, Name};
 
+use super::meter;
 use crate::arm::{Arm, Choice, Class};
 use crate::contract::{Check, Guard};
 use crate::tokens::{local, mention};
@@ -49,6 +50,8 @@ pub(super) enum Output {
 pub(super) struct Expander<'a> {
     pub(super) arm: &'a Arm,
     pub(super) has_assertion: bool,
+    /// Whether the hit checks a call of the function, as one with words or `with(..)` does not.
+    pub(super) checks_call: bool,
     /// The names of the values that the check shows.
     pub(super) names: Vec<String>,
 }
@@ -58,6 +61,7 @@ impl<'a> Expander<'a> {
         Self {
             arm,
             has_assertion: true,
+            checks_call: false,
             names: Vec::new(),
         }
     }
@@ -172,6 +176,7 @@ impl<'a> Expander<'a> {
         let olds = code!(#(let #old_names = #old_values;)*);
 
         let deposit = (context == Context::Repeated).then(|| code!(hit.deposit(ledger);));
+        let settle = self.settle();
         let after = match output {
             Output::None => code!(hit.returned(&numbers, &#p::None, &[#(&#kept),*]);),
             // With no result to check, deposit before the call: the user's closure may catch a panic of
@@ -179,13 +184,13 @@ impl<'a> Expander<'a> {
             Output::Value(call) | Output::Awaited(call)
                 if deposit.is_some() && !self.has_result() =>
             {
-                code!(#deposit #call)
+                code!(#settle #deposit #call)
             }
             _ => {
                 let changed = self.changed(inputs).into_iter();
                 let views = TokenStream::from_iter(changed.filter_map(Input::bind_view));
                 let returned = self.returned(inputs, output, &kept);
-                let checks = code!({ #views #results #returned } #deposit);
+                let checks = code!({ #views #results #returned } #settle #deposit);
                 self.run(output, &checks, &kept)
             }
         };
@@ -203,6 +208,10 @@ impl<'a> Expander<'a> {
         }
     }
 
+    fn settle(&self) -> Option<TokenStream> {
+        meter::settle().filter(|_| self.checks_call)
+    }
+
     /// Runs the call, and then `checks`.
     fn run(&self, output: &Output, checks: &TokenStream, kept: &[Ident]) -> TokenStream {
         let p = &self.arm.private;
@@ -214,13 +223,14 @@ impl<'a> Expander<'a> {
             (Output::Awaited(call), true) => code!(#p::catch_async(async { #call }).await),
             (Output::Place(_) | Output::None, _) => return checks.clone(),
         };
+        let settle = self.settle();
         let (out, leave) = match self.has_assertion {
             true => (code!(out), code!(break 'panicked;)),
             false => Default::default(),
         };
         code!(hit.call_begins(); match #caught {
             #p::Ok(out) => { hit.call_ends(); #checks #out }
-            #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #leave }
+            #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #settle #leave }
         })
     }
 }

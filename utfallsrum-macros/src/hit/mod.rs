@@ -8,6 +8,7 @@ mod constant;
 mod guards;
 mod inputs;
 mod locate;
+mod meter;
 mod overflow;
 mod parse;
 mod place;
@@ -53,11 +54,13 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
             return Err(Error::new_spanned(assertion, message));
         } else {
             is_whole = is_call(assertion);
+            meter::unchecked_call(&arm, assertion);
         }
     }
 
     let site = expander.site(&hit.source);
     let mut begin = code!(let mut hit = #p::Hit::begin(#site););
+    begin.extend(meter::begin());
     if hit.message.is_some() {
         begin.extend(code!(hit.await_message();));
     }
@@ -69,7 +72,8 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
         Some(code!(if hit.needs_message(#failed) { hit.explain(#p::format_args!(#message)); }))
     };
     let explain_contract = explain(code!(false));
-    let finish = code!(#explain_contract hit.asserted(false););
+    let passed = meter::passed(expander.checks_call);
+    let finish = code!(#explain_contract hit.asserted(false); #passed);
 
     let end = match &hit.assertion {
         None => finish.clone(),
@@ -78,7 +82,10 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
             let output = code!({ #begin match #call { out => { #finish out } } });
             return Ok(yielded(p, &output));
         }
-        Some(assertion) => assert(p, assertion, is_whole, &explain),
+        Some(assertion) => {
+            let assert = assert(p, assertion, is_whole, &explain);
+            code!(#assert #passed)
+        }
     };
     Ok(if expander.catches() && expander.has_assertion {
         // A panic that the class expects leaves nothing for the assertion to look at.

@@ -4,9 +4,9 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{parse_quote, Error, Expr, ExprPath, Result, Token};
 
-use super::call;
 use super::check::{Context, Expander};
 use super::locate::{self, is_call};
+use super::{call, meter};
 use crate::arm::Arm;
 use crate::expr::bare;
 use crate::tokens::{parse_all, source_text, written};
@@ -38,9 +38,10 @@ pub(super) fn expand(arm: &Arm, tokens: TokenStream) -> Result<TokenStream> {
 
     let check = call::expand(&mut expander, declared, &call, Context::Once)?;
     let (p, site) = (&arm.private, expander.site(&source));
+    let (begin, passed) = (meter::begin(), meter::passed(true));
     Ok(code!({
         let mut sweep = #p::Sweep::begin(#site, &[#(#template),*]);
-        while let #p::Some(mut hit) = sweep.next_hit() { #check; sweep.end(&mut hit); }
+        while let #p::Some(mut hit) = sweep.next_hit() { #begin #check; sweep.end(&mut hit); #passed }
     }))
 }
 

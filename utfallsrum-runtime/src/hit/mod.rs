@@ -141,6 +141,19 @@ impl Hit {
         self.stage = Stage::Over;
     }
 
+    /// For the meter: the id of the space's declaration.
+    #[inline]
+    #[must_use]
+    pub fn space_id(&self) -> u64 {
+        self.link.space.declaration.id.0
+    }
+
+    /// For the meter: the positions of the classes at stake.
+    #[inline]
+    pub fn classes(&self) -> impl Iterator<Item = usize> + use<> {
+        self.classes
+    }
+
     pub fn await_message(&mut self) {
         self.awaits_message = true;
     }

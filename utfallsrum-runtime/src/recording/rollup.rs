@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::AnsiColor;
 use utfallsrum_core::report::SpaceReport;
-use utfallsrum_core::rollup::{Paint, Table, Tone, Totals};
+use utfallsrum_core::rollup::{Addition, Paint, Table, Tone, Totals};
 
 use super::invocation::Invocation;
 
@@ -32,7 +32,11 @@ pub(super) fn print(invocation: Invocation, spaces: &[SpaceReport]) {
             "outcome spaces in this test binary{note}\n{}\
              outcome result: {verdict} in this binary. {}\n\
              for the whole run: cargo utfallsrum test\n\n",
-            Table { spaces, paint },
+            Table {
+                spaces,
+                paint,
+                add: &|_| Addition::default()
+            },
             Totals(spaces),
         ),
     };

@@ -2,17 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::{fs, io, thread};
+use std::sync::Arc;
+use std::{fs, io};
 
 use cargo_metadata::Edition;
 
 use super::{File, PackageId, Tree};
-use crate::distinct;
 use crate::outline::{Item, Source, script_options};
-
-/// syn recurses as deeply as the code nests, and generated code nests deeply.
-const STACK_SIZE: usize = 512 << 20;
+use crate::{distinct, in_parallel};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Request {
@@ -36,31 +33,23 @@ impl Tree {
     pub(super) fn read_all(&self, requests: &[&Request]) -> impl Iterator<Item = Outline> + use<> {
         let mut dependencies = self.packages.iter().flat_map(|it| &it.dependencies);
         let wants_arms = dependencies.any(|dependency| dependency.name == "clap");
-        let mut unique: HashMap<&Request, Arc<OnceLock<Outline>>> = HashMap::new();
-        let slots = requests
-            .iter()
-            .map(|&request| unique.entry(request).or_default().clone());
-        let slots: Vec<_> = slots.collect();
-        let queue = Mutex::new(unique.into_iter());
-        let next = || queue.lock().ok()?.next();
-        let work = || {
-            while let Some((request, slot)) = next() {
-                slot.get_or_init(|| read(&self.root, request, wants_arms));
-            }
+        let mut indices: HashMap<&Request, usize> = HashMap::new();
+        let mut unique = Vec::new();
+        let mut index = |request| {
+            *indices.entry(request).or_insert_with(|| {
+                unique.push(request);
+                unique.len() - 1
+            })
         };
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        thread::scope(|scope| {
-            for _ in 0..cores.min(requests.len()) {
-                let builder = thread::Builder::new().stack_size(STACK_SIZE);
-                if builder.spawn_scoped(scope, work).is_err() {
-                    work();
-                }
-            }
-        });
-        let take = |slot| OnceLock::into_inner(Arc::unwrap_or_clone(slot));
-        slots
-            .into_iter()
-            .map(move |slot| take(slot).expect("the queue was emptied"))
+        let indices = Vec::from_iter(requests.iter().map(|&request| index(request)));
+        let outlines = in_parallel(&unique, |it| Arc::new(read(&self.root, it, wants_arms)));
+        // The last request for a file gets its outline, and only the earlier ones a copy.
+        let shared = Vec::from_iter(
+            indices
+                .into_iter()
+                .map(|index| Arc::clone(&outlines[index])),
+        );
+        shared.into_iter().map(Arc::unwrap_or_clone)
     }
 
     /// Notes the options that the build script of `package` sets by a feature or the profile.
@@ -76,12 +65,7 @@ impl Tree {
         );
         let texts = Vec::from_iter(files.into_iter().flat_map(fs::read_to_string));
         let features = Vec::from_iter(self[package].features.keys());
-        let read = || script_options(&texts, &features);
-        let mut options = thread::scope(|scope| {
-            let builder = thread::Builder::new().stack_size(STACK_SIZE);
-            (builder.spawn_scoped(scope, read))
-                .map_or_else(|_| read(), |it| it.join().expect("reading does not panic"))
-        });
+        let mut options = in_parallel(&[texts], |texts| script_options(texts, &features)).remove(0);
         options.retain(|_, it| it.depends_on_cargo());
         self.script_options.insert(package, options);
     }

@@ -66,6 +66,7 @@ fn space(function: String, swept: usize) -> SpaceFacts {
         },
         checked: true,
         hits: u64::from(index < swept),
+        empty_hits: 0,
         at_least: 1,
         evidence: (index < swept).then(|| format!("{function}(password)")),
         values: (index < swept).then(|| format!("password = {SECRET}")),
@@ -79,6 +80,7 @@ fn space(function: String, swept: usize) -> SpaceFacts {
         gaps: Vec::new(),
         number_line: None,
         places: vec!["tests/all.rs:3".into()],
+        branches: None,
         disagreements: Vec::new(),
     };
     let outcome = report.outcome(utfallsrum_core::report::Values::Withheld);

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use anyhow::{Context, Result};
+use utfallsrum_core::record::METER_VARIABLE;
 
 use crate::reach::doctest::{DIGEST, Digest, FOLDER_PREFIX};
 use crate::reach::files::SourceFiles;
@@ -13,7 +14,7 @@ use crate::reach::flags::{self, PROFILE_VARIABLE};
 use crate::reach::marks::{self, Visit};
 use crate::reach::profile::Profiles;
 use crate::reach::setup::{Role, Setup};
-use crate::reach::trace;
+use crate::reach::{hits, trace};
 
 use super::{call, child};
 
@@ -40,8 +41,8 @@ pub(super) fn run(setup: &Setup, arguments: &[OsString]) -> Result<ExitStatus> {
         .tempdir_in(&setup.profiles)?
         .keep();
     let pattern = flags::pattern(&folder);
-    let mut variables = vec![(PROFILE_VARIABLE, pattern.as_path())];
-    variables.extend((arguments.len() == 1).then_some((MERGED_VARIABLE, binary)));
+    let mut variables = vec![(PROFILE_VARIABLE, Some(&*pattern)), (METER_VARIABLE, None)];
+    variables.extend((arguments.len() == 1).then_some((MERGED_VARIABLE, Some(binary))));
     let status = child::run(arguments.iter().map(OsString::as_os_str), &variables)?;
 
     // An error is stored for the subcommand to report. Returned here, it would fail the doctest.
@@ -58,12 +59,18 @@ fn digest(setup: &Setup, binary: &Path, folder: &Path) -> Result<Digest> {
     let processes = profiles.processes(Path::new(""));
     let mut marks = marks::read(binary, processes, &mut files, |_| false)?;
     // What did not run is the same for each doctest, and unit tests show it too.
-    if !call::package_treatment(setup).is_some_and(|package| package.lacks_unit_tests) {
+    let keeps_map = call::package_treatment(setup).is_some_and(|package| package.lacks_unit_tests);
+    let hits = hits::of_doctest(binary, &profiles, keeps_map, &mut files)?;
+    if !keeps_map {
         traces.retain(|trace| trace.ran);
         (marks.places).retain(|(place, visit)| *visit == Visit::Seen || place.in_closure);
     }
-    for spent in profiles.of_doctests().iter().chain(processes) {
+    for spent in profiles.of_binary(Path::new("")).iter().chain(processes) {
         fs::remove_file(spent)?;
     }
-    Ok(Digest { traces, marks })
+    Ok(Digest {
+        traces,
+        marks,
+        hits,
+    })
 }

@@ -8,9 +8,13 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempPath;
 
-use crate::reach::flags::{INSTRUMENT, LINUX, SHIM, SHIM_MARKS, SIGNATURE, pattern};
+use crate::reach::flags::{
+    INSTRUMENT, LINUX, ORPHAN_PREFIX, PATTERN, SHIM, SHIM_MARKS, SHIM_OBSERVERS, SIGNATURE,
+};
+use crate::reach::packages::Treatment;
+use crate::reach::setup::Setup;
 
-/// The functions that the shim of an executable with marks wraps.
+/// The functions that the shim of an observed executable wraps.
 const WRAPPED: [&str; 5] = [
     "main",
     "exit",
@@ -19,7 +23,7 @@ const WRAPPED: [&str; 5] = [
     "_Unwind_RaiseException",
 ];
 
-/// The library functions that a shim with marks calls, and that a program may not have a use for.
+/// The library functions that such a shim calls, and that a program may not have a use for.
 const CALLED: [&str; 9] = [
     "getenv",
     "strncmp",
@@ -36,14 +40,18 @@ const CALLED: [&str; 9] = [
 pub(super) struct Shim<'a> {
     pub(super) rustc: &'a OsStr,
     pub(super) target: Option<&'a str>,
-    pub(super) profiles: &'a Path,
+    pub(super) setup: &'a Setup,
     /// The file that will be linked. A doctest's is the empty path.
     pub(super) binary: &'a Path,
     /// Whether it has a `main`, as a shared library has not.
     pub(super) is_executable: bool,
     /// The name of the binary target, if it is one.
     pub(super) program: Option<String>,
-    pub(super) has_marks: bool,
+    /// Whether it is a test program with libtest's `main`.
+    pub(super) is_libtest: bool,
+    /// Whether it is a program that a test may start.
+    pub(super) is_bin: bool,
+    pub(super) treatment: Treatment,
 }
 
 impl Shim<'_> {
@@ -56,7 +64,7 @@ impl Shim<'_> {
         let mut flag = OsString::from("-Clink-arg=");
         flag.push(&object);
         let mut options = "-Clink-arg=-Wl,--wrap=__llvm_profile_filename".to_owned();
-        if self.has_marks {
+        if self.treatment.is_observed() {
             options += ",--compress-debug-sections=none";
             // `-u` makes GNU ld take a function from a static library that it reads before the shim.
             options.extend(CALLED.map(|name| format!(",-u,{name}")));
@@ -81,13 +89,23 @@ impl Shim<'_> {
         rustc.args(INSTRUMENT).arg("-o").arg(&object);
         rustc.args(self.target.map(|target| format!("--target={target}")));
         rustc.args(self.is_executable.then_some("--cfg=executable"));
-        rustc.args(self.has_marks.then_some("-Copt-level=1"));
-        rustc.env("UTFALLSRUM_PROFILE", pattern(self.profiles));
-        rustc.env("UTFALLSRUM_PROFILES", self.profiles);
+        rustc.args(self.is_libtest.then_some("--cfg=libtest"));
+        rustc.args((self.treatment.has_marks || self.is_bin).then_some("--cfg=writes_process"));
+        let is_observed = self.treatment.is_observed();
+        rustc.args(is_observed.then_some("-Copt-level=1"));
+        rustc.env("UTFALLSRUM_METER_SWITCH", self.setup.meter_switch());
+        rustc.env(
+            "UTFALLSRUM_PROFILE",
+            self.setup.profiles.join([ORPHAN_PREFIX, PATTERN].concat()),
+        );
+        rustc.env("UTFALLSRUM_PROFILES", &self.setup.profiles);
         rustc.env("UTFALLSRUM_SIGNATURE", format!("{SIGNATURE}{digits}"));
         rustc.env("UTFALLSRUM_BINARY", self.binary);
         rustc.env("UTFALLSRUM_PROGRAM", self.program.as_deref().unwrap_or(""));
-        let source = [SHIM, if self.has_marks { SHIM_MARKS } else { "" }].concat();
+        let source = match is_observed {
+            true => [SHIM, SHIM_MARKS, SHIM_OBSERVERS].concat(),
+            false => SHIM.to_owned(),
+        };
         let mut child = rustc.stdin(Stdio::piped()).spawn()?;
         (child.stdin.take().expect("stdin is piped")).write_all(source.as_bytes())?;
         let status = child.wait()?;

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use utfallsrum_core::rollup::{Printable, Table, Tone};
+use utfallsrum_core::rollup::{Printable, Tone};
 
 use super::GateView;
-use crate::report::{Judged, paint};
+use crate::report::{Judged, branches, paint};
 
 /// Cells wider than this do not widen their column, or one long key would shift every line.
 const WIDEST: usize = 60;
@@ -22,7 +22,9 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     let spaces = &report.partial_spaces;
     if !spaces.is_empty() {
         let title = paint(Tone::Warning, "partial spaces");
-        writeln!(f, "{title}\n{}", Table { spaces, paint })?;
+        writeln!(f, "{title}")?;
+        branches::text::table(f, spaces)?;
+        writeln!(f)?;
     }
 
     let gaps = report.gaps.iter().map(|gap| Line {

@@ -1,5 +1,6 @@
 //! Each report as one page that needs no network. maud escapes all text.
 
+mod code;
 mod gate;
 mod number_line;
 mod spaces;

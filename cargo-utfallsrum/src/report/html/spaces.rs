@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 use utfallsrum_core::gate::RunReport;
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
-use utfallsrum_core::rollup::Tone;
+use utfallsrum_core::rollup::{EmptyHits, Tone};
 
 use super::number_line::{boundaries, number_line};
-use super::{Heading, Text, badge, callout, class, filter, overview, state, table, tone};
+use super::{Heading, Text, badge, callout, class, code, filter, overview, state, table, tone};
 use crate::report::Judged;
 use crate::report::spaces::PARTIAL_NOTE;
 
@@ -48,15 +48,26 @@ pub(in crate::report) fn page(report: &RunReport) -> String {
 
 /// A card for each space, the worst first.
 pub(super) fn list(mut spaces: Vec<&SpaceReport>) -> Markup {
-    spaces.sort_by_key(|space| (status(space).0 != Tone::Bad, space.percent()));
+    spaces.sort_by_key(|space| {
+        (
+            status(space).0 != Tone::Bad,
+            space.percent(),
+            is_done(space),
+        )
+    });
+    let mut listed = code::Listed::default();
     let is_short = spaces.len() <= UNFOLDED;
     html! {
         div.cards {
             @for (index, space) in spaces.into_iter().enumerate() {
-                (card(space, is_short || (index < UNFOLDED && !space.summary.complete)))
+                (card(space, is_short || (index < UNFOLDED && !is_done(space)), &mut listed))
             }
         }
     }
+}
+
+fn is_done(space: &SpaceReport) -> bool {
+    space.summary.complete && !space.has_open_branches()
 }
 
 fn status(space: &SpaceReport) -> (Tone, &'static str) {
@@ -71,7 +82,7 @@ fn status(space: &SpaceReport) -> (Tone, &'static str) {
     }
 }
 
-fn card(space: &SpaceReport, is_unfolded: bool) -> Markup {
+fn card<'a>(space: &'a SpaceReport, is_unfolded: bool, listed: &mut code::Listed<'a>) -> Markup {
     let (summary, (space_tone, word)) = (&space.summary, status(space));
     let hits = space.classes.iter().map(|class| class.hits as f64).sum();
     let disagreements = space.disagreements.iter().map(|disagreement| {
@@ -82,12 +93,14 @@ fn card(space: &SpaceReport, is_unfolded: bool) -> Markup {
         )
     });
     html! {
-        details.card.space data-state=(state(summary.complete)) open[is_unfolded] {
+        details.card.space data-state=(state(is_done(space))) open[is_unfolded] {
             summary {
                 span.name { code { (Text(&summary.function)) } " " small { (Text(&space.places.join(", "))) } }
                 " "
                 (super::bar(space.classes.iter().map(|class| (1, tone(class)))))
                 span.score { (summary.exercised) "/" (summary.declared) " " small { (space.percent()) "%" } }
+                " "
+                (code::figure(space))
                 " "
                 (badge(space_tone, word))
             }
@@ -101,6 +114,7 @@ fn card(space: &SpaceReport, is_unfolded: bool) -> Markup {
                 Some(line) => (number_line(space, line)),
                 None => (boundaries(&space.boundaries)),
             }
+            @if let Some(branches) = &space.branches { (code::section(branches, listed)) }
         }
     }
 }
@@ -119,6 +133,7 @@ fn row(class_report: &ClassReport, all_hits: f64) -> Markup {
             }
             td {
                 @if let Some(place) = &class_report.failed_at { div.status { "failed at " (Text(place)) " " } }
+                @if class_report.empty_hits > 0 { div.status { (EmptyHits(class_report.empty_hits).to_string()) " " } }
                 @match &class_report.evidence {
                     Some(source) => code { (Text(source)) " " },
                     None if class_report.failed_at.is_none() => small { "no hit " },

@@ -1,10 +1,13 @@
-//! The whole run as JUnit XML: a suite per space, and a test per class.
+//! The whole run as JUnit XML: a suite per space, and a test per class and per untaken branch.
 
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};
+use utfallsrum_core::branches::UntakenBranch;
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
+use utfallsrum_core::rollup::EmptyHits;
 
 use super::RunReport;
+use crate::report::branches;
 use crate::report::syntax::{case, failure, suite, xml};
 
 /// The name of the report, and of the suite for what went wrong with the run itself.
@@ -31,11 +34,32 @@ pub(in crate::report) fn render(report: &RunReport) -> Result<String> {
         if cases.is_empty() {
             cases.push(case(name, "classes", failure(), "no class is declared"));
         }
+        let untaken = space.branches.iter().flat_map(|branches| &branches.untaken);
+        cases.extend(untaken.map(|branch| untaken_branch(report, name, branch)));
         let mut suite = suite(name, cases);
+        suite.add_property(("branches", &*branches::figure(space.branches.as_ref())));
         suite.add_property(("places", &*xml(&space.places.join(", "))));
         junit.add_test_suite(suite);
     }
     Ok(junit.to_string()?)
+}
+
+/// It fails only where it makes the run red.
+fn untaken_branch(report: &RunReport, space: &str, branch: &UntakenBranch) -> TestCase {
+    let status = match report.requires_branches && branch.excuse.is_none() && !report.partial {
+        true => failure(),
+        false => TestCaseStatus::skipped(),
+    };
+    let message = match &branch.excuse {
+        Some(reason) => format!("{}: excused: {reason}", branch.place),
+        None => format!("{}: no hit took this branch", branch.place),
+    };
+    case(
+        space,
+        &format!("{}: {}", branch.function, branch.code),
+        status,
+        &message,
+    )
 }
 
 fn class(space: &SpaceReport, class: &ClassReport, run_is_partial: bool) -> TestCase {
@@ -55,7 +79,10 @@ fn class(space: &SpaceReport, class: &ClassReport, run_is_partial: bool) -> Test
             false => failure(),
         };
         let (hits, needed) = (class.hits, class.at_least);
-        let message = format!("unswept, with {hits} of {needed} hits: {contract}");
+        let mut message = format!("unswept, with {hits} of {needed} hits: {contract}");
+        if class.empty_hits > 0 {
+            message += &format!(" ({})", EmptyHits(class.empty_hits));
+        }
         (status, message)
     };
     let mut case = case(&space.summary.function, &class.name, status, &message);

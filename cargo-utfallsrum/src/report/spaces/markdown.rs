@@ -3,10 +3,11 @@
 use std::fmt::{self, Write};
 
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
+use utfallsrum_core::rollup::EmptyHits;
 
 use super::{PARTIAL_NOTE, RunReport};
-use crate::report::Judged;
 use crate::report::syntax::{CodeCell, Markdown, table};
+use crate::report::{Judged, branches};
 
 pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
     writeln!(f, "## Outcome spaces: {}\n", report.headline().1)?;
@@ -28,6 +29,8 @@ pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Resul
     let open = spaces().flat_map(open_classes);
     table(f, "Left to prove", &columns, open)?;
 
+    branches::markdown::untaken(f, spaces())?;
+
     let unresolved = report.unresolved.iter().map(|space| {
         let (name, places) = (CodeCell(&space.function), space.places.join(", "));
         let (places, reason) = (CodeCell(&places), Markdown(&space.reason));
@@ -41,6 +44,7 @@ pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Resul
         "Space",
         "Swept",
         "Status",
+        "Branches",
         "Declared at",
         "Boundaries not tried",
         "No class holds",
@@ -75,6 +79,7 @@ fn open_classes(space: &SpaceReport) -> impl Iterator<Item = String> {
 fn class_status(class: &ClassReport) -> String {
     match &class.failed_at {
         Some(place) => format!("**failed** at {}", CodeCell(place)),
+        None if class.empty_hits > 0 => format!("unswept: {}", EmptyHits(class.empty_hits)),
         None if class.at_least > 1 => {
             format!("unswept ({} of {} hits)", class.hits, class.at_least)
         }
@@ -95,11 +100,12 @@ fn score(space: &SpaceReport) -> String {
         status += &format!(" ({described} described)");
     }
     format!(
-        "{} | {}/{} ({}%) | {status} | {} | {} | {}",
+        "{} | {}/{} ({}%) | {status} | {} | {} | {} | {}",
         CodeCell(&summary.function),
         summary.exercised,
         summary.declared,
         space.percent(),
+        branches::figure(space.branches.as_ref()),
         CodeCell(&space.places.join(", ")),
         CodeCell(&space.boundaries.unseen.join(", ")),
         CodeCell(&space.gaps.join(", ")),

@@ -5,9 +5,10 @@ pub(super) mod markdown;
 pub(super) mod text;
 
 use utfallsrum_core::gate::{RunReport, RunVerdict};
+use utfallsrum_core::report::ClassStatus;
 use utfallsrum_core::rollup::{Tone, Totals};
 
-use super::{Judged, green_or_red};
+use super::{Judged, branches, green_or_red};
 
 impl Judged for RunReport {
     fn headline(&self) -> (Tone, &'static str) {
@@ -22,7 +23,13 @@ impl Judged for RunReport {
         let mut parts = Vec::from_iter(self.tests.failure().map(str::to_owned));
         parts.extend(counted(self.problems.len() as u64, "problem").map(|n| n + " in the records"));
         if !self.spaces.is_empty() {
-            parts.push(Totals(&self.spaces).to_string());
+            let classes = self.spaces.iter().flat_map(|space| &space.classes);
+            let described = classes.filter(|it| it.status == ClassStatus::Swept && !it.checked);
+            parts.push(match described.count() {
+                0 => Totals(&self.spaces).to_string(),
+                count => format!("{}, {count} of them only described", Totals(&self.spaces)),
+            });
+            parts.extend(branches::summary(&self.spaces));
         } else if parts.is_empty() {
             parts.push("the tests declare no outcome spaces".to_owned());
         }

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use utfallsrum_core::rollup::{Printable, Table, Tone};
+use utfallsrum_core::rollup::{Printable, Tone};
 
 use super::{PARTIAL_NOTE, RunReport};
-use crate::report::{Judged, paint};
+use crate::report::{Judged, branches, paint};
 
 pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
     let spaces = &report.spaces;
@@ -15,7 +15,7 @@ pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Resul
             false => "the whole run",
         };
         writeln!(f, "outcome spaces in {extent}")?;
-        write!(f, "{}", Table { spaces, paint })?;
+        branches::text::table(f, spaces)?;
     }
     for space in &report.unresolved {
         writeln!(

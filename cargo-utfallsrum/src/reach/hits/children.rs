@@ -1,0 +1,76 @@
+//! What the programs that tests started have run. A hit that shows no call owns those of its test.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::footprint::{self, Footprint, Stopped};
+use crate::reach::files::SourceFiles;
+use crate::reach::flags::ORPHAN_PREFIX;
+use crate::reach::map::MappedFunction;
+use crate::reach::marks;
+use crate::reach::profile::{FunctionKey, Profile, Profiles};
+
+/// Who started some processes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Parent {
+    /// This test process, in this turn. The meter's `Children` says what a turn is.
+    Test(String, u64),
+    /// One that cleared their environment, which would have named it.
+    Unknown,
+}
+
+impl Parent {
+    /// From the name of a profile or of a process file. `None` if no test with hits started it.
+    fn of(file: &Path) -> Option<Self> {
+        let name = file.file_name()?.to_str()?;
+        if name.starts_with(ORPHAN_PREFIX) {
+            return Some(Self::Unknown);
+        }
+        let mut parts = name.strip_prefix("child-")?.split('-');
+        Some(Self::Test(
+            parts.next()?.to_owned(),
+            parts.next()?.parse().ok()?,
+        ))
+    }
+}
+
+/// The footprints of the processes that ran `binary`, whose coverage map is `map`.
+pub(super) fn footprints(
+    binary: &Path,
+    map: &HashMap<FunctionKey, MappedFunction>,
+    profiles: &Profiles,
+    files: &mut SourceFiles,
+) -> Result<Vec<(Parent, Vec<Footprint>)>> {
+    let processes = profiles.processes(binary).iter();
+    let (parents, processes): (Vec<_>, Vec<_>) =
+        (processes.filter_map(|path| Some((Parent::of(path)?, path.clone())))).unzip();
+    let mut stopped: HashMap<Parent, Stopped> = HashMap::new();
+    for (parent, run) in parents
+        .into_iter()
+        .zip(marks::read(binary, &processes, files, |_| false)?.runs)
+    {
+        let stopped = stopped.entry(parent).or_default();
+        stopped
+            .places
+            .extend(run.exit_stops.into_iter().chain(run.panic_stops));
+        stopped.unlocated = stopped.unlocated.saturating_add(run.unlocated_stops);
+    }
+
+    let unknown = Stopped {
+        places: Vec::new(),
+        unlocated: u64::MAX,
+    };
+    let mut all = Vec::new();
+    for path in profiles.of_binary(binary) {
+        if let Some(parent) = Parent::of(path) {
+            let stopped = stopped.get(&parent).unwrap_or(&unknown);
+            all.push((
+                parent,
+                footprint::of_sample(map, Profile::read(path)?.ran(), stopped),
+            ));
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,106 @@
+//! Says which branches each passing hit took.
+//!
+//! 1. In each test process the meter, whose sources are in `meter/`, writes a [`log`] of the counters
+//!    that counted during the hits.
+//! 2. [`digest`] turns those counts into [`footprint`]s in the sources. [`children`] does the same for
+//!    the programs that a test started.
+//! 3. [`attribution`] lays the footprints over the branches of the [`functions`].
+
+mod attribution;
+mod children;
+mod digest;
+mod footprint;
+mod functions;
+mod log;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use utfallsrum_scan::Surface;
+
+use super::files::SourceFiles;
+use super::map::{self, MappedFunction};
+use super::profile::{FunctionKey, Profiles};
+use crate::Console;
+use crate::folder::{RunBranches, SpaceOfRun};
+use attribution::Attribution;
+pub(super) use digest::Digest;
+use functions::{Counted, Functions};
+use log::Log;
+
+/// The programs of a run, and what they wrote.
+pub(super) struct Programs<'a> {
+    pub(super) binaries: Vec<PathBuf>,
+    pub(super) profiles: &'a Profiles,
+    pub(super) doctests: Vec<Digest>,
+}
+
+pub(super) fn branches(
+    programs: Programs<'_>,
+    surfaces: &[Surface],
+    spaces: &[SpaceOfRun],
+    files: &mut SourceFiles,
+    console: &Console,
+) -> Result<RunBranches> {
+    let profiles = programs.profiles;
+    let mut attribution = Attribution::new(Functions::new(surfaces, files));
+    let mut logs = logs_by_binary(profiles)?;
+    let progress = console.progress("Attributing", programs.binaries.len());
+    for binary in progress.wrap_iter(programs.binaries.iter()) {
+        console.check_cancelled()?;
+        let map = read_map(binary, files)?;
+        map.values()
+            .for_each(|it| attribution.functions.note(&Counted::of(it)));
+        let logs = logs.remove(binary.as_path()).unwrap_or_default();
+        attribution.add(digest::digest(binary, &map, logs, files)?);
+        attribution.add_children(children::footprints(binary, &map, profiles, files)?);
+    }
+    programs
+        .doctests
+        .into_iter()
+        .for_each(|it| attribution.add(it));
+    attribution.finish(spaces, surfaces)
+}
+
+/// What the hits of a doctest ran, while its program still exists. With `keeps_map`, the result also
+/// says which functions have counters, for a library whose map no other program holds.
+pub(super) fn of_doctest(
+    binary: &Path,
+    profiles: &Profiles,
+    keeps_map: bool,
+    files: &mut SourceFiles,
+) -> Result<Digest> {
+    let logs = logs_by_binary(profiles)?
+        .remove(Path::new(""))
+        .unwrap_or_default();
+    if logs.is_empty() && !keeps_map {
+        return Ok(Digest::default());
+    }
+    let map = read_map(binary, files)?;
+    let mut digest = digest::digest(binary, &map, logs, files)?;
+    digest
+        .counted
+        .extend(map.values().filter(|_| keeps_map).map(Counted::of));
+    Ok(digest)
+}
+
+fn read_map(
+    binary: &Path,
+    files: &mut SourceFiles,
+) -> Result<HashMap<FunctionKey, MappedFunction>> {
+    let map = map::read(binary, files)?.into_iter();
+    Ok(map.map(|function| (function.key, function)).collect())
+}
+
+/// A doctest's profile is gone once it has been digested, and its log is then left out.
+fn logs_by_binary(profiles: &Profiles) -> Result<BTreeMap<&Path, Vec<Log>>> {
+    let mut logs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for path in profiles.hit_logs() {
+        let log = Log::read(path)?;
+        if let Some(binary) = profiles.binary_of(&log.profile) {
+            logs.entry(binary).or_default().push(log);
+        }
+    }
+    Ok(logs)
+}
