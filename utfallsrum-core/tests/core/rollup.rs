@@ -9,7 +9,12 @@ use crate::support::*;
 
 fn lines(spaces: &[SpaceReport]) -> Vec<String> {
     let paint = |_, word: &str| word.to_owned();
-    let text = Table { spaces, paint }.to_string();
+    let text = Table {
+        add: &|_| Default::default(),
+        spaces,
+        paint,
+    }
+    .to_string();
     text.lines().map(String::from).collect()
 }
 
@@ -69,7 +74,12 @@ fn a_quota_and_a_disagreement_say_why_a_hit_class_is_unswept() {
 fn a_failure_is_painted_bad_and_what_is_left_as_a_warning() {
     let spaces = &[space_of(&[quota("a", 1), quota("b", 1)], &[failure("a")]).report("f")];
     let paint = |tone, word: &str| format!("{tone:?}({})", word.trim());
-    let text = Table { spaces, paint }.to_string();
+    let text = Table {
+        add: &|_| Default::default(),
+        spaces,
+        paint,
+    }
+    .to_string();
     for painted in ["Bad(FAILED)", "Bad(failed)", "Warning(unswept)"] {
         assert!(text.contains(painted), "{text}");
     }
