@@ -12,7 +12,7 @@ use std::{env, io};
 
 use utfallsrum_core::record::Attempt;
 
-use super::flags::{self, PROFILE_VARIABLE};
+use super::flags::{self, CHILD_PREFIX, PROFILE_VARIABLE};
 
 /// Tells a monitor where the profiles of an instrumented run go.
 pub(super) const PROFILES_VARIABLE: &str = "UTFALLSRUM_PROFILES";
@@ -55,8 +55,9 @@ pub(crate) fn prepare_attempt(attempt: &Attempt, command: &mut Command) -> io::R
 fn back_up(folder: &Path, backup: &Path, settled: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let (path, name) = entry.map(|it| (it.path(), it.file_name()))?;
-        // Only profiles are shared. Any other file is of one process, which has ended.
-        match path.extension().is_some_and(|it| it == "profraw") {
+        // Only profiles are shared. Any other file, and a child's profile, is of a test that has ended.
+        let is_childs = name.as_encoded_bytes().starts_with(CHILD_PREFIX.as_bytes());
+        match path.extension().is_some_and(|it| it == "profraw") && !is_childs {
             true => drop(fs::copy(path, backup.join(name))?),
             false => fs::rename(path, settled.join(name))?,
         }

@@ -85,6 +85,9 @@ pub(super) const RECIPE: [&[&str]; 4] = [
 /// in hexadecimal. A profile lists function names, and so tells which file has its coverage map.
 pub(super) const SIGNATURE: &str = "utfallsrum_binary_";
 
+/// Starts the names of the files of a process that a test with the meter started.
+pub(super) const CHILD_PREFIX: &str = "child-";
+
 /// Starts the names of the files of a process whose environment was cleared.
 pub(super) const ORPHAN_PREFIX: &str = "orphan-";
 

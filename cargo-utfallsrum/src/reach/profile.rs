@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -31,7 +32,8 @@ pub(super) struct Profiles {
     samples: HashMap<FunctionKey, Vec<Sample>>,
     /// The profiles, by the binary that wrote each. A doctest's is the empty path.
     files: BTreeMap<PathBuf, Vec<PathBuf>>,
-    binary_of: HashMap<PathBuf, PathBuf>,
+    /// A profile and its binary, by the profile's name. LLVM puts a hash of the binary into that.
+    by_name: HashMap<OsString, (PathBuf, PathBuf)>,
     hit_logs: Vec<PathBuf>,
     /// The [process files](process), by the binary that each process ran.
     processes: BTreeMap<PathBuf, Vec<PathBuf>>,
@@ -70,7 +72,9 @@ impl Profiles {
                     .entry(binary.clone())
                     .or_default()
                     .push(path.into());
-                self.binary_of.insert(path.into(), binary.clone());
+                let name = path.file_name().unwrap_or_default();
+                self.by_name
+                    .insert(name.into(), (path.into(), binary.clone()));
             }
             // A profile with no signature is not from a measured program. A test may have started
             // cargo, which ran a build script, or it may have run another workspace's program.
@@ -105,9 +109,9 @@ impl Profiles {
         self.files.get(binary).map_or(&[], Vec::as_slice)
     }
 
-    /// The binary that wrote a profile.
-    pub(super) fn binary_of(&self, profile: &Path) -> Option<&Path> {
-        self.binary_of.get(profile).map(PathBuf::as_path)
+    /// A profile of this name, and the binary that wrote it.
+    pub(super) fn named(&self, name: &Path) -> Option<&(PathBuf, PathBuf)> {
+        self.by_name.get(name.as_os_str())
     }
 
     /// The files that the meter wrote.

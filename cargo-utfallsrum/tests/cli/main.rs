@@ -1,5 +1,7 @@
 //! Runs the program on small projects, as a user would.
 
+#[cfg(target_os = "linux")]
+mod branches;
 #[cfg(any(feature = "mcp", feature = "warehouse"))]
 mod clients;
 mod cycles;

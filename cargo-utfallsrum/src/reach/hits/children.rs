@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::footprint::{self, Footprint, Stopped};
 use crate::reach::files::SourceFiles;
-use crate::reach::flags::ORPHAN_PREFIX;
+use crate::reach::flags::{CHILD_PREFIX, ORPHAN_PREFIX};
 use crate::reach::map::MappedFunction;
 use crate::reach::marks;
 use crate::reach::profile::{FunctionKey, Profile, Profiles};
@@ -28,7 +28,7 @@ impl Parent {
         if name.starts_with(ORPHAN_PREFIX) {
             return Some(Self::Unknown);
         }
-        let mut parts = name.strip_prefix("child-")?.split('-');
+        let mut parts = name.strip_prefix(CHILD_PREFIX)?.split('-');
         Some(Self::Test(
             parts.next()?.to_owned(),
             parts.next()?.parse().ok()?,

@@ -11,6 +11,7 @@ use serde::Deserialize;
 pub(super) type Counts = Vec<(usize, u64)>;
 
 pub(super) struct Log {
+    /// The process's profile. The file has only its name, since nextest's retries move both.
     pub(super) profile: PathBuf,
     /// Names the process in the profiles of the programs that it started.
     pub(super) process: String,
@@ -75,7 +76,7 @@ impl Log {
                 .split_inclusive('\n')
                 .filter_map(|it| it.strip_suffix('\n'));
             Ok(Self {
-                profile: path.with_file_name(lines.next().unwrap_or_default()),
+                profile: lines.next().unwrap_or_default().into(),
                 process: path
                     .file_stem()
                     .unwrap_or_default()

@@ -97,9 +97,10 @@ fn read_map(
 fn logs_by_binary(profiles: &Profiles) -> Result<BTreeMap<&Path, Vec<Log>>> {
     let mut logs: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for path in profiles.hit_logs() {
-        let log = Log::read(path)?;
-        if let Some(binary) = profiles.binary_of(&log.profile) {
-            logs.entry(binary).or_default().push(log);
+        let mut log = Log::read(path)?;
+        if let Some((profile, binary)) = profiles.named(&log.profile) {
+            log.profile.clone_from(profile);
+            logs.entry(binary.as_path()).or_default().push(log);
         }
     }
     Ok(logs)

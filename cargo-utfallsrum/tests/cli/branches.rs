@@ -1,0 +1,185 @@
+//! Each space is held against its code: which classes took each branch, and which none took.
+
+use serde_json::{Value, json};
+
+use crate::support::Project;
+
+/// The marks that `explain` shows for each function, from top to bottom.
+#[rustfmt::skip]
+const MARKS: &[(&str, &[&str])] = &[
+    // A call outside a hit takes nothing, in that test or in another.
+    ("grams", &[
+        "NO HIT", "else: invalid, valid", "early return: invalid", "early return: NO HIT",
+        "valid", "NO HIT", "NO HIT", "hits of demo::order::is_heavy", "NO HIT",
+    ]),
+    // An arm that is unreachable or that a `cfg` left out is no branch, nor is a part of an assertion.
+    ("shapes", &[
+        "bare, full", "none", "full", "full", "full", "NO HIT", "full", "NO HIT", "full", "full",
+        "bare", "NO HIT", "bare", "else: NO HIT", "full", "NO HIT", "bare, full",
+    ]),
+    // The counts that the compiler derives would credit an arm after the panic.
+    ("pick", &["NO HIT", "outside", "NO HIT", "NO HIT"]),
+    ("checked", &["NO HIT", "NO HIT", "negative", "NO HIT", "negative"]),
+    ("larger", &["second", "first"]),
+    ("depth", &["deep, flat", "deep"]),
+    ("evens", &["some"]),
+    ("later", &["zero", "one", "NO HIT"]),
+    ("size", &["small", "small", "large"]),
+    ("documented", &["high", "NO HIT"]),
+];
+
+#[track_caller]
+fn assert_marks(project: &Project, folders: &[&str], expected: &[(&str, &[&str])]) {
+    for (function, expected) in expected {
+        let shown = project.run(&[&["explain", function], folders].concat());
+        let shown = shown.exits(0).stdout;
+        let marks = (shown.lines())
+            .filter_map(|line| Some(line.split_once("  <- ").or(line.split_once(" ^ "))?.1));
+        assert_eq!(Vec::from_iter(marks), *expected, "\n{shown}");
+    }
+}
+
+fn space<'a>(report: &'a Value, function: &str) -> &'a Value {
+    let mut spaces = report["spaces"].as_array().unwrap().iter();
+    spaces.find(|it| it["function"] == function).unwrap()
+}
+
+#[test]
+fn each_branch_has_the_classes_that_took_it() {
+    let project = Project::fixture("branches");
+    let run = project.run(&["test", "--", "--test-threads=8"]).exits(0);
+    run.prints(
+        "  demo::order::grams       2/2  100%  complete     4 of 9 branches
+      no hit took  src/order.rs:10  return Err(Error::Empty)
+      no hit took  src/order.rs:14  unit(name)?
+      no hit took  src/order.rs:20  \"hg\" => Ok(100), and 2 more arms of this match\n",
+    )
+    .prints(
+        "GREEN. 12 of 12 spaces complete; 21 of 21 classes swept; 23 branches that no hit took",
+    );
+    assert_marks(&project, &[], MARKS);
+
+    let report = |format| project.run(&["report", "--format", format]).exits(0);
+    let json = report("json").json();
+    let untaken =
+        json!({ "function": "demo::calls::later", "place": "src/calls.rs:18", "code": "_ => 12" });
+    let expected = json!({ "total": 3, "taken": 2, "untaken": [untaken] });
+    assert_eq!(space(&json, "demo::calls::later")["branches"], expected);
+    // Two branches that read the same get their conditions, and a nested function's are its own.
+    let untaken = space(&json, "demo::shapes::twice")["branches"]["untaken"].as_array();
+    let codes = Vec::from_iter(untaken.unwrap().iter().map(|it| &it["code"]));
+    assert_eq!(codes[1], "if x == 9 { return None }");
+    assert_eq!(
+        codes[3..],
+        ["if x > 100 { 0 }", "if x > 100 { .. } else { x }"]
+    );
+    report("markdown").prints("| `demo::order::grams` | `src/order.rs:14` | `unit(name)?` |");
+    report("junit").prints("src/order.rs:14: no hit took this branch");
+    report("html").prints("early return: NO HIT");
+    project
+        .run(&["explain", "nothing"])
+        .exits(2)
+        .complains("no outcome space is declared for `nothing`");
+
+    let skipped = project.run(&["test", "--no-branches", "--format", "json"]);
+    assert_eq!(
+        space(&skipped.exits(0).json(), "demo::order::grams")["branches"],
+        Value::Null
+    );
+    project
+        .run(&["report"])
+        .prints("complete    branches not measured");
+}
+
+#[test]
+fn an_optimised_build_takes_the_same_branches() {
+    let project = Project::fixture("branches");
+    let manifest = project.read("Cargo.toml") + "[profile.dev.package.demo]\nopt-level = 3\n";
+    project.write("Cargo.toml", &manifest);
+    project.run(&["test"]).exits(0);
+    assert_marks(&project, &[], MARKS);
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn shards_and_retries_take_the_same_branches() {
+    let project = Project::fixture("branches");
+    let flaky = r#"#[utfallsrum::outcome_space(fn = demo::calls::documented(x), classes(high = x > 5 => true, low = else => false))]
+        #[test] fn t() {
+            utfallsrum::hit!(high, demo::calls::documented(6));
+            if std::env::var("NEXTEST_ATTEMPT").unwrap() == "1" { utfallsrum::hit!(low, demo::calls::documented(0)); panic!() }
+        }"#;
+    project.write("tests/flaky.rs", flaky);
+    for shard in ["1", "2"] {
+        let partition = format!("--partition=hash:{shard}/2");
+        project
+            .run(&[
+                "test",
+                "--nextest",
+                "--retries=1",
+                &partition,
+                "--records",
+                shard,
+            ])
+            .exits(0);
+    }
+    assert_marks(&project, &["1", "2"], MARKS);
+}
+
+#[test]
+fn a_hit_without_a_call_owns_what_its_test_ran() {
+    let project = Project::fixture("branches-unchecked");
+    let run = project.run(&["test"]).exits(1);
+    run.prints("demo::unwritten  0/2    0%  PARTIAL")
+        .prints(
+            "unswept  early  too soon  (1 hit earns nothing: its test had not run the function)",
+        )
+        .prints("unswept  before  too soon  (1 hit earns nothing")
+        // A program with a cleared environment does not say which test started it.
+        .prints("demo::hidden     1/1  100%  complete")
+        .prints("str::len         1/1  100%  complete    branches not measured")
+        .prints("6 of 10 classes swept, 5 of them only described");
+    let status = [
+        "stop",
+        "else: yes",
+        "yes",
+        "NO HIT",
+        "NO HIT",
+        "stop, yes",
+        "NO HIT",
+    ];
+    assert_marks(
+        &project,
+        &[],
+        &[("sign", &["NO HIT", "bound", "shown"]), ("status", &status)],
+    );
+}
+
+#[test]
+fn many_hits_keep_a_small_record() {
+    let source = r#"pub fn sign(x: i32) -> i32 { if x < 0 { -1 } else if x == 77_777 { 0 } else { 1 } }
+        #[cfg(test)]
+        #[utfallsrum::outcome_space(fn = sign(x), classes(any = _ => |out| *out < 2, words = "words"))]
+        #[test] fn t() {
+            for x in 0..100_000 { let out = utfallsrum::hit!(any, sign(x)); utfallsrum::hit!(words, out < 2); }
+        }"#;
+    let project = Project::new(&[("src/lib.rs", source)]);
+    project.run(&["test", "--records", "records"]).exits(0);
+    let both = "any, words";
+    assert_marks(&project, &[], &[("sign", &["NO HIT", both, both, both])]);
+    let files = std::fs::read_dir(project.path("records")).unwrap();
+    let bytes: u64 = files.map(|it| it.unwrap().metadata().unwrap().len()).sum();
+    assert!(bytes < 20_000, "{bytes}");
+}
+
+#[test]
+fn a_damaged_file_of_branches_is_a_problem() {
+    let project = Project::fixture("branches-unchecked");
+    project.run(&["test", "--records", "records"]).exits(1);
+    let damaged = project
+        .read("records/branches.json")
+        .replace(r#""own":[0]"#, r#""own":[99]"#);
+    project.write("records/branches.json", &damaged);
+    let report = project.run(&["report", "records"]).exits(2);
+    report.complains("branches.json: it refers to a function or a branch that it does not list");
+}
