@@ -87,9 +87,10 @@ pub(crate) async fn store(
     facts: &Facts,
     report: &GateReport,
 ) -> Result<()> {
-    let catalog = &*connection.catalog;
-    table::append(catalog, &SURFACE_COVERAGE, &report.rows).await?;
-    table::append(catalog, &TEST_RESULTS, &test_results(facts)).await?;
+    connection.append(&SURFACE_COVERAGE, &report.rows).await?;
+    connection
+        .append(&TEST_RESULTS, &test_results(facts))
+        .await?;
     let run = RunRow {
         summary: summary(origin, facts.ts_micros, report),
         facts: StoredFacts {
@@ -100,7 +101,7 @@ pub(crate) async fn store(
         provenance: serde_json::to_string(&origin.provenance)?,
         files: serde_json::to_string(&origin.files)?,
     };
-    table::append(catalog, &RUNS, &[run]).await
+    connection.append(&RUNS, &[run]).await
 }
 
 fn summary(origin: &Origin, ts_micros: i64, report: &GateReport) -> RunSummary {

@@ -1,7 +1,8 @@
 //! Undoes the work of a clock that was ahead.
 //!
 //! Iceberg refuses a commit that is dated more than a minute before the last one. One run from a
-//! machine whose clock is a day ahead would thus block every other machine for a day.
+//! machine whose clock is a day ahead would thus block every other machine for a day. In a folder we
+//! correct the dates. A REST catalog does not allow that, so there the next commit is dated ahead too.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -12,10 +13,22 @@ use serde_json::Value;
 use super::database;
 use crate::table::delete_all;
 
+/// Half of what Iceberg tolerates.
+const TOLERANCE_MS: i64 = 30_000;
+
+fn now_ms() -> i64 {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH);
+    now.unwrap_or_default().as_millis() as i64
+}
+
+/// Whether Iceberg might refuse a commit that is dated now.
+pub(super) fn is_far_ahead(table: &Table) -> bool {
+    table.metadata().last_updated_ms() > now_ms() + TOLERANCE_MS
+}
+
 /// Dates what `table`'s metadata has in the future at the present. The rows keep their times.
 pub(super) async fn rewind_if_ahead(table: &Table, root: &str) -> Result<()> {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH);
-    let now = now.unwrap_or_default().as_millis() as i64;
+    let now = now_ms();
     if table.metadata().last_updated_ms() <= now {
         return Ok(());
     }

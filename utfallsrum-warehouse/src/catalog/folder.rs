@@ -59,7 +59,11 @@ pub(super) async fn open_for_writing(folder: &Path, warn: &Warn) -> Result<Conne
     };
     survey.explain(prepare.await).await?;
     let embedded = Some((survey, Some(lock)));
-    Ok(Connection { catalog, embedded })
+    Ok(Connection {
+        catalog,
+        embedded,
+        rest: None,
+    })
 }
 
 pub(super) async fn open_for_reading(folder: &Path, warn: &Warn) -> Result<Option<Connection>> {
@@ -94,7 +98,11 @@ pub(super) async fn open_for_reading(folder: &Path, warn: &Warn) -> Result<Optio
         ));
     }
     let (catalog, embedded) = (Box::new(catalog), Some((survey, lock)));
-    Ok(Some(Connection { catalog, embedded }))
+    Ok(Some(Connection {
+        catalog,
+        embedded,
+        rest: None,
+    }))
 }
 
 async fn open(root: &str) -> Result<Box<dyn Catalog>> {

@@ -14,19 +14,22 @@ use std::fs::File;
 
 use iceberg::table::Table;
 use iceberg::{Catalog, Result};
+use serde::Serialize;
 
 use self::damage::Survey;
 use crate::Location;
-use crate::table::{self, NAME, namespace};
+use crate::table::{self, Layout, NAME, namespace};
 
 /// Tells the user of damage that was worked around.
 pub(crate) type Warn = dyn Fn(&str) + Send + Sync;
 
 /// An open catalog. An embedded one stays locked until this is dropped.
 pub(crate) struct Connection {
-    pub catalog: Box<dyn Catalog>,
+    catalog: Box<dyn Catalog>,
     /// For a folder: what was found in it, and its lock.
     embedded: Option<(Survey, Option<File>)>,
+    /// For a REST catalog: the way to commit past a clock that was ahead.
+    rest: Option<rest::Endpoint>,
 }
 
 impl Connection {
@@ -54,6 +57,17 @@ impl Connection {
         match location {
             Location::Folder(folder) => folder::open_for_reading(folder, warn).await,
             Location::Rest(url) => rest::open(url).await.map(Some),
+        }
+    }
+
+    /// Adds `rows` to a table in one commit.
+    pub async fn append(&self, layout: &Layout, rows: &[impl Serialize]) -> Result<()> {
+        let catalog = &*self.catalog;
+        let (table, files) = table::write_rows(catalog, layout, rows).await?;
+        match &self.rest {
+            _ if files.is_empty() => Ok(()),
+            Some(rest) if clock::is_far_ahead(&table) => rest.append(catalog, table, &files).await,
+            _ => table::commit(catalog, &table, files).await,
         }
     }
 

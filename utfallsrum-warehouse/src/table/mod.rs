@@ -2,10 +2,12 @@
 //! after the columns.
 
 mod arrow;
+mod dated;
 mod layout;
 mod read;
 mod write;
 
-pub(crate) use layout::{LAYOUTS, NAME, RUNS, SURFACE_COVERAGE, TEST_RESULTS, namespace};
+pub(crate) use dated::dated_append;
+pub(crate) use layout::{LAYOUTS, Layout, NAME, RUNS, SURFACE_COVERAGE, TEST_RESULTS, namespace};
 pub(crate) use read::{equals, load, manifests, newest, scan, since, stored_at};
-pub(crate) use write::{append, delete_all};
+pub(crate) use write::{commit, delete_all, write_rows};

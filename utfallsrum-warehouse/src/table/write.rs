@@ -17,16 +17,16 @@ use super::layout::{Column, DELETE_AFTER_COMMIT, Layout, namespace};
 use super::read::load;
 use crate::error::{Context, failure};
 
-/// Adds `rows` to the table in one commit.
-pub(crate) async fn append(
+/// Writes `rows` to data files of the table, which do not count until they are committed.
+pub(crate) async fn write_rows(
     catalog: &dyn Catalog,
     layout: &Layout,
     rows: &[impl Serialize],
-) -> Result<()> {
+) -> Result<(Table, Vec<DataFile>)> {
     let table = open_or_create(catalog, layout).await?;
     let table = add_missing_columns(catalog, layout, table).await?;
     if rows.is_empty() {
-        return Ok(());
+        return Ok((table, Vec::new()));
     }
 
     let batch = to_batch(table.metadata().current_schema(), rows)?;
@@ -34,8 +34,16 @@ pub(crate) async fn append(
     for (partition, batch) in partitions(table.metadata(), batch)? {
         files.extend(write_parquet(&table, partition, &batch).await?);
     }
+    Ok((table, files))
+}
 
-    let mut transaction = Transaction::new(&table);
+/// Adds `files` to the table in one commit.
+pub(crate) async fn commit(
+    catalog: &dyn Catalog,
+    table: &Table,
+    files: Vec<DataFile>,
+) -> Result<()> {
+    let mut transaction = Transaction::new(table);
     // Expiry must come before the append. After it, the transaction would require the catalog to
     // have the new snapshot already.
     if table.metadata().table_properties().gc_enabled()? {
@@ -45,7 +53,7 @@ pub(crate) async fn append(
     let append = transaction.fast_append().with_check_duplicate(false);
     let transaction = append.add_data_files(files).apply(transaction)?;
     let committed = transaction.commit(catalog).await?;
-    delete_expired(&table, &committed).await;
+    delete_expired(table, &committed).await;
     Ok(())
 }
 

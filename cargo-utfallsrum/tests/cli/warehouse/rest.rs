@@ -91,7 +91,7 @@ fn weed(folder: &Path, words: &str) -> Command {
 }
 
 #[test]
-#[ignore = "needs SeaweedFS, Python and openssl"]
+#[ignore = "needs SeaweedFS, Python, faketime and openssl"]
 fn a_team_shares_a_rest_catalog() {
     let folder = tempfile::tempdir().unwrap();
     let seaweed = Seaweed::start(folder.path());
@@ -152,6 +152,23 @@ fn a_team_shares_a_rest_catalog() {
     assert_ne!(lists_before, 0);
     assert_eq!(seaweed.manifest_lists(), lists_before);
     fs::remove_file(folder.path().join("config.json")).unwrap();
+
+    // S3 itself refuses a clock that is off by more than 15 minutes.
+    let gate = command(&ci, "gate green");
+    let mut fast = Command::new("faketime");
+    fast.args(["-f", "+10m"])
+        .arg(gate.get_program())
+        .args(gate.get_args());
+    fast.envs(
+        gate.get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    Output::of(fast.current_dir(ci.0.root())).exits(0);
+    run(&ci, "gate failed").exits(3);
+    let failed = run(&release, "gate --no-run").exits(3).json();
+    assert_eq!(failed["total"], 2);
+    let history = run(&release, "history").exits(0).json();
+    assert_eq!(history["runs"].as_array().unwrap().len(), 16);
 
     for (variable, value, cause) in [
         (TOKEN_VARIABLE, Some("close-sesame"), "401 Unauthorized"),
