@@ -91,3 +91,15 @@ fn a_history_and_a_warehouse_in_the_checkout_are_no_sources() {
     }
     shop.run("gate --no-run --warehouse .").exits(0);
 }
+
+#[test]
+fn a_failure_outlives_its_catalog() {
+    let shop = Shop::new();
+    store(&shop, "failed@2");
+    fs::remove_file(shop.0.path(".utfallsrum/warehouse/catalog.db")).unwrap();
+    shop.run("gate --no-run")
+        .exits(3)
+        .complains("catalog.db was missing");
+    store(&shop, "green@1");
+    shop.run("gate --no-run").exits(3);
+}
