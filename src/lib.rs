@@ -125,7 +125,8 @@ macro_rules! outcome_spaces {
 /// # Panics
 ///
 /// When the assertion is false, the input is not in the class, the result breaks the contract or
-/// the call never runs. The class is then failed, even if the test hides the panic.
+/// the call never runs, as when nothing polls its future. The class is then failed, or the space if the
+/// hit had no class, even if the test hides the panic.
 #[macro_export]
 macro_rules! hit {
     (_, $($hit:tt)+) => {

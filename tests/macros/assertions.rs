@@ -1,11 +1,14 @@
 //! `hit!` accepts what `assert!` accepts.
 
 use std::num::ParseIntError;
+use std::ops::Deref;
+use std::pin::{Pin, pin};
 use std::sync::Mutex;
+use std::task::{Context, Poll, Waker};
 
 use utfallsrum::{hit, outcome_space};
 
-use crate::{assert_complete, row};
+use crate::assert_complete;
 
 fn name() -> String {
     " x ".to_owned()
@@ -79,47 +82,83 @@ async fn an_awaited_hit_leaves_a_future_send() {
     assert_complete("fetch");
 }
 
-struct Opaque;
-
-struct Touchy;
-
-impl std::fmt::Debug for Touchy {
-    fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        panic!("no test asked for this")
-    }
+fn poll<F: Future>(future: F) -> Poll<F::Output> {
+    pin!(future).poll(&mut Context::from_waker(Waker::noop()))
 }
 
-fn echo<T>(x: T) -> T {
+async fn later(x: u8) -> u8 {
+    if x == 0 {
+        tokio::task::yield_now().await;
+    }
     x
 }
 
-#[outcome_space(fn = echo, classes(
-    opaque = _ => matches Opaque,
-    touchy = _ => matches Touchy,
-    huge = _ => |out| out.len() > 1,
-    text = !x.is_empty() => "{\"}\\",
-    nan = x.is_nan() => |out| out.is_nan(),
-    infinite = x.is_infinite() => x,
-    zero = "x = 0 ⇒ 0",
-))]
-#[test]
-fn evidence_has_the_source_and_the_values() {
-    hit!(opaque, echo(Opaque));
-    hit!(touchy, echo(Touchy));
-    hit!(huge, echo(vec![0_u8; 1_000_000]));
-    hit!(text, echo("{\"}\\"));
-    hit!(nan, echo(f64::NAN));
-    hit!(infinite, echo(f64::NEG_INFINITY));
-    hit!(zero, echo(-0.0_f32) == 0.0);
+fn boxed(x: u8) -> Pin<Box<dyn Future<Output = u8> + Send>> {
+    Box::pin(later(x))
+}
 
-    let message = |class| row("echo", class).message;
-    assert!(message("opaque").ends_with("echo(Opaque) with x = <no Debug>, out = <no Debug>"));
-    assert!(message("huge").len() < 2200 && message("huge").ends_with('…'));
-    assert!(message("text").starts_with(r#"!x.is_empty() => "{\"}\\"; evidence: echo("{\"}\\")"#));
-    assert!(message("nan").ends_with("x = NaN, out = NaN"));
-    assert!(message("infinite").ends_with("x = -inf, out = -inf"));
-    assert_eq!(
-        message("zero"),
-        "x = 0 ⇒ 0; evidence: echo(-0.0_f32) == 0.0 with x = -0.0, out = -0.0"
+struct Named(u8);
+
+impl Future for Named {
+    type Output = u8;
+
+    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<u8> {
+        Poll::Ready(self.0)
+    }
+}
+
+fn named_future(x: u8) -> Named {
+    Named(x)
+}
+
+#[outcome_space(fn = later, classes(waits = x == 0, ready = "x > 0", words = "any"))]
+#[outcome_space(fn = boxed, classes(any = x > 0))]
+#[outcome_space(fn = named_future, classes(own = x > 0))]
+#[test]
+fn a_future_counts_once_anything_polls_it() {
+    hit!(waits, poll(later(0)).is_pending());
+    hit!(words, poll(async { later(1).await }) == poll(later(1)));
+    hit!(_, (1..3).all(|x| poll(later(x)) == Poll::Ready(x)));
+    hit!(ready, std::thread::spawn(|| poll(later(1))).join().is_ok());
+    let exactly = |future: Pin<Box<dyn Future<Output = u8> + Send>>| poll(future).is_ready();
+    hit!(any, exactly(boxed(1)));
+    hit!(own, {
+        let mut future = named_future(1);
+        future.deref().0 == 1 && poll(&mut future).is_ready()
+    });
+    assert_complete("later");
+    assert_complete("boxed");
+    assert_complete("named_future");
+}
+
+fn made<T: Default>() -> T {
+    T::default()
+}
+
+struct Plain;
+
+fn plain(x: u8) -> Plain {
+    assert!(x > 0);
+    Plain
+}
+
+#[outcome_space(fn = Vec::new, classes(elsewhere = "any"))]
+#[outcome_space(fn = made, classes(inferred = "any"))]
+#[outcome_space(fn = plain, classes(#[at_least(3)] shown = "any"))]
+#[test]
+fn a_described_call_may_stand_anywhere() {
+    let call = |function: fn() -> Plain| matches!(function(), Plain);
+    hit!(
+        elsewhere,
+        Some("a").map_or_else(|| String::new() + "b", str::to_owned) == "a"
     );
+    hit!(inferred, u8::is_ascii(&made()));
+    hit!(shown, std::panic::catch_unwind(|| plain(0)).is_err());
+    hit!(
+        shown,
+        size_of_val(&if call(|| Plain) { plain(1) } else { plain(0) }) == 0
+    );
+    hit!(shown, [size_of_val(&plain(1)); 2] == [0; 2]);
+    assert_complete("made");
+    assert_complete("plain");
 }

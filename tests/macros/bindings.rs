@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use utfallsrum::{hit, outcome_space};
 
-use crate::{assert_complete, row};
+use crate::assert_complete;
 
 #[derive(Debug, PartialEq, PartialOrd)]
 struct Release {
@@ -57,11 +57,6 @@ fn the_output_may_change_a_bound_place_or_panic() {
     hit!(
         outside,
         with(self = list, index = 9, out = [()][list.len()])
-    );
-    assert!(
-        row("Vec::insert", "inside")
-            .message
-            .ends_with("self after = [7, 1]")
     );
     assert_complete("Vec::insert");
 }

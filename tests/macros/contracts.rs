@@ -119,3 +119,43 @@ fn a_test_may_catch_the_panic_itself() {
     hit!(zero, std::panic::catch_unwind(|| guard_only(0)).is_err());
     assert_complete("guard_only");
 }
+
+fn offered(x: i8) -> i8 {
+    x
+}
+
+#[outcome_space(fn = offered, classes(
+    negative = "out < 0",
+    small = x < 10 => x.max(0),
+    even = _ => |out| out % 2 == 0,
+))]
+#[test]
+fn an_earlier_quoted_result_takes_the_hit_from_a_guard_that_holds() {
+    let swept = || ["negative", "small", "even"].map(|class| is_swept("offered", class));
+    hit!(_, offered(-2));
+    assert_eq!(swept(), [true, false, false]);
+    hit!(_, offered(2));
+    assert_eq!(swept(), [true, true, false]);
+    hit!(_, offered(20));
+    assert_complete("offered");
+}
+
+fn nested(x: u8) -> u8 {
+    x
+}
+
+#[outcome_space(fn = nested, classes(#[at_least(50)] even = x % 2 == 0 => x, #[at_least(50)] odd = else => x))]
+#[test]
+fn many_hits_with_calls_in_closures_may_be_open_at_once() {
+    fn descend(depth: u8) -> bool {
+        if depth > 0 {
+            hit!(
+                _,
+                [depth].iter().all(|x| nested(*x) == *x) && descend(depth - 1)
+            );
+        }
+        true
+    }
+    descend(100);
+    assert_complete("nested");
+}

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use utfallsrum::{hit, outcome_space};
 
-use crate::{assert_complete, row};
+use crate::assert_complete;
 
 #[derive(Debug, Default)]
 struct Stack<T>(Vec<T>);
@@ -73,8 +73,6 @@ fn a_receiver_may_be_any_place_or_value() {
     );
 
     assert_complete("Stack::pop");
-    let evidence = row("Stack::push", "grows").message;
-    assert!(evidence.ends_with("self = Stack([]), item = 1, out = (), self after = Stack([1])"));
 }
 
 #[outcome_space(fn = Stack::peek(self), classes(top = !self.0.is_empty() => self.0.last()))]
@@ -237,5 +235,18 @@ fn a_receiver_that_is_a_reference_keeps_its_lifetime() {
     let first = hit!(seen_once, lists.last().unwrap().first());
     assert_eq!(hit!(seen_again, lists.last().unwrap().first()), first);
     hit!(seen_again, lists.last_mut().unwrap().first());
+    let nested = Rc::new(Box::new(Names::NONE));
+    hit!(
+        seen_again,
+        Some(&nested).iter().next().copied().unwrap().first()
+    );
+    hit!(
+        seen_once,
+        [&Rc::new(Box::new(Names(vec![String::new()])))]
+            .into_iter()
+            .next()
+            .unwrap()
+            .first()
+    );
     hit!(emptied, lists.last_mut().unwrap().clear());
 }

@@ -111,3 +111,18 @@ fn a_guard_may_have_references_and_arithmetic_that_cannot_overflow() {
     sweep!(scaled(_, &0, SECOND / 2));
     assert_complete("scaled");
 }
+
+fn overlapping(x: u8) -> u8 {
+    x
+}
+
+#[outcome_space(fn = overlapping, classes(
+    #[at_least(2)] low = "x < 2 ⇒ x",
+    #[at_least(2)] lower = x <= 1 => x,
+    #[at_least(4)] any = "out ≥ 0",
+))]
+#[test]
+fn an_input_credits_every_class_that_it_fits() {
+    sweep!(overlapping(_));
+    assert_complete("overlapping");
+}

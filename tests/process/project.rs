@@ -78,6 +78,15 @@ pub fn executable(build: &mut Command) -> Command {
     binary
 }
 
+/// The binary of a test that has its own `main`.
+pub fn without_harness(name: &str, source: &str) -> Command {
+    let rest =
+        dependency("utfallsrum", "") + &format!("[[test]]\nname = {name:?}\nharness = false\n");
+    let project = Project::with_manifest(name, "2024", &rest, "");
+    project.write(&format!("tests/{name}.rs"), source);
+    project.test_binary(&format!("--test {name}"))
+}
+
 pub fn scratch() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects")
 }

@@ -65,6 +65,13 @@ fn repeated_hits_allocate_nothing_and_keep_the_record_small() {
 }
 
 #[test]
+fn a_class_whose_hit_checked_a_call_is_recorded_as_having_run() {
+    let process = &records([rough("abort")])[0];
+    let classes = Vec::from_iter(facts(process, "ran").into_iter().map(|fact| &fact["class"]));
+    assert_eq!(classes, ["negative", "rest"]);
+}
+
+#[test]
 fn first_hits_survive_an_abort_and_the_file_has_no_end() {
     let process = &records([rough("abort")])[0];
     assert_eq!(facts(process, "hit").len(), 3);

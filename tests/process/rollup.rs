@@ -4,7 +4,7 @@ use std::process::Command;
 use rstest::rstest;
 use snapbox::{IntoData, assert_data_eq, str};
 
-use crate::project::{Project, dependency, run};
+use crate::project::{Project, dependency, run, without_harness};
 
 pub fn demo() -> Project {
     Project::new("demo", include_str!("../fixtures/demo.rs"))
@@ -12,10 +12,7 @@ pub fn demo() -> Project {
 
 /// The binary of `fixtures/rough.rs`, told what to do.
 pub fn rough(act: &str) -> Command {
-    let rest = dependency("utfallsrum", "") + "[[test]]\nname = \"rough\"\nharness = false\n";
-    let project = Project::with_manifest("rough", "2024", &rest, "");
-    project.write("tests/rough.rs", include_str!("../fixtures/rough.rs"));
-    let mut binary = project.test_binary("--test rough");
+    let mut binary = without_harness("rough", include_str!("../fixtures/rough.rs"));
     binary.env("ACT", act);
     binary
 }

@@ -38,6 +38,14 @@ fn a_hidden_failure_marks_its_class_as_failed() {
 }
 
 #[test]
+fn a_hidden_failure_with_no_class_fails_its_space() {
+    let run = wrong_tests(&["hidden_", "fits_none", "sweep_of_nothing", "past_the_limit"]);
+    let line = "failed   _";
+    assert_eq!(run.stderr.matches(line).count(), 6, "{}", run.stderr);
+    assert_eq!(run.stderr.matches("FAILED").count(), 6, "{}", run.stderr);
+}
+
+#[test]
 fn a_failed_class_is_red_in_colour() {
     let run = run(binary().arg("detached").env("CARGO_TERM_COLOR", "always"));
     assert!(run.stderr.contains("\x1b[31mFAILED"));
@@ -69,7 +77,15 @@ fn wrong_result() {
 }
 "#;
     let mut binary = Project::new("failing", library).test_binary("--lib");
-    let run = run(binary.args(["--nocapture", "--test-threads=1"]));
+    binary.args(["--nocapture", "--test-threads=1"]);
+    let unrecorded = run(&mut binary).stderr;
+    assert!(
+        unrecorded.contains("item: <given to the call>\n         out: ()\n  self after: [\"a\"]")
+    );
+
+    let records = tempfile::tempdir().unwrap();
+    binary.env("UTFALLSRUM_RECORDS", records.path());
+    let run = run(binary.env_remove("LLVM_PROFILE_FILE"));
     assert!(!run.passed);
     assert_data_eq!(
         run.stderr,

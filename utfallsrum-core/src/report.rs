@@ -61,6 +61,14 @@ pub struct ClassReport {
     pub failed_at: Option<String>,
 }
 
+impl ClassReport {
+    /// The evidence, if it is source text. That holds no value of the run, so a log may show it.
+    #[must_use]
+    pub fn source(&self) -> Option<&str> {
+        self.evidence.as_deref().filter(|_| !self.by_hand)
+    }
+}
+
 /// Whether a class is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -186,8 +194,10 @@ pub(crate) fn outcome(function: &str, classes: &[ClassReport], values: Values) -
     let declared = classes.iter().map(|class| (&class.name, &class.contract));
     let mut outcome = Outcome::for_fn(function).classes(declared);
     for class in classes {
-        let is_shown = values == Values::Shown || !class.by_hand;
-        let source = class.evidence.as_deref().filter(|_| is_shown);
+        let source = match values {
+            Values::Shown => class.evidence.as_deref(),
+            Values::Withheld => class.source(),
+        };
         let source = source.unwrap_or_default();
         match (class.status, &class.values, values) {
             (ClassStatus::Swept, Some(shown), Values::Shown) => {

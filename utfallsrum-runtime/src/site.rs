@@ -1,8 +1,10 @@
 //! One `hit!` or `sweep!` in the sources.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use crate::probe::Witness;
 use crate::recording::Key;
 use crate::tracked::{Class, Tracked};
 
@@ -18,6 +20,9 @@ pub struct Site {
     pub(crate) warm: OnceLock<Link>,
     /// Whether the hit calls the declared function itself. One with words or `with(..)` does not.
     pub(crate) calls_function: AtomicBool,
+    /// How many witnessed calls have run here. It is in the static, so that a closure around a call
+    /// captures nothing.
+    runs: AtomicUsize,
 }
 
 /// Which classes a call is checked against.
@@ -56,7 +61,18 @@ impl Site {
             text,
             warm: OnceLock::new(),
             calls_function: AtomicBool::new(false),
+            runs: AtomicUsize::new(0),
         }
+    }
+
+    #[must_use]
+    pub fn witness(&'static self) -> Witness {
+        Witness(&self.runs)
+    }
+
+    #[must_use]
+    pub fn runs(&self) -> usize {
+        self.runs.load(Relaxed)
     }
 
     #[cold]

@@ -1,5 +1,6 @@
 //! One run of a `sweep!`. It only makes inputs: its expansion checks each with a [`Hit`] of its own.
 
+use std::panic::Location;
 use std::sync::Arc;
 
 use utfallsrum_core::boundary::sweep_values;
@@ -54,11 +55,12 @@ impl Sweep {
                 Some(hit)
             }
             Round::Checking(..) if self.checked_any => None,
-            Round::Checking(..) => panic!(
-                "sweep of `{}` checked nothing: no value of `{}` fits a class with a checked result",
-                self.link.space.name(),
-                self.site.source(),
-            ),
+            Round::Checking(..) => {
+                let source = self.site.source();
+                self.fail(&format!(
+                    "checked nothing: no value of `{source}` fits a class with a checked result"
+                ))
+            }
         }
     }
 
@@ -90,19 +92,25 @@ impl Sweep {
             count = count.saturating_mul(values.len() as u128);
             holes.insert(0, (values, stride));
         }
-        assert!(
-            count <= MOST_COMBINATIONS,
-            "sweep of `{}` refused: `{}` has {count} combinations, and the limit is \
-             {MOST_COMBINATIONS}; give some of its `_` a value",
-            self.link.space.name(),
-            self.site.source(),
-        );
+        if count > MOST_COMBINATIONS {
+            self.fail(&format!(
+                "refused: `{}` has {count} combinations, and the limit is {MOST_COMBINATIONS}; \
+                 give some of its `_` a value",
+                self.site.source(),
+            ));
+        }
         // The first round has done what only the first hit at a site must do.
         let _ = self.site.warm.set(self.link);
         let template = self.template;
         let plan = Arc::new(Plan { template, holes });
         self.round = Round::Checking(Input { plan, index: 0 }, count as usize);
         true
+    }
+
+    #[track_caller]
+    fn fail(&self, why: &str) -> ! {
+        self.link.space.mark_failed(None, Location::caller());
+        panic!("sweep of `{}` {why}", self.link.space.name());
     }
 
     /// Ends a round: credits the classes that its call proved, and moves to the next input.

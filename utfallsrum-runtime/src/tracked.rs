@@ -1,6 +1,7 @@
 //! A space while the tests run: its declaration, and what its hits have shown so far.
 
 use std::borrow::Cow;
+use std::env;
 use std::panic::Location;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,10 +9,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use utfallsrum_core::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place};
 use utfallsrum_core::number::Number;
-use utfallsrum_core::record::{Evidence, Fact};
+use utfallsrum_core::record::{Evidence, Fact, NO_CLASS};
 use utfallsrum_core::spec::Spec;
 
 use crate::namesake::Callee;
+use crate::probe::Detail;
 use crate::watch::{Numbers, Recorder, Watch};
 
 pub(crate) struct Tracked {
@@ -24,6 +26,10 @@ pub(crate) struct Tracked {
     pub(crate) watch: Watch,
     pub(crate) callee: Callee,
     pub(crate) recorder: Recorder,
+    /// How much the first hit of a class shows.
+    pub(crate) detail: Detail,
+    /// Where a hit failed before it had a class.
+    failed_at: OnceLock<&'static Location<'static>>,
 }
 
 pub(crate) struct Class {
@@ -64,6 +70,12 @@ impl Tracked {
                 first: OnceLock::new(),
             },
             recorder,
+            detail: match recorder.1 {
+                None => Detail::Source,
+                Some(_) if env::var_os("LLVM_PROFILE_FILE").is_some() => Detail::StdValues,
+                Some(_) => Detail::AllValues,
+            },
+            failed_at: OnceLock::new(),
         }
     }
 
@@ -82,16 +94,21 @@ impl Tracked {
         }
     }
 
-    pub(crate) fn mark_failed(&self, class: usize, at: &'static Location<'static>) {
-        let class = &self.classes[class];
-        if class.failed_at.set(at).is_ok() {
-            self.recorder.write(&|| class.failure());
+    /// Fails a class, or with `None` the space itself.
+    pub(crate) fn mark_failed(&self, class: Option<usize>, at: &'static Location<'static>) {
+        let (name, failed_at) = match class.map(|class| &self.classes[class]) {
+            Some(class) => (class.declared.name.as_str(), &class.failed_at),
+            None => (NO_CLASS, &self.failed_at),
+        };
+        if failed_at.set(at).is_ok() {
+            self.recorder.write(&|| Some(failure(name, at)));
         }
     }
 
     /// What a report needs to know of the hits so far.
     pub(crate) fn facts(&self) -> Vec<Fact> {
         let mut facts = self.watch.facts();
+        facts.extend(self.failed_at.get().map(|at| failure(NO_CLASS, at)));
         for class in &self.classes {
             let of_class = [class.first_hit(), class.repeats(), class.failure()];
             facts.extend(of_class.into_iter().flatten());

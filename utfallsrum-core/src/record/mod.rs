@@ -17,6 +17,9 @@ use crate::number::NumberType;
 /// The format that is written. Every earlier one is still read.
 pub const FORMAT: u32 = 2;
 
+/// The class of a [`Fact::Failure`] whose hit or sweep had none. No declared class can have this name.
+pub const NO_CLASS: &str = "_";
+
 /// The extension of a record file.
 pub const EXTENSION: &str = "jsonl";
 
@@ -109,7 +112,7 @@ pub enum Fact {
         /// How many.
         count: u64,
     },
-    /// A hit of a class failed.
+    /// A hit of a class failed, or one with [`NO_CLASS`].
     Failure {
         /// The name of the class.
         class: String,

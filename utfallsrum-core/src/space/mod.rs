@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{ClassDeclaration, Declaration, Guard};
 use crate::outcome::keep_least;
-use crate::record::{Evidence, Fact};
+use crate::record::{Evidence, Fact, NO_CLASS};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
 use numeric::{NumericFact, NumericFacts};
 
@@ -177,10 +177,15 @@ impl Space {
         for (name, tally) in self.tallies.iter().filter(undeclared) {
             if tally.failed_at.is_some() {
                 // A hand-built outcome can fail a class that it never declared.
+                let contract = match name.as_str() {
+                    NO_CLASS => "a hit or sweep that had no class",
+                    _ => "",
+                };
                 outcome.fail(name);
                 classes.push(ClassReport {
                     status: ClassStatus::Failed,
-                    ..self.class_report(&ClassDeclaration::described(name, ""))
+                    checked: name == NO_CLASS,
+                    ..self.class_report(&ClassDeclaration::described(name, contract))
                 });
             } else if tally.hits > 0 {
                 outcome.hit(name, "");

@@ -55,6 +55,8 @@ pub(super) fn expand(expander: &mut Expander, bindings: Bindings) -> Result<Toke
         Some(value) => Output::Value(code!((#value))),
         None => Output::None,
     };
+    expander.is_witnessed = matches!(output, Output::Value(_))
+        && (expander.may_accept_future() || !expander.has_result());
     let body = expander.expand(&inputs, &output, Context::Once);
     let body = hoisted.around(&code!(let _ = { #body };));
     Ok(code!(#body;))
@@ -90,11 +92,11 @@ fn input(expander: &Expander, name: &Ident, value: &Expr, hoisted: &mut Hoisted)
     // A name is a copy of its value or a reference to it, so the expression of `out` can still use it.
     let (kept, view) = match bare(value) {
         Expr::Reference(borrow) if place::is_place(&borrow.expr) => {
-            let place = place::stabilize(&borrow.expr, hoisted);
+            let place = place::stabilize(p, &borrow.expr, hoisted);
             (code!(&#p::Fleeting(&#place)), Some(typed(code!(&#place))))
         }
         place if place::is_place(place) => {
-            let place = place::stabilize(place, hoisted);
+            let place = place::stabilize(p, place, hoisted);
             let view = code!(#p::Bind::new(&#place).get());
             let view = match declared {
                 Some(Type::Reference(_)) | None => typed(view),

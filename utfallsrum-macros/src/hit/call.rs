@@ -22,7 +22,7 @@ pub(super) fn expand(
     context: Context,
 ) -> Result<TokenStream> {
     let p = &expander.arm.private;
-    if context == Context::Repeated && expander.catches() {
+    if context.repeats() && expander.catches() {
         let message =
             "a class that `panics` cannot be checked in a closure, a loop or an async block; \
                        move the hit in there, around the call";
@@ -32,6 +32,10 @@ pub(super) fn expand(
         Expr::Await(awaited) => (&*awaited.base, true),
         other => (other, false),
     };
+    // Where the call is the whole hit, only the contract's result looks at the output.
+    let may_be_future =
+        context != Context::Direct || (!expander.has_assertion && expander.may_accept_future());
+    expander.is_witnessed = may_be_future && !is_awaited;
     let (method, values): (_, Vec<&Expr>) = match written {
         Expr::MethodCall(call) => (
             Some(call),
@@ -44,8 +48,8 @@ pub(super) fn expand(
 
     let types = Vec::from_iter((0..values.len()).map(|index| local("ty", index)));
     let mut setup = TokenStream::new();
-    if context == Context::Repeated {
-        setup.extend(code!(let mut hit = #p::Hit::inner(site, ledger);));
+    if context.repeats() {
+        setup.extend(code!(let mut hit = #p::Hit::inner(&UTFALLSRUM_SITE, ledger);));
     }
     setup.extend(identify(p, declared, written));
     for (ty, parameter) in types.iter().zip(parameters) {

@@ -10,12 +10,23 @@ use crate::arm::{Arm, Choice, Class};
 use crate::contract::{Check, Guard};
 use crate::tokens::{local, mention};
 
-/// How often a call may run in one hit.
-#[derive(Clone, Copy, PartialEq)]
+/// Where a call stands in a hit, from the most that is known of it to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Context {
+    /// It surely runs, and the hit looks at its output itself, as in `f(x).len() == 2`.
+    Direct,
+    /// It runs at most once.
     Once,
     /// In a closure, a loop or an async block: any number of times, and perhaps on another thread.
     Repeated,
+    /// In an unknown macro or a `const` block, which may do anything with its tokens.
+    Opaque,
+}
+
+impl Context {
+    pub(super) fn repeats(self) -> bool {
+        self >= Self::Repeated
+    }
 }
 
 /// An argument, a receiver or a name of `with(..)`, as a variable of the expansion.
@@ -52,6 +63,8 @@ pub(super) struct Expander<'a> {
     pub(super) has_assertion: bool,
     /// Whether the hit checks a call of the function, as one with words or `with(..)` does not.
     pub(super) checks_call: bool,
+    /// Whether the call has a witness. See [`super::witness`].
+    pub(super) is_witnessed: bool,
     /// The names of the values that the check shows.
     pub(super) names: Vec<String>,
 }
@@ -62,6 +75,7 @@ impl<'a> Expander<'a> {
             arm,
             has_assertion: true,
             checks_call: false,
+            is_witnessed: false,
             names: Vec::new(),
         }
     }
@@ -103,7 +117,13 @@ impl<'a> Expander<'a> {
             || self.all_results().any(|r| matches!(r, Check::Panics(_)))
     }
 
-    /// The hit's static, as an expression.
+    /// Whether a result could hold for a future. One that compares or computes could not compile.
+    pub(super) fn may_accept_future(&self) -> bool {
+        self.all_results()
+            .any(|result| matches!(result, Check::Predicate(_) | Check::Matches(_, Some(_))))
+    }
+
+    /// Declares the hit's static. Items have no hygiene, so its name must not be one of the user's.
     pub(super) fn site(&self, source: &str) -> TokenStream {
         let (p, key, spec) = (&self.arm.private, &self.arm.key, &self.arm.spec);
         let choice = match self.arm.choice {
@@ -113,11 +133,10 @@ impl<'a> Expander<'a> {
             Choice::All => code!(All(#p::Eligible::WithResult)),
         };
         let text = format!("\n{}\n{source}", self.names.join(","));
-        code!({
-            static SITE: #p::Site =
+        code! {
+            static UTFALLSRUM_SITE: #p::Site =
                 #p::Site::new(#key, #spec, #p::Choice::#choice, #p::concat!(#p::module_path!(), #text));
-            &SITE
-        })
+        }
     }
 
     /// Whether quoted arithmetic that this hit evaluates names the parameter in `slot`.
@@ -170,12 +189,12 @@ impl<'a> Expander<'a> {
             #plan
             hit.enter(&numbers);
             #guards
-            #(let #kept = #p::Keep::new(#borrows).keep(hit.wants_values);)*
+            #(let #kept = #p::Keep::new(#borrows).keep(hit.detail);)*
         };
         let admit = code!(hit.admit(&numbers, &[#(&#kept),*]));
         let olds = code!(#(let #old_names = #old_values;)*);
 
-        let deposit = (context == Context::Repeated).then(|| code!(hit.deposit(ledger);));
+        let deposit = context.repeats().then(|| code!(hit.deposit(ledger);));
         let settle = self.settle();
         let after = match output {
             Output::None => code!(hit.returned(&numbers, &#p::None, &[#(&#kept),*]);),
@@ -184,7 +203,11 @@ impl<'a> Expander<'a> {
             Output::Value(call) | Output::Awaited(call)
                 if deposit.is_some() && !self.has_result() =>
             {
-                code!(#settle #deposit #call)
+                let (witness, out) = (self.witness(), self.watched_out());
+                match witness {
+                    Some(witness) => code!(#settle #deposit #witness match #call { out => #out }),
+                    None => code!(#settle #deposit #call),
+                }
             }
             _ => {
                 let changed = self.changed(inputs).into_iter();
@@ -214,10 +237,12 @@ impl<'a> Expander<'a> {
 
     /// Runs the call, and then `checks`.
     fn run(&self, output: &Output, checks: &TokenStream, kept: &[Ident]) -> TokenStream {
-        let p = &self.arm.private;
+        let (p, out) = (&self.arm.private, self.watched_out());
+        let witness = self.witness();
+        let begin = code!(#witness hit.call_begins(););
         let caught = match (output, self.catches()) {
             (Output::Value(call) | Output::Awaited(call) | Output::Borrowed(call), false) => {
-                return code!(hit.call_begins(); match #call { out => { hit.call_ends(); #checks out } });
+                return code!(#begin match #call { out => { hit.call_ends(); #checks #out } });
             }
             (Output::Value(call) | Output::Borrowed(call), true) => code!(#p::catch(|| #call)),
             (Output::Awaited(call), true) => code!(#p::catch_async(async { #call }).await),
@@ -225,10 +250,11 @@ impl<'a> Expander<'a> {
         };
         let settle = self.settle();
         let (out, leave) = match self.has_assertion {
-            true => (code!(out), code!(break 'panicked;)),
+            true => (out, code!(break 'panicked;)),
+            false if self.is_witnessed => (code!(let _ = #out;), code!()),
             false => Default::default(),
         };
-        code!(hit.call_begins(); match #caught {
+        code!(#begin match #caught {
             #p::Ok(out) => { hit.call_ends(); #checks #out }
             #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #settle #leave }
         })

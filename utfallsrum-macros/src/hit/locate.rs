@@ -5,14 +5,14 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprPath, Item, Macro, Pat, Token, Type};
+use syn::{BinOp, Expr, ExprPath, Item, Macro, Pat, Token, Type};
 
 use super::check::Context;
-use crate::expr::bare;
+use crate::expr::{bare, operator};
 use crate::header::Header;
 
 /// Macros that are known to evaluate their arguments once, in place. Any other may put them in a closure.
-const PLAIN_MACROS: [&str; 4] = ["dbg", "format", "matches", "vec"];
+const PLAIN_MACROS: [&str; 5] = ["dbg", "format", "matches", "pin", "vec"];
 
 /// The function that a call or a declaration names.
 pub(crate) struct Callee {
@@ -114,11 +114,29 @@ pub(crate) fn calls(expr: &mut Expr) -> Vec<Callee> {
     calls
 }
 
-/// The position among [`calls`] of the one that is most like the declared function.
-pub(super) fn best(expr: &mut Expr, header: &Header, function: &ExprPath) -> Option<usize> {
+/// The context of each of the [`calls`].
+pub(super) fn contexts(expr: &mut Expr) -> Vec<Context> {
+    let mut contexts = Vec::new();
+    Walk::over(expr, &mut |_, _, context| {
+        contexts.push(context);
+        None
+    });
+    contexts
+}
+
+/// The positions among [`calls`] of those that are most like the declared function.
+pub(super) fn best(expr: &mut Expr, header: &Header, function: &ExprPath) -> Vec<usize> {
     let declared = Callee::of_path(function, header.parameters.as_ref().map(Vec::len));
-    let closest = closest(calls(expr).iter().map(|call| (call, &declared)));
-    closest.first().copied()
+    closest(calls(expr).iter().map(|call| (call, &declared)))
+}
+
+/// Like [`best`], for a described class, where no types confirm the call. It leaves out a call such as
+/// `Other::new()` under `fn = Stack::new`.
+pub(super) fn shown(expr: &mut Expr, header: &Header, function: &ExprPath) -> Vec<usize> {
+    let (calls, declared) = (calls(expr), Callee::of_path(function, None));
+    let mut orders = best(expr, header, function);
+    orders.retain(|&order| calls[order].likeness(&declared) != Some(Likeness::SameName));
+    orders
 }
 
 /// Replaces a call, given its position among [`calls`].
@@ -137,7 +155,10 @@ type Visit<'a> = &'a mut dyn FnMut(&Expr, Callee, Context) -> Option<TokenStream
 
 struct Walk<'a> {
     visit: Visit<'a>,
+    /// That of the expression being visited, unless it is one of `direct`.
     context: Context,
+    /// The addresses of the expressions whose context is [`Context::Direct`].
+    direct: Vec<*const Expr>,
     has_replaced: bool,
 }
 
@@ -146,6 +167,7 @@ impl<'a> Walk<'a> {
         let mut walk = Self {
             visit,
             context: Context::Once,
+            direct: vec![expr],
             has_replaced: false,
         };
         walk.visit_expr_mut(expr);
@@ -159,20 +181,24 @@ impl VisitMut for Walk<'_> {
         }
         let callee = Callee::of(expr);
         let is_call = callee.is_some();
-        if let Some(checked) = callee.and_then(|callee| (self.visit)(expr, callee, self.context)) {
+        let mut context = self.context;
+        if self.direct.contains(&(expr as *const _)) {
+            context = Context::Direct;
+            self.direct
+                .extend(direct_parts(expr).into_iter().map(std::ptr::from_ref));
+        }
+        if let Some(checked) = callee.and_then(|callee| (self.visit)(expr, callee, context)) {
             *expr = Expr::Verbatim(code!((#checked)));
             self.has_replaced = true;
             return;
         }
         let outer = self.context;
-        if let Expr::Closure(_)
-        | Expr::Async(_)
-        | Expr::ForLoop(_)
-        | Expr::While(_)
-        | Expr::Loop(_) = expr
-        {
-            self.context = Context::Repeated;
-        }
+        self.context = outer.max(match expr {
+            Expr::Closure(_) | Expr::Async(_) => Context::Repeated,
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => Context::Repeated,
+            Expr::Const(_) => Context::Opaque,
+            _ => Context::Once,
+        });
         match expr {
             Expr::Await(awaited) if is_call => visit_mut::visit_expr_mut(self, &mut awaited.base),
             _ => visit_mut::visit_expr_mut(self, expr),
@@ -182,6 +208,9 @@ impl VisitMut for Walk<'_> {
 
     // A call inside one of these is not evaluated as part of the hit.
     fn visit_attributes_mut(&mut self, _: &mut Vec<syn::Attribute>) {}
+    fn visit_expr_repeat_mut(&mut self, array: &mut syn::ExprRepeat) {
+        self.visit_expr_mut(&mut array.expr); // but not its length
+    }
     fn visit_item_mut(&mut self, _: &mut Item) {}
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
     fn visit_type_mut(&mut self, _: &mut Type) {}
@@ -194,7 +223,7 @@ impl VisitMut for Walk<'_> {
         }
         let outer = self.context;
         if !PLAIN_MACROS.contains(&name.as_str()) {
-            self.context = Context::Repeated;
+            self.context = Context::Opaque;
         }
         // Visits the arguments for as long as they parse as expressions. In `matches!(a, PATTERN if b)`
         // it steps over the pattern.
@@ -220,5 +249,23 @@ impl VisitMut for Walk<'_> {
             mac.tokens = tokens;
         }
         self.context = outer;
+    }
+}
+
+/// The parts of `expr` that are sure to be evaluated with it, and that it uses as no future can be
+/// used without being polled: it compares them, negates them, awaits them or looks inside them.
+fn direct_parts(expr: &Expr) -> Vec<&Expr> {
+    match expr {
+        Expr::Binary(both) if operator(both.op).is_some() => vec![&both.left, &both.right],
+        Expr::Binary(first) if matches!(first.op, BinOp::And(_) | BinOp::Or(_)) => {
+            vec![&first.left]
+        }
+        Expr::Await(inner) => vec![&inner.base],
+        Expr::Field(inner) => vec![&inner.base],
+        Expr::MethodCall(call) => vec![&call.receiver],
+        Expr::Try(inner) => vec![&inner.expr],
+        Expr::Unary(inner) => vec![&inner.expr],
+        Expr::Paren(inner) => vec![&inner.expr],
+        _ => Vec::new(),
     }
 }

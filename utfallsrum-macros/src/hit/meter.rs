@@ -52,17 +52,21 @@ pub(super) fn settle() -> Option<TokenStream> {
 }
 
 /// Meters the call that the hit of a described class shows, if it shows one.
-pub(super) fn unchecked_call(arm: &Arm, assertion: &mut Expr) {
-    if !*IS_ON {
-        return;
+pub(super) fn first_unchecked_call(arm: &Arm, assertion: &mut Expr) {
+    let function = IS_ON.then(|| arm.header.function(assertion).ok()).flatten();
+    if let Some(order) =
+        function.and_then(|it| locate::best(assertion, &arm.header, it).first().copied())
+    {
+        locate::replace(assertion, order, &mut |call, _| unchecked_call(call));
     }
-    let function = arm.header.function(assertion).ok();
-    if let Some(order) = function.and_then(|it| locate::best(assertion, &arm.header, it)) {
-        let meter = code!(_meter.unchecked_call());
-        locate::replace(assertion, order, &mut |call, _| match call {
-            Expr::Await(awaited) => metered(&meter, awaited.base.to_token_stream(), true),
-            call => metered(&meter, call.to_token_stream(), false),
-        });
+}
+
+/// Runs a call in the hit of a described class under the meter.
+pub(super) fn unchecked_call(call: &Expr) -> TokenStream {
+    let meter = code!(_meter.unchecked_call());
+    match call {
+        Expr::Await(awaited) => metered(&meter, awaited.base.to_token_stream(), true),
+        call => metered(&meter, call.to_token_stream(), false),
     }
 }
 

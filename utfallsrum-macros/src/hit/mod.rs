@@ -15,6 +15,7 @@ mod place;
 mod receiver;
 mod results;
 mod sweep;
+mod witness;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
@@ -25,8 +26,9 @@ pub(crate) use locate::{calls, closest, is_call, Callee};
 
 use crate::arm::{self, Choice};
 use crate::expr::{bare, operator};
+use crate::header::Subject;
 use crate::tokens::{normalize, parse_all};
-use check::{Context, Expander};
+use check::Expander;
 use parse::Hit;
 
 pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
@@ -54,22 +56,31 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
             return Err(Error::new_spanned(assertion, message));
         } else {
             is_whole = is_call(assertion);
-            meter::unchecked_call(&arm, assertion);
+            if let Subject::Function(function) = &arm.header.subject {
+                expander.witness_calls(assertion, function);
+            }
+            if !expander.is_witnessed {
+                meter::first_unchecked_call(&arm, assertion);
+            }
         }
     }
 
     let site = expander.site(&hit.source);
-    let mut begin = code!(let mut hit = #p::Hit::begin(#site););
+    let (runs, require_run) = expander.witness_checks();
+    let mut begin = code!(#site let mut hit = #p::Hit::begin(&UTFALLSRUM_SITE); #runs);
     begin.extend(meter::begin());
     if hit.message.is_some() {
         begin.extend(code!(hit.await_message();));
     }
     if is_shared {
-        begin.extend(code!(let (site, ledger) = hit.share();));
+        begin.extend(code!(let ledger = hit.share();));
     }
+    // What comes between the evaluation of the assertion and the end of the hit.
     let explain = |failed: TokenStream| {
-        let message = hit.message.as_ref()?;
-        Some(code!(if hit.needs_message(#failed) { hit.explain(#p::format_args!(#message)); }))
+        let message = hit.message.as_ref().map(|message| {
+            code!(if hit.needs_message(#failed) { hit.explain(#p::format_args!(#message)); })
+        });
+        (require_run.is_some() || message.is_some()).then(|| code!(#require_run #message))
     };
     let explain_contract = explain(code!(false));
     let passed = meter::passed(expander.checks_call);
@@ -99,7 +110,7 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 /// whether it may run many times.
 fn check_call(expander: &mut Expander, assertion: &mut Expr) -> Result<(bool, bool)> {
     let function = expander.arm.header.function(assertion)?;
-    let Some(order) = locate::best(assertion, &expander.arm.header, function) else {
+    let Some(&order) = locate::best(assertion, &expander.arm.header, function).first() else {
         let message = format!(
             "this does not call `{}`, so the contract cannot be checked; call it here, or bind \
              its names with `{}`",
@@ -112,7 +123,7 @@ fn check_call(expander: &mut Expander, assertion: &mut Expr) -> Result<(bool, bo
     expander.has_assertion = !(is_whole && expander.has_result());
     let (mut is_repeated, mut error) = (false, None);
     locate::replace(assertion, order, &mut |call, context| {
-        is_repeated = context == Context::Repeated;
+        is_repeated = context.repeats();
         let checked = call::expand(expander, function, call, context);
         checked.map_err(|e| error = Some(e)).unwrap_or_default()
     });

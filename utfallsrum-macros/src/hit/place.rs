@@ -71,7 +71,7 @@ pub(super) fn is_plain(place: &Expr) -> bool {
 }
 
 /// The same place, with whatever it has to compute moved to `hoisted`.
-pub(super) fn stabilize(place: &Expr, hoisted: &mut Hoisted) -> TokenStream {
+pub(super) fn stabilize(p: &TokenStream, place: &Expr, hoisted: &mut Hoisted) -> TokenStream {
     match bare(place) {
         // A constant would be a new temporary each time that it is named, and a static cannot move.
         Expr::Path(path) if is_capitalised(path) => {
@@ -80,22 +80,26 @@ pub(super) fn stabilize(place: &Expr, hoisted: &mut Hoisted) -> TokenStream {
         }
         Expr::Path(path) => path.to_token_stream(),
         Expr::Field(field) => {
-            let (base, member) = (stabilize(&field.base, hoisted), &field.member);
+            let (base, member) = (stabilize(p, &field.base, hoisted), &field.member);
             code!(#base.#member)
         }
         Expr::Index(indexed) => {
-            let (base, index) = (stabilize(&indexed.expr, hoisted), &indexed.index);
+            let (base, index) = (stabilize(p, &indexed.expr, hoisted), &indexed.index);
             let index = match bare(index) {
                 Expr::Lit(_) => index.to_token_stream(),
                 _ => {
                     let index = hoisted.part(index.to_token_stream());
-                    code!(::core::clone::Clone::clone(&#index))
+                    // Copy it if possible: a `Clone` of the user's would count as tested if it ran.
+                    code!(match #p::Bind::new(&#index).copy() {
+                        #p::Some(index) => index,
+                        #p::None => ::core::clone::Clone::clone(&#index),
+                    })
                 }
             };
             code!(#base[#index])
         }
         Expr::Unary(deref) if matches!(deref.op, UnOp::Deref(_)) => {
-            let pointer = stabilize(&deref.expr, hoisted);
+            let pointer = stabilize(p, &deref.expr, hoisted);
             code!((*#pointer))
         }
         value => {

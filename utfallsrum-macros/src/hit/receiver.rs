@@ -21,7 +21,7 @@ pub(super) fn call(
     let receiver = bare(&call.receiver);
     let is_place = place::is_place(receiver);
     let (borrowed, called, tell_temporary) = if is_place {
-        let place = place::stabilize(receiver, hoisted);
+        let place = place::stabilize(p, receiver, hoisted);
         (code!(&#place), place, None)
     } else {
         let temporary = hoisted.part(code!(&mut #p::Temporary::new(#receiver)));

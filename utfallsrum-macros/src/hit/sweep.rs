@@ -22,7 +22,7 @@ pub(super) fn expand(arm: &Arm, tokens: TokenStream) -> Result<TokenStream> {
     let name = arm.header.subject.name();
     let mut expander = Expander::new(arm);
     expander.has_assertion = false;
-    if !is_call(&call) || locate::best(&mut call, &arm.header, declared) != Some(0) {
+    if !is_call(&call) || locate::best(&mut call, &arm.header, declared).first() != Some(&0) {
         let message = format!("a sweep is one call of the function, as in `sweep!({name}(_))`");
         return Err(Error::new_spanned(call, message));
     } else if !expander.has_result() {
@@ -36,12 +36,16 @@ pub(super) fn expand(arm: &Arm, tokens: TokenStream) -> Result<TokenStream> {
         return Err(Error::new_spanned(call, message));
     }
 
-    let check = call::expand(&mut expander, declared, &call, Context::Once)?;
+    let check = call::expand(&mut expander, declared, &call, Context::Direct)?;
     let (p, site) = (&arm.private, expander.site(&source));
     let (begin, passed) = (meter::begin(), meter::passed(true));
+    let (runs, require_run) = expander.witness_checks();
     Ok(code!({
-        let mut sweep = #p::Sweep::begin(#site, &[#(#template),*]);
-        while let #p::Some(mut hit) = sweep.next_hit() { #begin #check; sweep.end(&mut hit); #passed }
+        #site
+        let mut sweep = #p::Sweep::begin(&UTFALLSRUM_SITE, &[#(#template),*]);
+        while let #p::Some(mut hit) = sweep.next_hit() {
+            #begin #runs #check; #require_run sweep.end(&mut hit); #passed
+        }
     }))
 }
 

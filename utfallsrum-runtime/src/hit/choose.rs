@@ -8,7 +8,7 @@ use utfallsrum_core::model::Guard;
 use super::failure::Fault;
 use super::{Hit, Stage};
 use crate::class_set::ClassSet;
-use crate::probe::{Payload, Value, is_overflow};
+use crate::probe::{Detail, Payload, Value, is_overflow};
 use crate::site::{Choice, Eligible::WithResult};
 use crate::tracked::Class;
 use crate::watch::Numbers;
@@ -119,7 +119,9 @@ impl Hit {
         // Don't format the arguments if an earlier `_` class could win: we would do so on every hit.
         let is_certain =
             !matches!(*self.link.space.fit_by_result, [first, ..] if first < class.position);
-        self.wants_values |= is_certain && class.is_unhit();
+        if is_certain {
+            self.want_evidence(class);
+        }
         matches!(self.site.choice, Choice::First(_))
     }
 
@@ -146,7 +148,7 @@ impl Hit {
         {
             return false;
         }
-        if self.wants_values {
+        if !matches!(self.detail, Detail::Nothing) {
             self.show(inputs);
         }
         self.link.space.watch.see(numbers);

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use utfallsrum_core::rollup::Printable;
 
 use crate::inputs::Input;
-use crate::probe::{Payload, Value, message, text};
+use crate::probe::{Detail, Payload, Value, message, text};
 use crate::site::{Choice, Site};
 use crate::tracked::Tracked;
 
@@ -26,6 +26,7 @@ pub(super) enum Fault {
     GuardPanicked(&'static str),
     Interrupted,
     NoCall,
+    NotRun,
     Namesake(String),
 }
 
@@ -42,6 +43,7 @@ impl Display for Fault {
             Self::GuardPanicked(class) => return write!(f, "the guard of `{class}` panicked"),
             Self::Interrupted => "it was interrupted by a panic",
             Self::NoCall => "the call of the function never ran to its end",
+            Self::NotRun => "the call never ran, or it gave a future that was never polled",
             Self::Namesake(namesake) => namesake,
         })
     }
@@ -64,14 +66,17 @@ pub(super) struct Notes {
 
 impl Notes {
     pub(super) fn set_panic(&mut self, payload: &Payload) {
-        self.panic = Some(text(&message(payload).unwrap_or("<not text>")));
+        self.panic = Some(text(
+            &message(payload).unwrap_or("<not text>"),
+            Detail::AllValues,
+        ));
     }
 
     /// Pairs `values` with the names in a [`Site`]. Leaves out a value that was read after the call
     /// if the call did not change it.
-    pub(super) fn set_values(&mut self, names: &'static str, values: &[Value<'_>]) {
+    pub(super) fn set_values(&mut self, names: &'static str, values: &[Value<'_>], detail: Detail) {
         self.values.clear();
-        let texts = values.iter().map(|value| text(*value));
+        let texts = values.iter().map(|value| text(*value, detail));
         for (name, value) in names.split(',').zip(texts) {
             let before = (name.strip_suffix(AFTER), &value);
             if !self.values.iter().any(|(n, v)| (Some(*n), v) == before) {

@@ -9,7 +9,7 @@ use utfallsrum_core::number::Number;
 use super::failure::Fault;
 use super::{Hit, Stage};
 use crate::class_set::ClassSet;
-use crate::probe::{Payload, Value, message, text};
+use crate::probe::{Detail, Payload, Value, message, text};
 use crate::site::Choice;
 use crate::tracked::Class;
 use crate::watch::Numbers;
@@ -79,7 +79,7 @@ impl Hit {
         let had_fault = self.has_fault();
         self.result(holds);
         if self.has_fault() && !had_fault {
-            self.notes().expected = Some(text(expected));
+            self.notes().expected = Some(text(expected, Detail::AllValues));
         }
     }
 
@@ -101,7 +101,7 @@ impl Hit {
             _ => self.judge_return(numbers, out),
         }
         self.stage = Stage::Checked;
-        if self.wants_values {
+        if !matches!(self.detail, Detail::Nothing) {
             self.show(values);
         }
     }
@@ -131,7 +131,7 @@ impl Hit {
         }
         self.judge(Fault::Panicked, &fault);
         self.stage = Stage::Checked;
-        if self.wants_values {
+        if self.detail > Detail::Source {
             self.notes().set_panic(&payload);
             self.show(inputs);
         }
@@ -144,7 +144,7 @@ impl Hit {
         }
         for position in self.classes {
             let class = &self.link.space.classes[position];
-            self.wants_values |= class.is_unhit();
+            self.want_evidence(class);
             if let Some(fault) = fault(class) {
                 self.blame(ClassSet::One(position), fault);
             }

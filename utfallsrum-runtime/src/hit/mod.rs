@@ -30,7 +30,7 @@ use utfallsrum_core::record::Fact;
 
 use crate::class_set::ClassSet;
 use crate::inputs::Input;
-use crate::probe::{SameFunction, Value, catch, text};
+use crate::probe::{Detail, SameFunction, Value, catch, text};
 use crate::site::{Link, Site};
 use crate::tracked::Class;
 use crate::watch::Numbers;
@@ -46,8 +46,8 @@ pub struct Hit {
     stage: Stage,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
-    /// Whether to format the values, which a failure and the first hit of a class will show.
-    pub wants_values: bool,
+    /// How much to format. A failure and the first hit of a class show values.
+    pub detail: Detail,
     /// Whether a failure waits for the end of the hit, where the user's message is evaluated.
     awaits_message: bool,
     /// A hit in a `Drop` may run while its thread is already unwinding, through no fault of its own.
@@ -105,7 +105,11 @@ impl Hit {
             },
             stage: Stage::BeforeCall,
             is_first,
-            wants_values: is_first,
+            detail: if is_first {
+                link.space.detail
+            } else {
+                Detail::Nothing
+            },
             awaits_message: false,
             was_panicking: panicking(),
             extras: NO_EXTRAS,
@@ -117,10 +121,10 @@ impl Hit {
         self.extras.input = Some(input);
     }
 
-    /// Leaves the calls to inner hits, and gives what [`Hit::inner`] needs to begin one.
-    pub fn share(&mut self) -> (&'static Site, &'static Ledger) {
+    /// Leaves the calls to inner hits.
+    pub fn share(&mut self) -> &'static Ledger {
         let ledger = Ledger::open(self.site, self.location);
-        (self.site, self.extras.ledger.insert(ledger))
+        self.extras.ledger.insert(ledger)
     }
 
     /// Begins the check of one call for the hit that shared `ledger`.
@@ -188,6 +192,17 @@ impl Hit {
         self.link.space.watch.describe(constants, types);
     }
 
+    /// Fails the hit unless a witnessed call has run since the site's count was `before`.
+    pub fn require_run(&mut self, before: usize) {
+        self.collect();
+        // A checked call that was skipped is another fault, and an input that a sweep skipped is none.
+        let expects_run =
+            self.has_checked_call() || self.link.named.is_some_and(Class::is_described);
+        if expects_run && self.site.runs() == before {
+            self.blame_all(Fault::NotRun);
+        }
+    }
+
     /// Whether the hit fails, given whether its assertion did, and so needs the user's message.
     #[must_use]
     pub fn needs_message(&self, assertion_failed: bool) -> bool {
@@ -209,9 +224,14 @@ impl Hit {
 
     #[track_caller]
     fn end_comparison(&mut self, holds: bool, left: Value<'_>, right: Value<'_>) {
+        let detail = if holds {
+            self.detail
+        } else {
+            Detail::AllValues
+        };
         // As evidence, the values of a checked call already have the output, which is one side.
-        if !holds || (self.wants_values && !self.has_checked_call()) {
-            self.notes().sides = vec![("left", text(left)), ("right", text(right))];
+        if !holds || (detail > Detail::Source && !self.has_checked_call()) {
+            self.notes().sides = vec![("left", text(left, detail)), ("right", text(right, detail))];
         }
         self.end(holds);
     }
@@ -228,7 +248,7 @@ impl Hit {
     /// The fast path of [`end`](Self::end), for a named class at a site where a hit has passed before.
     #[inline(always)]
     fn count_repeat(&mut self) -> bool {
-        let (Some(class), false) = (self.link.named, self.wants_values) else {
+        let (Some(class), Detail::Nothing) = (self.link.named, self.detail) else {
             return false;
         };
         match (&self.stage, &class.declared.guard) {
@@ -291,15 +311,25 @@ impl Hit {
     }
 
     fn notes(&mut self) -> &mut Notes {
-        self.wants_values = true;
         self.extras.notes.get_or_insert_default()
     }
 
-    /// Marks `classes` as failed. The hit reports its first fault.
+    /// Formats the values from here on, if they will be the evidence of `class`.
+    fn want_evidence(&mut self, class: &Class) {
+        if class.is_unhit() {
+            self.detail = self.detail.max(self.link.space.detail);
+        }
+    }
+
+    /// Marks `classes` as failed, or the space itself if there are none. The hit reports its first fault.
     #[cold]
     fn blame(&mut self, mut classes: ClassSet, fault: Fault) {
-        classes.for_each(|class| self.link.space.mark_failed(class, self.location));
-        self.notes().fault.get_or_insert((fault, classes.next()));
+        let first = classes.next();
+        for class in [first].into_iter().chain(classes.map(Some)) {
+            self.link.space.mark_failed(class, self.location);
+        }
+        self.detail = Detail::AllValues;
+        self.notes().fault.get_or_insert((fault, first));
     }
 
     #[cold]
@@ -307,12 +337,14 @@ impl Hit {
         self.blame(self.classes, fault);
     }
 
-    /// Formats the values, and then panics if the hit has a fault.
+    /// Formats the values if they are wanted, and then panics if the hit has a fault.
     #[cold]
     #[track_caller]
     fn show(&mut self, values: &[Value<'_>]) {
-        let names = self.site.names();
-        self.notes().set_values(names, values);
+        let (names, detail) = (self.site.names(), self.detail);
+        if detail > Detail::Source {
+            self.notes().set_values(names, values, detail);
+        }
         self.raise();
     }
 

@@ -14,9 +14,15 @@ pub trait Reference {}
 impl<T: ?Sized> Reference for &T {}
 impl<T: ?Sized> Reference for &mut T {}
 
-/// A receiver of type `R`, with the `T` behind its pointers, for a `self` of type `Parameter`.
-/// A receiver that is already a reference is left as written, which keeps its lifetime.
-pub struct Direct<'a, R: ?Sized, T: ?Sized, Parameter>(Borrowing<'a, T, Parameter>, PhantomData<R>);
+/// A receiver of type `R`, with the `T` behind its pointers, for a `self` of type `Parameter`. A shared
+/// reference is passed on as it is, so that the output may outlive the variable that holds it.
+pub struct Direct<'a, R: ?Sized, T: ?Sized, Parameter>(&'a R, OtherReference<'a, R, T, Parameter>);
+
+/// Applies to any other reference. Only the written call can reborrow that for its whole lifetime.
+pub struct OtherReference<'a, R: ?Sized, T: ?Sized, Parameter>(
+    Borrowing<'a, T, Parameter>,
+    PhantomData<R>,
+);
 
 /// Applies where the method takes `&self`.
 pub struct Borrowing<'a, T: ?Sized, Parameter>(&'a T, PhantomData<Parameter>);
@@ -25,12 +31,21 @@ pub struct Borrowing<'a, T: ?Sized, Parameter>(&'a T, PhantomData<Parameter>);
 pub struct AsWritten<Parameter>(PhantomData<Parameter>);
 
 impl<'a, R: ?Sized, T: ?Sized, Parameter> Direct<'a, R, T, Parameter> {
-    pub fn new(_: &R, behind: &'a T, _: Ty<Parameter>) -> Self {
-        Self(Borrowing(behind, PhantomData), PhantomData)
+    pub fn new(receiver: &'a R, behind: &'a T, _: Ty<Parameter>) -> Self {
+        Self(
+            receiver,
+            OtherReference(Borrowing(behind, PhantomData), PhantomData),
+        )
     }
 }
 
-impl<R: Reference, T: ?Sized, Parameter> Direct<'_, R, T, Parameter> {
+impl<'r, R: ?Sized + Borrow<U>, T: ?Sized, U: ?Sized> Direct<'_, &'r R, T, &U> {
+    pub fn get(&self) -> Option<&'r U> {
+        Some(R::borrow(self.0))
+    }
+}
+
+impl<R: Reference, T: ?Sized, Parameter> OtherReference<'_, R, T, Parameter> {
     pub fn get(&self) -> Option<Parameter> {
         None
     }
@@ -48,6 +63,7 @@ impl<Parameter> AsWritten<Parameter> {
     }
 }
 
-falls_back!(['a, R: ?Sized, T: ?Sized, Parameter] Direct<'a, R, T, Parameter> => Borrowing<'a, T, Parameter>, |this| &this.0);
+falls_back!(['a, R: ?Sized, T: ?Sized, Parameter] Direct<'a, R, T, Parameter> => OtherReference<'a, R, T, Parameter>, |this| &this.1);
+falls_back!(['a, R: ?Sized, T: ?Sized, Parameter] OtherReference<'a, R, T, Parameter> => Borrowing<'a, T, Parameter>, |this| &this.0);
 
 falls_back!([T: ?Sized, Parameter] Borrowing<'_, T, Parameter> => AsWritten<Parameter>, |_| &AsWritten(PhantomData));

@@ -20,15 +20,18 @@ macro_rules! falls_back {
 }
 
 mod direct;
+mod future;
 mod number;
 mod receiver;
 mod signature;
 mod temporary;
+mod text;
 mod unwind;
 mod value;
 mod yielded;
 
 pub use direct::Direct;
+pub use future::Output;
 pub use number::{MaybeNumber, Operands, number};
 pub use receiver::{Behind, Receiver};
 pub use signature::{Exact, Ty, exact_parameters};
@@ -37,7 +40,8 @@ pub use unwind::{catch, catch_async};
 pub use value::{Bind, Fleeting, Keep, Show, is_false, satisfies};
 pub use yielded::Statement;
 
+pub(crate) use future::Witness;
 pub(crate) use number::{Sweepable, is_overflow};
 pub(crate) use signature::SameFunction;
+pub(crate) use text::{Detail, Value, text};
 pub(crate) use unwind::{Payload, message};
-pub(crate) use value::{Value, text};

@@ -1,36 +1,9 @@
 //! Shows values that have `Debug`, and holds on to those that have `Copy`.
 
 use std::borrow::Borrow;
-use std::fmt::{self, Debug, Formatter, Write};
+use std::fmt::{self, Debug, Formatter};
 
-use super::catch;
-
-/// The most bytes of one value that a failure or a record shows.
-const LONGEST: usize = 1000;
-
-pub(crate) type Value<'a> = &'a dyn Debug;
-
-/// The `Debug` text of a value, cut at [`LONGEST`].
-pub(crate) fn text(value: Value<'_>) -> String {
-    struct Cut(String);
-
-    impl Write for Cut {
-        fn write_str(&mut self, part: &str) -> fmt::Result {
-            let room = LONGEST.saturating_sub(self.0.len());
-            let fits = part.char_indices().find(|(at, _)| *at >= room);
-            self.0
-                .push_str(&part[..fits.map_or(part.len(), |(at, _)| at)]);
-            fits.map_or(Ok(()), |_| Err(fmt::Error))
-        }
-    }
-
-    // `assert!` would not have called a `Debug` that panics, so it must not fail the test.
-    let mut cut = Cut(String::new());
-    match catch(|| write!(cut, "{value:?}")) {
-        Ok(Ok(())) => cut.0,
-        Ok(Err(_)) | Err(_) => cut.0 + "…",
-    }
-}
+use super::text::{Detail, Value, text};
 
 /// `Show(&value).get()` is the value if it has `Debug`, and a placeholder if not.
 pub struct Show<'a, T: ?Sized>(pub &'a T);
@@ -40,7 +13,7 @@ pub struct NoDebug;
 
 impl<T: Debug + ?Sized> Show<'_, T> {
     #[inline(always)]
-    pub fn get(&self) -> &dyn Debug {
+    pub fn get(&self) -> Value<'_> {
         &self.0
     }
 }
@@ -48,11 +21,11 @@ impl<T: Debug + ?Sized> Show<'_, T> {
 falls_back!([T: ?Sized] Show<'_, T> => NoDebug, |_| &NoDebug);
 
 impl NoDebug {
-    pub fn get(&self) -> &dyn Debug {
+    pub fn get(&self) -> Value<'_> {
         self
     }
 
-    pub fn keep(&self, _: bool) -> Self {
+    pub fn keep(&self, _: Detail) -> Self {
         Self
     }
 }
@@ -64,7 +37,7 @@ impl Debug for NoDebug {
 }
 
 /// Keeps an argument that the call may consume, to show it afterwards. One that is `Copy` is copied.
-/// Any other must be formatted now, which is done only if it is `wanted`.
+/// Any other must be formatted now, which is done only if the hit shows values.
 pub struct Keep<'a, T: ?Sized>(Fleeting<'a, T>);
 
 /// A borrowed value that cannot be kept past the call, so that [`Keep`] has to format it.
@@ -81,7 +54,7 @@ impl<'a, T: ?Sized> Keep<'a, T> {
 
 impl<T: Copy + Debug> Keep<'_, T> {
     #[inline(always)]
-    pub fn keep(&self, _: bool) -> T {
+    pub fn keep(&self, _: Detail) -> T {
         *self.0.0
     }
 }
@@ -89,8 +62,8 @@ impl<T: Copy + Debug> Keep<'_, T> {
 falls_back!(['a, T: ?Sized] Keep<'a, T> => Fleeting<'a, T>, |this| &this.0);
 
 impl<T: Debug + ?Sized> Fleeting<'_, T> {
-    pub fn keep(&self, wanted: bool) -> Kept {
-        Kept(wanted.then(|| text(&self.0)))
+    pub fn keep(&self, detail: Detail) -> Kept {
+        Kept(matches!(detail, Detail::StdValues | Detail::AllValues).then(|| text(&self.0, detail)))
     }
 }
 

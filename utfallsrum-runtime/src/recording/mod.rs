@@ -7,7 +7,8 @@ mod registry;
 mod rollup;
 
 use std::cmp::Reverse;
-use std::sync::{LazyLock, Mutex, OnceLock};
+use std::env;
+use std::sync::{LazyLock, Mutex, Once, OnceLock};
 
 use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId, Subject};
 use utfallsrum_core::report::SpaceReport;
@@ -41,6 +42,7 @@ impl Key {
     /// The space for a hit in `module`. A user's macro can repeat one declaration in many modules,
     /// and then the nearest that encloses the hit is the one in scope.
     pub(crate) fn space(&self, module: &str) -> &'static Tracked {
+        prepare_all();
         let (mut spaces, mut index, mut best) = (SPACES.static_slice(), 0, None);
         while let [space, rest @ ..] = spaces {
             if space.key == self.0 {
@@ -53,6 +55,17 @@ impl Key {
             best.expect("the linker dropped the declaration of this hit's space");
         tracked(index)
     }
+}
+
+/// Under plain `cargo test`, the first hit decodes every space, so that no later one allocates. The
+/// roll-up needs them all anyway. nextest starts a process for each test, which needs few.
+fn prepare_all() {
+    static PREPARED: Once = Once::new();
+    PREPARED.call_once(|| {
+        if files::folder().is_none() && env::var_os("NEXTEST").is_none() {
+            (0..SPACES.len()).for_each(|index| _ = tracked(index));
+        }
+    });
 }
 
 fn tracked(index: usize) -> &'static Tracked {

@@ -63,5 +63,5 @@ fn coloured(tone: Tone, word: &str) -> String {
         Tone::Bad => AnsiColor::Red,
     };
     let style = colour.on_default().bold();
-    format!("{style}{word}{style:#}")
+    format!("{}{word}{}", style.render(), style.render_reset())
 }

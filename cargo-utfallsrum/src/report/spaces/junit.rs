@@ -87,7 +87,7 @@ fn class(space: &SpaceReport, class: &ClassReport, run_is_partial: bool) -> Test
     };
     let mut case = case(&space.summary.function, &class.name, status, &message);
     case.add_property(("contract", &*xml(contract)));
-    if let Some(evidence) = &class.evidence {
+    if let Some(evidence) = class.source() {
         case.set_system_out(xml(evidence));
     }
     case

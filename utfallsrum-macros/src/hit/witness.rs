@@ -1,0 +1,58 @@
+//! Makes sure that a call ran, where the steps of the checker cannot tell: it may have returned a future
+//! that nothing polls, or its class may be only described.
+
+use proc_macro2::TokenStream;
+use syn::{Expr, ExprPath};
+
+use super::check::{Context, Expander};
+use super::{locate, meter};
+
+impl Expander<'_> {
+    /// The statement that goes before a witnessed call.
+    pub(super) fn witness(&self) -> Option<TokenStream> {
+        self.is_witnessed
+            .then(|| code!(let witness = UTFALLSRUM_SITE.witness();))
+    }
+
+    /// The variable `out`, wrapped so that the witness waits for a poll if it is a future.
+    pub(super) fn watched_out(&self) -> TokenStream {
+        let p = &self.arm.private;
+        match self.is_witnessed {
+            true => code!(#p::Output::of(&out).watch(out, witness)),
+            false => code!(out),
+        }
+    }
+
+    /// The statements that go at the start and at the end of the hit.
+    pub(super) fn witness_checks(&self) -> (Option<TokenStream>, Option<TokenStream>) {
+        let checks = || {
+            (
+                code!(let runs = UTFALLSRUM_SITE.runs();),
+                code!(hit.require_run(runs);),
+            )
+        };
+        self.is_witnessed.then(checks).unzip()
+    }
+
+    /// For a described class, requires one of the calls that `assertion` shows to run. The class has no
+    /// contract to check, so the calls are otherwise left as they were written.
+    pub(super) fn witness_calls(&mut self, assertion: &mut Expr, function: &ExprPath) {
+        let contexts = locate::contexts(assertion);
+        // The usual `f(x) == y` needs no witness, and should cost no search.
+        if contexts.iter().all(|context| *context == Context::Direct) {
+            return;
+        }
+        let orders = locate::shown(assertion, &self.arm.header, function);
+        let needs_none =
+            |&order: &usize| matches!(contexts[order], Context::Direct | Context::Opaque);
+        self.is_witnessed = !orders.is_empty() && !orders.iter().any(needs_none);
+        let (witness, out) = (self.witness(), self.watched_out());
+        // Last first, since a replaced call hides those in its arguments.
+        for &order in orders.iter().rev().filter(|_| self.is_witnessed) {
+            locate::replace(assertion, order, &mut |call, _| {
+                let call = meter::unchecked_call(call);
+                code!({ #witness match #call { out => #out } })
+            });
+        }
+    }
+}
