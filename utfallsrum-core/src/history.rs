@@ -21,6 +21,9 @@ pub struct History {
     pub compared_with: Option<String>,
     /// What got worse since that run, sorted by key.
     pub worse: Vec<Regression>,
+    /// What got worse in each of the runs, by its id. It is read only for the HTML page.
+    #[serde(skip)]
+    pub worse_by_run: HashMap<String, Vec<Regression>>,
 }
 
 impl History {

@@ -1,12 +1,14 @@
 //! The latest runs, one surface over them, and what got worse.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use iceberg::Result;
 use iceberg::expr::Predicate;
 use iceberg::table::Table;
 use utfallsrum_core::gate::SurfaceKey;
-use utfallsrum_core::history::{History, RunSummary, SurfacePoint, SurfaceTrend, regressions};
+use utfallsrum_core::history::{
+    History, Regression, RunSummary, SurfacePoint, SurfaceTrend, regressions,
+};
 
 use crate::catalog::Connection;
 use crate::table::{self, RUNS, SURFACE_COVERAGE, equals, since, stored_at};
@@ -48,6 +50,7 @@ pub(crate) fn empty(workspace: &str, key: Option<&SurfaceKey>) -> History {
         }),
         compared_with: None,
         worse: Vec::new(),
+        worse_by_run: HashMap::new(),
     }
 }
 
@@ -70,23 +73,60 @@ pub(crate) async fn read(
         return Ok(history);
     };
 
-    let mut surfaces = ours.clone();
+    let mut surfaces = ours;
     if let Some(trend) = &mut history.surface {
         surfaces = surfaces.and(equals("surface_key", &trend.key));
         trend.points = points(&coverage, surfaces.clone(), &history.runs).await?;
     }
 
-    let earlier = ours.and(since(last.ts_micros).negate());
-    let comparable = earlier.and(equals("scope", &last.scope));
-    if let Some(previous) = last_runs(&runs, comparable, 1).await?.pop() {
-        let of = |run: &RunSummary| {
-            let run = stored_at(run.ts_micros).and(equals("run_id", &run.run_id));
-            table::scan(&coverage, POINT, surfaces.clone().and(run))
-        };
+    if let Some(previous) = run_before(&runs, last).await? {
+        let of = |run| points_of(&coverage, surfaces.clone(), run);
         history.worse = regressions(of(&previous).await?, of(last).await?);
         history.compared_with = Some(previous.run_id);
     }
     Ok(history)
+}
+
+/// Compares each run of a history with the one before it that has the same scope.
+pub(crate) async fn worse_by_run(
+    connection: &Connection,
+    history: &History,
+) -> Result<HashMap<String, Vec<Regression>>> {
+    let mut worse = HashMap::new();
+    let runs = connection.table(RUNS.name).await?;
+    let (Some(runs), Some(coverage)) = (runs, connection.table(SURFACE_COVERAGE.name).await?)
+    else {
+        return Ok(worse);
+    };
+    let ours = || equals("workspace", &history.workspace);
+    let mut latest_of_scope = HashMap::new();
+    for run in &history.runs {
+        let after = points_of(&coverage, ours(), run).await?;
+        let mut before = latest_of_scope.insert(&run.scope, after.clone());
+        if before.is_none()
+            && let Some(previous) = run_before(&runs, run).await?
+        {
+            before = Some(points_of(&coverage, ours(), &previous).await?);
+        }
+        worse.extend(before.map(|before| (run.run_id.clone(), regressions(before, after))));
+    }
+    Ok(worse)
+}
+
+/// The latest earlier run with the same scope.
+async fn run_before(runs: &Table, run: &RunSummary) -> Result<Option<RunSummary>> {
+    let earlier = equals("workspace", &run.workspace).and(since(run.ts_micros).negate());
+    let comparable = earlier.and(equals("scope", &run.scope));
+    Ok(last_runs(runs, comparable, 1).await?.pop())
+}
+
+async fn points_of(
+    coverage: &Table,
+    filter: Predicate,
+    run: &RunSummary,
+) -> Result<Vec<SurfacePoint>> {
+    let run = stored_at(run.ts_micros).and(equals("run_id", &run.run_id));
+    table::scan(coverage, POINT, filter.and(run)).await
 }
 
 /// The last `count` runs that pass `filter`, oldest first.

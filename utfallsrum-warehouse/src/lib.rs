@@ -93,6 +93,14 @@ impl Warehouse {
         })
     }
 
+    /// Fills [`History::worse_by_run`]. It reads every surface of every run in the history.
+    pub fn compare_each_run(&self, history: &mut History) -> Result<(), Error> {
+        history.worse_by_run = self.read(Default::default(), async |connection| {
+            history::worse_by_run(connection, history).await
+        })?;
+        Ok(())
+    }
+
     /// Gives `absent` if there is no warehouse yet.
     fn read<T>(
         &self,

@@ -38,6 +38,9 @@ impl Cargo<'_> {
         })?;
         if !status.success() {
             tested.status = TestStatus::Failed;
+            // Rustdoc is the harness of doctests, and no monitor sees what it prints.
+            let is_doctest = |name: &String| name.contains("(line ");
+            (tested.failed).extend(transcript.failed.into_iter().filter(is_doctest));
         }
         tested.ignored = tested.ignored.saturating_add(transcript.ignored);
         Ok(())

@@ -1,5 +1,7 @@
 //! Reads what libtest prints, for what an exit status leaves out.
 
+use std::mem;
+
 use serde::Deserialize;
 
 /// How much of a line's end is kept. All that we look for is shorter.
@@ -19,6 +21,13 @@ pub(super) struct Transcript {
     pub(super) end: Option<Summary>,
     /// The sum of the ignored tests in all summaries.
     pub(super) ignored: u64,
+    /// The failed tests that all summaries list.
+    pub(super) failed: Vec<String>,
+    /// The failed tests that the last summary lists.
+    pub(super) last_failed: Vec<String>,
+    /// The failed tests of the summary that is still to come.
+    listed: Vec<String>,
+    is_listing: bool,
 }
 
 /// The counts of a summary.
@@ -47,8 +56,14 @@ impl Transcript {
 
     fn read_line(&mut self, line: &str) {
         self.announced = self.announced.or_else(|| announcement(line));
+        self.note_failed_test(line);
         if let Some(summary) = Summary::in_json(line).or_else(|| Summary::in_text(line)) {
             self.ignored = self.ignored.saturating_add(summary.ignored.into());
+            let mut listed = mem::take(&mut self.listed);
+            // Any more than it counts are from what a test printed.
+            listed.drain(..listed.len().saturating_sub(summary.failed as usize));
+            self.failed.extend(listed.iter().cloned());
+            self.last_failed = listed;
             let counts = [
                 summary.passed,
                 summary.failed,
@@ -63,6 +78,22 @@ impl Transcript {
             self.end = Some(Summary::default());
         }
     }
+
+    /// In text, the names stand indented under the last `failures:` before the summary.
+    fn note_failed_test(&mut self, line: &str) {
+        match line.strip_prefix("    ") {
+            Some(name) if self.is_listing => self.listed.push(name.to_owned()),
+            _ => self.is_listing = line == "failures:",
+        }
+        self.listed.extend(failed_in_json(line));
+    }
+}
+
+fn failed_in_json(line: &str) -> Option<String> {
+    // Only the event's start is parsed, since the test's output follows.
+    let (_, event) = line.split_once(r#"{ "type": "test", "name": "#)?;
+    let (name, _) = event.split_once(r#", "event": "failed""#)?;
+    serde_json::from_str(name).ok()
 }
 
 fn announcement(line: &str) -> Option<u64> {

@@ -8,6 +8,8 @@ use utfallsrum_core::gate::TestStatus;
 #[derive(Clone, Debug)]
 pub(crate) struct Tested {
     pub(crate) status: TestStatus,
+    /// The names of the tests that failed.
+    pub(crate) failed: BTreeSet<String>,
     pub(crate) ignored: u64,
     /// What left tests out, beside the arguments.
     pub(crate) filters: Vec<String>,
@@ -20,6 +22,7 @@ impl Tested {
     pub(crate) fn new(status: TestStatus) -> Self {
         Self {
             status,
+            failed: BTreeSet::new(),
             ignored: 0,
             filters: Vec::new(),
             damage: BTreeSet::new(),

@@ -26,6 +26,9 @@ impl Cargo<'_> {
             }
         };
         let seen = session.finish(self.records)?;
+        if tested.status == TestStatus::Failed {
+            tested.failed.extend(seen.failed);
+        }
 
         if self.args.filters().is_empty() {
             if seen.left_tests_out {

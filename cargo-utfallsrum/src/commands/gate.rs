@@ -95,7 +95,7 @@ pub fn run(args: &GateArgs, console: &Console) -> Result<Gated> {
     };
     let wants_trend = args.output.format == Format::Html && gated.errors.is_empty();
     if let Some(warehouse) = gate.warehouse.filter(|_| wants_trend) {
-        match warehouse.history(None, history::DEFAULT_LIMIT.get()) {
+        match warehouse.history(None, history::DEFAULT_LIMIT.get(), true) {
             Ok(history) => gated.view.history = Some(history),
             Err(error) => console.warn(format!("the report has no trend: {error:#}")),
         }
@@ -208,6 +208,7 @@ impl<'a> Gate<'a> {
             report,
             facts,
             history: None,
+            is_stored: self.args.no_run && self.warehouse.is_some(),
         };
         Ok(Gated { view, errors })
     }

@@ -9,6 +9,7 @@ use utfallsrum_core::history::History;
 
 use crate::Console;
 use crate::args::{ManifestArgs, OutputArgs};
+use crate::report::Format;
 use crate::warehouse::{LEFT_OUT, Warehouse, WarehouseArgs};
 
 /// How many runs are shown unless `--limit` says otherwise.
@@ -37,7 +38,12 @@ pub struct HistoryArgs {
 pub fn run(args: &HistoryArgs, console: &Console) -> Result<History> {
     let workspace = args.manifest.workspace()?;
     let warehouse = Warehouse::choose(&args.warehouse, &workspace, console)?;
-    let history = (warehouse.context(LEFT_OUT)?).history(args.key.as_ref(), args.limit.get())?;
+    let compares_each = args.output.format == Format::Html && args.key.is_none();
+    let history = (warehouse.context(LEFT_OUT)?).history(
+        args.key.as_ref(),
+        args.limit.get(),
+        compares_each,
+    )?;
     if let Some(surface) = &history.surface {
         ensure!(
             !surface.points.is_empty(),

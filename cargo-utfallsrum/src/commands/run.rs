@@ -94,6 +94,7 @@ pub(super) fn execute(
         also_read,
         commit,
         status: tested.status,
+        failed_tests: tested.failed,
         ignored_tests: tested.ignored,
         damage: tested.damage,
         files: records.files()?,

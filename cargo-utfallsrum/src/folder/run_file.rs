@@ -51,6 +51,10 @@ pub struct RunFile {
     pub commit: Option<String>,
     /// How the tests ended.
     pub status: TestStatus,
+    /// The tests that failed, each after the name of its binary. Where a binary did not name them,
+    /// it stands for them.
+    #[serde(default)]
+    pub failed_tests: BTreeSet<String>,
     /// How many tests were ignored. Of shards, the first counts them all.
     pub ignored_tests: u64,
     /// What went unrecorded, such as the spaces of a binary that wrote no declarations.

@@ -52,6 +52,7 @@ impl GateRun {
             workspace: settings.name.clone(),
             packages: (!asked.whole_workspace).then(|| asked.packages.clone()),
             flaws: flaws(&merged),
+            failed_tests: merged.failed_tests(),
             ..Facts::default()
         };
         for (path, file) in &merged.runs {

@@ -5,7 +5,7 @@ mod names;
 mod records;
 mod runs;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::{Path, PathBuf};
 
@@ -47,6 +47,7 @@ impl Merged {
             format: RunReport::FORMAT,
             green: false,
             tests: self.status(),
+            failed_tests: Vec::from_iter(self.failed_tests()),
             partial: self.is_partial(),
             ignored_tests: self.ignored_tests,
             unresolved: self.unresolved,
@@ -63,6 +64,13 @@ impl Merged {
     pub fn status(&self) -> TestStatus {
         let statuses = self.runs.iter().map(|(_, file)| file.status);
         statuses.fold(TestStatus::Passed, Ord::max)
+    }
+
+    /// The tests that failed in any of the runs.
+    #[must_use]
+    pub fn failed_tests(&self) -> BTreeSet<String> {
+        let names = self.runs.iter().flat_map(|(_, file)| &file.failed_tests);
+        names.cloned().collect()
     }
 
     /// What failed, as a phrase: the build, a test, or a class whose failure a test hid.

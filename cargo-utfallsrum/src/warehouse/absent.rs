@@ -58,7 +58,7 @@ impl Warehouse {
     }
 
     /// Cannot be called.
-    pub fn history(&self, _: Option<&SurfaceKey>, _: usize) -> Result<History> {
+    pub fn history(&self, _: Option<&SurfaceKey>, _: usize, _: bool) -> Result<History> {
         match *self {}
     }
 }

@@ -96,8 +96,18 @@ impl Warehouse {
     }
 
     /// The last `count` runs, and how the surface `key` stood in each.
-    pub fn history(&self, key: Option<&SurfaceKey>, count: usize) -> Result<History> {
-        Ok(self.tables.history(&self.workspace, key, count)?)
+    /// With `compares_each`, also what got worse in each of them.
+    pub fn history(
+        &self,
+        key: Option<&SurfaceKey>,
+        count: usize,
+        compares_each: bool,
+    ) -> Result<History> {
+        let mut history = self.tables.history(&self.workspace, key, count)?;
+        if compares_each {
+            self.tables.compare_each_run(&mut history)?;
+        }
+        Ok(history)
     }
 }
 

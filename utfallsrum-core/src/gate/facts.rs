@@ -21,6 +21,9 @@ pub struct Facts {
     pub packages: Option<BTreeSet<String>>,
     /// Why the run cannot be green, whatever it covered.
     pub flaws: Vec<Flaw>,
+    /// The names of the tests that failed, as far as their harness told.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub failed_tests: BTreeSet<String>,
     /// What the reader should know and the verdict ignores, such as a proc-macro target left out.
     pub notes: Vec<String>,
     /// The items on the surface, in any order. The verdict [unites](super::unite) repeats.

@@ -50,6 +50,9 @@ pub struct GateReport {
     pub partial_spaces: Vec<SpaceReport>,
     /// What keeps the run itself from being green.
     pub flaws: Vec<Flaw>,
+    /// The sorted names of the tests that failed.
+    #[serde(default)]
+    pub failed_tests: Vec<String>,
     /// The packages that were judged, or `None` for the whole workspace.
     pub packages: Option<Vec<String>>,
     /// What the reader should know and the verdict ignores.

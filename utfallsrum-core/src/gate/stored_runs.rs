@@ -170,6 +170,7 @@ impl Facts {
     #[must_use]
     pub fn unite(self, mut later: Self) -> Self {
         later.surfaces = unite(self.surfaces.into_iter().chain(later.surfaces));
+        later.failed_tests.extend(self.failed_tests);
         for flaw in self.flaws {
             if !later.flaws.contains(&flaw) {
                 later.flaws.push(flaw);

@@ -78,6 +78,7 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         stray_spaces: stray_spaces(facts, &items, &similar),
         partial_spaces: partial_spaces(facts),
         flaws: facts.flaws.clone(),
+        failed_tests: facts.failed_tests.iter().cloned().collect(),
         packages: (facts.packages.as_ref()).map(|chosen| chosen.iter().cloned().collect()),
         notes: notes(facts),
         hints: Vec::new(),

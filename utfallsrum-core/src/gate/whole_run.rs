@@ -17,6 +17,8 @@ pub struct RunReport {
     pub green: bool,
     /// How the tests ended.
     pub tests: TestStatus,
+    /// The sorted names of the tests that failed.
+    pub failed_tests: Vec<String>,
     /// Whether filters or missing shards left tests out.
     pub partial: bool,
     /// How many tests were ignored.

@@ -67,8 +67,20 @@ pub(crate) fn monitor(
         },
     )?;
 
-    if let Some(test) = test.filter(|_| !is_told_to_end.load(Ordering::Relaxed)) {
+    let is_cut_short = is_told_to_end.load(Ordering::Relaxed);
+    if let Some(test) = test.clone().filter(|_| !is_cut_short) {
         exchange.report(&Event::Ended { test })?;
+    }
+    let report_failure = || {
+        let tests = match &test {
+            Some(_) if is_cut_short => Vec::new(),
+            Some(test) => vec![test.clone()],
+            None => failed_tests(&transcript, binary),
+        };
+        (tests.into_iter()).try_for_each(|test| exchange.report(&Event::Failed { test }))
+    };
+    if !status.success() {
+        report_failure()?;
     }
     // Under nextest a binary declares its spaces when it is listed, so that is checked only once.
     if attempt.is_none() && !has_declarations(&exchange.records_of(binary)) && holds_spaces(binary)
@@ -81,6 +93,7 @@ pub(crate) fn monitor(
     if runs_tests && status.success() {
         if let Some(cause) = hidden_failure(&transcript, binary) {
             console.error(format_args!("{name} {cause}"));
+            report_failure()?;
             return Ok(FAILED.into());
         }
         // nextest selects each test with a filter, so there only an empty selection is wrong.
@@ -102,7 +115,7 @@ fn command(exchange: &Exchange, runner: usize, binary: &Path) -> Result<Command>
     if let Some([program, arguments @ ..]) = plan.runners.get(runner).map(Vec::as_slice) {
         command = Command::new(program);
         command.args(arguments).arg(binary);
-    } else if binary.file_stem().is_some_and(|name| name == "rust_out") {
+    } else if is_doctest(binary) {
         command.env(MERGED_DOCTESTS_VARIABLE, binary);
     }
     // A cargo that a test starts must not run its own tests in a monitor of this run.
@@ -116,6 +129,26 @@ fn command(exchange: &Exchange, runner: usize, binary: &Path) -> Result<Command>
     command.env(TEST_BINARY_VARIABLE, binary);
     command.envs(env::var_os("CARGO_MANIFEST_DIR").map(|folder| (PACKAGE_VARIABLE, folder)));
     Ok(command)
+}
+
+fn is_doctest(binary: &Path) -> bool {
+    binary.file_stem().is_some_and(|name| name == "rust_out")
+}
+
+/// Names what failed in a binary that ran all its tests, such as `demo tests::parses`.
+fn failed_tests(transcript: &Transcript, binary: &Path) -> Vec<String> {
+    // A doctest may be meant to panic. Rustdoc says which have failed.
+    if is_doctest(binary) {
+        return Vec::new();
+    }
+    let file = binary.file_stem().unwrap_or_default().to_string_lossy();
+    let target = file.rsplit_once('-').map_or(&*file, |(name, _hash)| name);
+    match &transcript.last_failed[..] {
+        names if names.is_empty() || transcript.end.is_none() => {
+            vec![format!("{target} (the binary named no test)")]
+        }
+        names => Vec::from_iter(names.iter().map(|name| format!("{target} {name}"))),
+    }
 }
 
 fn has_declarations(records: &Path) -> bool {

@@ -39,6 +39,10 @@ pub(super) enum Event {
     Ended {
         test: String,
     },
+    /// A test failed. Under nextest, it may yet be started again and pass.
+    Failed {
+        test: String,
+    },
     /// A process left out tests that it was started to run.
     LeftTestsOut,
     /// This binary holds spaces, and its process did not declare them.

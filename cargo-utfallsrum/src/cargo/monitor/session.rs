@@ -26,6 +26,8 @@ pub(crate) struct Session {
 #[derive(Debug, Default)]
 pub(crate) struct Seen {
     pub(crate) started: BTreeSet<Start>,
+    /// The tests whose last attempt failed or timed out.
+    pub(crate) failed: BTreeSet<String>,
     /// Whether a process left out tests that it was started to run.
     pub(crate) left_tests_out: bool,
     /// The file names of the binaries that hold spaces and declared none.
@@ -67,14 +69,19 @@ impl Session {
         for event in (self.exchange.events()).context("cannot read what the monitors saw")? {
             match event {
                 Event::Started(start) => {
-                    cut_short.extend(start.test.clone());
+                    if let Some(test) = &start.test {
+                        seen.failed.remove(test);
+                        cut_short.insert(test.clone());
+                    }
                     seen.started.insert(start);
                 }
                 Event::Ended { test } => drop(cut_short.remove(&test)),
+                Event::Failed { test } => drop(seen.failed.insert(test)),
                 Event::LeftTestsOut => seen.left_tests_out = true,
                 Event::Undeclared { binary } => drop(seen.undeclared.insert(binary)),
             }
         }
+        (seen.failed).extend(cut_short.iter().map(|test| format!("{test} (timed out)")));
         for binary in folder::entries(&self.exchange.records())? {
             let source = self.exchange.records().join(binary);
             for name in (folder::entries(&source)?.iter()).filter(|it| folder::is_record(it)) {

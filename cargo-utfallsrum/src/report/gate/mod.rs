@@ -19,6 +19,8 @@ pub struct GateView {
     pub facts: Facts,
     /// The latest stored runs, for the trend in the HTML report.
     pub history: Option<History>,
+    /// Whether the facts come from the warehouse, which keeps no run-time values and no sources.
+    pub is_stored: bool,
 }
 
 impl Judged for GateView {

@@ -192,6 +192,7 @@ fn history() -> History {
         surface: None,
         compared_with: None,
         worse: Vec::new(),
+        worse_by_run: Default::default(),
     }
 }
 
@@ -239,6 +240,7 @@ fn the_gate_groups_its_surfaces_and_draws_the_trend() {
         report,
         facts,
         history: Some(history()),
+        is_stored: false,
     };
     let mut browser = Browser::open(&view.render(Format::Html).unwrap());
 
