@@ -88,6 +88,7 @@ fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
         },
         public: true,
         handler: None,
+        function: None,
         reach: if n.is_multiple_of(step) {
             Reach::NotRun
         } else {

@@ -1,13 +1,13 @@
 //! The arguments that several commands share. Both front ends, `cli` and `mcp`, fill them in.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
 
+use crate::replace::replace_or_write;
 use crate::report::{Format, Judged, Render};
 use crate::{Console, Stdout, Workspace};
 
@@ -80,12 +80,10 @@ impl OutputArgs {
         Ok(())
     }
 
-    /// Writes in place and does not rename, since the path may be `/dev/stdout` or a CI job's summary.
     fn to_file(&self, path: &Path, text: &str) -> io::Result<()> {
-        path.parent().map(fs::create_dir_all).transpose()?;
         match self.format {
-            Format::Text => fs::write(path, anstream::adapter::strip_str(text).to_string()),
-            _ => fs::write(path, text),
+            Format::Text => replace_or_write(path, &anstream::adapter::strip_str(text).to_string()),
+            _ => replace_or_write(path, text),
         }
     }
 }

@@ -17,6 +17,7 @@ pub mod mcp;
 pub mod merge;
 mod process;
 pub mod reach;
+mod replace;
 pub mod report;
 mod state;
 mod toml_file;

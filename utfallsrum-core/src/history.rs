@@ -58,6 +58,10 @@ pub struct RunSummary {
     pub allowlisted: usize,
     /// How many were neither.
     pub gap: usize,
+    /// How many branches the code of all spaces had, if they were measured.
+    pub branches_total: Option<usize>,
+    /// How many of them a hit took.
+    pub branches_taken: Option<usize>,
 }
 
 /// One surface over time.
@@ -84,9 +88,24 @@ pub struct SurfacePoint {
     pub reason: Option<String>,
     /// The score of its space, from 0 to 1, if it had one.
     pub utfallsrum_covered: Option<f64>,
+    /// How many branches the code of its space had, if they were measured.
+    pub branches_total: Option<usize>,
+    /// How many of them a hit took.
+    pub branches_taken: Option<usize>,
 }
 
-/// A surface with a worse verdict or a lower score than in the run before, or a new gap.
+impl SurfacePoint {
+    /// The share of its branches that were taken, if they were measured.
+    fn branch_share(&self) -> Option<f64> {
+        Some(match (self.branches_taken?, self.branches_total?) {
+            (_, 0) => 1.0,
+            (taken, total) => taken as f64 / total as f64,
+        })
+    }
+}
+
+/// A surface with a worse verdict, a lower score or a smaller share of its branches taken than in
+/// the run before, or a new gap.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Regression {
     /// `kind:id@mode`.
@@ -112,6 +131,8 @@ pub fn regressions(before: Vec<SurfacePoint>, after: Vec<SurfacePoint>) -> Vec<R
             Some(before) => {
                 after.verdict > before.verdict
                     || after.utfallsrum_covered < before.utfallsrum_covered
+                    || (after.branch_share().zip(before.branch_share()))
+                        .is_some_and(|(now, then)| now < then)
             }
         };
         if is_worse {

@@ -32,10 +32,13 @@ pub struct Surface {
     pub column: u32,
     /// Whether the build had it.
     pub presence: Presence,
-    /// Whether it is a `pub fn` that users of a library can name.
+    /// Whether it is a function that users of a library can call, and that can have several outcomes:
+    /// it has a branch, or a parameter other than `self`.
     pub public: bool,
     /// For an entry point with a handler, the id of that function. A space on it serves the surface.
     pub handler: Option<String>,
+    /// For a function, the names of its parameters, where they can be read.
+    pub parameters: Vec<String>,
     /// For a function that its crate's own tests would compile too, the root file of that crate.
     pub crate_root: Option<Arc<Path>>,
     /// What shows that it ran.

@@ -27,6 +27,8 @@ const SUMMARY: &[&str] = &[
     "covered",
     "allowlisted",
     "gap",
+    "branches_total",
+    "branches_taken",
 ];
 
 /// The fields of [`SurfacePoint`].
@@ -37,6 +39,8 @@ const POINT: &[&str] = &[
     "verdict",
     "reason",
     "utfallsrum_covered",
+    "branches_total",
+    "branches_taken",
 ];
 
 pub(crate) fn empty(workspace: &str, key: Option<&SurfaceKey>) -> History {

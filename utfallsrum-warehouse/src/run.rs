@@ -118,6 +118,8 @@ fn summary(origin: &Origin, ts_micros: i64, report: &GateReport) -> RunSummary {
         covered: report.covered,
         allowlisted: report.allowlisted,
         gap: report.gap,
+        branches_total: report.branches_total,
+        branches_taken: report.branches_taken,
     }
 }
 

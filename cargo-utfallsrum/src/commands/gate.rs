@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use jiff::Timestamp;
-use jiff::tz::Offset;
-use utfallsrum_core::gate::{Date, Facts, Flaw, Policy, judge};
+use utfallsrum_core::gate::{Facts, Flaw, Policy, excuse_branches, judge};
 use utfallsrum_core::rollup::Printable;
 
 use super::history;
@@ -16,7 +15,7 @@ use crate::args::{ManifestArgs, OutputArgs};
 use crate::cargo::RunArgs;
 use crate::fingerprint::Checkout;
 use crate::folder::Scope;
-use crate::gate::{AllowlistFile, GateRun};
+use crate::gate::{AllowlistFile, BaseCommit, GateRun, Mending, today};
 use crate::report::{Format, GateView};
 use crate::warehouse::{StoreArgs, Warehouse};
 use crate::{Console, Exit, Workspace, merge};
@@ -36,9 +35,18 @@ pub struct GateArgs {
     /// Build nothing, and judge the stored runs of these sources
     #[arg(long, conflicts_with = "folders", conflicts_with_all = FOR_A_NEW_RUN)]
     pub no_run: bool,
-    /// Add an allowlist entry for each gap, follow those that moved, and remove those that are covered or gone
+    /// Follow the allowlist entries whose code has moved, and remove those that are covered or gone
     #[arg(long, conflicts_with = "partition")]
+    pub fix: bool,
+    /// Like --fix, and also add an entry for each gap
+    #[arg(long, conflicts_with_all = ["partition", "fix"])]
     pub seed_allowlist: bool,
+    /// Mark the excuses that are new since HEAD branched from REV, and put changed code first
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// Be red if an excuse is new or wider since --base
+    #[arg(long, requires = "base")]
+    pub deny_new_excuses: bool,
     /// How many classes a surface must sweep [default: the setting, or 2]
     #[arg(long, value_name = "N")]
     pub min_classes: Option<usize>,
@@ -110,14 +118,20 @@ struct Gate<'a> {
     policy: Policy,
     scope: Scope,
     warehouse: Option<Warehouse>,
+    base: Option<BaseCommit>,
 }
 
 impl<'a> Gate<'a> {
     fn new(args: &'a GateArgs, console: &'a Console) -> Result<Self> {
         let filters = args.run.filters().join(" ");
         ensure!(
-            filters.is_empty() || !args.seed_allowlist,
-            "--seed-allowlist refuses a partial run, and `{filters}` leaves tests out"
+            filters.is_empty() || !(args.seed_allowlist || args.fix),
+            "{} refuses a partial run, and `{filters}` leaves tests out",
+            if args.fix {
+                "--fix"
+            } else {
+                "--seed-allowlist"
+            }
         );
         ensure!(
             filters.is_empty() || (args.folders.is_empty() && !args.no_run),
@@ -130,8 +144,12 @@ impl<'a> Gate<'a> {
             true => None,
             false => Warehouse::choose(&args.store.warehouse, &workspace, console)?,
         };
+        let base = args.base.as_deref();
         Ok(Self {
             warehouse,
+            base: base
+                .map(|it| BaseCommit::read(it, &workspace, console))
+                .transpose()?,
             scope: args.run.scope(&workspace)?,
             args,
             console,
@@ -181,29 +199,26 @@ impl<'a> Gate<'a> {
         AllowlistFile::load(self.workspace.root(), path)
     }
 
-    /// Judges by today's allowlist, settings and date, after seeding if that was asked for.
-    fn judge(&self, facts: Facts) -> Result<Gated> {
+    /// Judges by today's allowlist, settings and date, after mending if that was asked for.
+    fn judge(&self, mut facts: Facts) -> Result<Gated> {
         let mut file = self.allowlist()?;
         let (policy, today) = (&self.policy, today());
-        let mut report = judge(&facts, policy, file.allowlist(), today);
         let damage = facts.flaws.iter().filter_map(|flaw| match flaw {
             Flaw::Damaged(what) => Some(what.clone()),
             _ => None,
         });
         let mut errors: Vec<String> = damage.collect();
-        if self.args.seed_allowlist {
-            match file.seed(&report) {
-                Ok(seeded) => {
-                    let path = &file.allowlist().path;
-                    self.console.status("Seeded", format!("{path}: {seeded}"));
-                    for remark in &seeded.remarks {
-                        self.console.status("", Printable(remark));
-                    }
-                    report = judge(&facts, policy, file.allowlist(), today);
-                }
-                Err(error) => errors.push(format!("{error:#}")),
-            }
+        if let Err(error) = self.mend(&mut file, &facts) {
+            errors.push(format!("{error:#}"));
         }
+        let allowlist = file.allowlist();
+        let mut report = judge(&facts, policy, allowlist, today);
+        if let Some(base) = &self.base {
+            let base = base.for_run(&facts, policy, self.args.deny_new_excuses);
+            base.compare(&mut report, &facts, allowlist);
+        }
+        let handlers = facts.handlers();
+        excuse_branches(&mut facts.spaces, &handlers, allowlist.valid_on(today));
         let view = GateView {
             report,
             facts,
@@ -212,13 +227,19 @@ impl<'a> Gate<'a> {
         };
         Ok(Gated { view, errors })
     }
-}
 
-fn today() -> Date {
-    let now = Offset::UTC.to_datetime(Timestamp::now());
-    Date {
-        year: now.year(),
-        month: now.month(),
-        day: now.day(),
+    fn mend(&self, file: &mut AllowlistFile, facts: &Facts) -> Result<()> {
+        let (mending, done) = match (self.args.seed_allowlist, self.args.fix) {
+            (true, _) => (Mending::Seed, "Seeded"),
+            (_, true) => (Mending::Fix, "Fixed"),
+            _ => return Ok(()),
+        };
+        let mended = file.mend(mending, facts, &self.policy)?;
+        let path = &file.allowlist().path;
+        self.console.status(done, format!("{path}: {mended}"));
+        for remark in &mended.remarks {
+            self.console.status("", Printable(remark));
+        }
+        Ok(())
     }
 }

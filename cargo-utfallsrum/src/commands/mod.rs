@@ -5,6 +5,7 @@ mod failures;
 pub mod gate;
 pub mod history;
 pub mod report;
+mod rules;
 mod run;
 pub mod stored;
 pub mod test;

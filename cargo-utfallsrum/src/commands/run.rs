@@ -4,10 +4,11 @@ use std::env::consts::{ARCH, OS};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use utfallsrum_core::gate::TestStatus;
+use utfallsrum_core::gate::{Handlers, TestStatus};
 use utfallsrum_scan::Sources;
 
 use super::failures::Failures;
+use super::rules;
 use crate::cargo::{Build, Cargo, RunArgs, Tested};
 use crate::fingerprint::{Watch, commit};
 use crate::folder::{self, Claimed, RunFile};
@@ -48,6 +49,7 @@ pub(super) fn execute(
     console: &Console,
 ) -> Result<Run> {
     let scope = args.scope(workspace)?;
+    let mut branch_rules = rules::of_today(workspace, console)?;
     let state = StateDir::lock(workspace, args.target_dir.as_deref(), console)?;
     let kept = args.records.as_deref();
     let kept = kept.map(|path| Claimed::new(path, console)).transpose()?;
@@ -68,11 +70,18 @@ pub(super) fn execute(
     };
     // An archive is built already, and `--doc` does not build the workspace's programs.
     let can_count = !args.doc && args.archive_file.is_none();
+    branch_rules.measured = can_count && !args.no_branches;
+    if branch_rules.required && !branch_rules.measured {
+        console.warn(
+            "this run measures no branches, so it cannot show that `require-branches` is met",
+        );
+    }
     let counted = Counted {
         surfaces: can_count && measure == Measure::Surfaces,
-        branches: can_count && !args.no_branches && reach::may_have_spaces(workspace.members()),
+        branches: branch_rules.measured && reach::may_have_spaces(workspace.members()),
     };
-    let tested = match counted.surfaces || counted.branches {
+    let tested;
+    (tested, branch_rules.handlers) = match counted.surfaces || counted.branches {
         true => test_instrumented(&cargo, &mut watch, counted)?,
         false => test(&cargo, &mut watch, counted, None)?,
     };
@@ -97,6 +106,7 @@ pub(super) fn execute(
         failed_tests: tested.failed,
         ignored_tests: tested.ignored,
         damage: tested.damage,
+        branch_rules,
         files: records.files()?,
     };
     console.check_cancelled()?;
@@ -113,7 +123,11 @@ pub(super) fn execute(
 }
 
 /// Tests a build with coverage counters.
-fn test_instrumented(cargo: &Cargo<'_>, watch: &mut Watch<'_>, counted: Counted) -> Result<Tested> {
+fn test_instrumented(
+    cargo: &Cargo<'_>,
+    watch: &mut Watch<'_>,
+    counted: Counted,
+) -> Result<(Tested, Handlers)> {
     let settings = cargo.workspace.settings()?;
     let instrumentation = Instrumentation::begin(cargo.workspace, cargo.state, cargo.console)?;
     if counted.branches {
@@ -137,7 +151,7 @@ fn test(
     watch: &mut Watch<'_>,
     counted: Counted,
     reach: Option<(&Instrumentation, &Settings)>,
-) -> Result<Tested> {
+) -> Result<(Tested, Handlers)> {
     let build = watch.build(cargo)?;
     let configuration = cargo.configuration(build.as_ref().unwrap_or(&Build::default()))?;
     let mut sources = Sources::new(&cargo.workspace.metadata, configuration);
@@ -146,6 +160,15 @@ fn test(
     let scanned = reach.filter(|_| build.is_some() || is_gate);
     let selection = scanned.map(|(_, settings)| settings.selection(&cargo.scope.packages));
     let inventory = selection.map(|it| sources.surfaces(&it)).transpose()?;
+    let mut handlers = Handlers::new();
+    for surface in inventory.iter().flat_map(|it| &it.surfaces) {
+        if let Some(id) = &surface.handler {
+            handlers
+                .entry(id.clone())
+                .or_default()
+                .insert(surface.key.clone());
+        }
+    }
 
     let tested = match &build {
         Some(build) => cargo.test(build)?,
@@ -177,5 +200,5 @@ fn test(
             )?;
         }
     }
-    Ok(tested)
+    Ok((tested, handlers))
 }

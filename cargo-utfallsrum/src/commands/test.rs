@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use utfallsrum_core::gate::RunReport;
 
+use super::rules;
 use super::run::{self, Measure};
 use super::stored::Wanted;
 use crate::args::{ManifestArgs, OutputArgs};
@@ -40,7 +41,7 @@ pub fn run(args: &TestArgs, console: &Console) -> Result<(RunReport, Exit)> {
 pub fn run_unless_stored(args: &TestArgs, console: &Console) -> Result<RunReport> {
     let workspace = &args.manifest.workspace()?;
     match Wanted::new(workspace, &args.run, console)?.passed_run()? {
-        Some(merged) => Ok(merged.into_report()),
+        Some(merged) => Ok(merged.into_report_by(&rules::of_today(workspace, console)?)),
         None => Ok(run(args, console)?.0),
     }
 }

@@ -5,6 +5,7 @@ mod branches;
 mod claim;
 mod files;
 mod reader;
+mod rules;
 mod run_file;
 mod scope;
 
@@ -12,5 +13,6 @@ pub use branches::{MeasuredFunction, MeasuredSpace, RunBranches, SpaceOfRun, Tak
 pub(crate) use claim::{Claimed, lock};
 pub use files::{BRANCHES, Measured, NAMES, RUN, SURFACES, read, write};
 pub(crate) use files::{MARKER, entries, is_declarations, is_record, open_records, parse};
+pub use rules::BranchRules;
 pub use run_file::{Digests, Fingerprint, RunFile, Runner, Shard, ShardKind};
 pub use scope::{Features, Scope};

@@ -10,7 +10,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utfallsrum_core::gate::{Platform, TestStatus};
 
-use super::files::SURFACES;
+use super::files::{BRANCHES, SURFACES};
+use super::rules::BranchRules;
 use super::scope::Scope;
 
 /// The digest of each of some files, by its path from the workspace root.
@@ -60,6 +61,9 @@ pub struct RunFile {
     /// What went unrecorded, such as the spaces of a binary that wrote no declarations.
     #[serde(default)]
     pub damage: BTreeSet<String>,
+    /// How its branches are judged.
+    #[serde(default)]
+    pub branch_rules: BranchRules,
     /// The names of the folder's other files, so that a lost one is noticed.
     pub files: BTreeSet<String>,
 }
@@ -76,6 +80,12 @@ impl RunFile {
     #[must_use]
     pub fn is_whole(&self) -> bool {
         self.filters.is_empty() && self.shard.is_none()
+    }
+
+    /// Whether the run measured the branches of its spaces, if it had any.
+    #[must_use]
+    pub fn has_branches(&self) -> bool {
+        self.branch_rules.measured || self.files.contains(BRANCHES)
     }
 
     /// Whether the run measured which surfaces ran.

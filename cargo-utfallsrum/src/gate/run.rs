@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use utfallsrum_core::gate::{
-    Facts, Flaw, Owner, Provenance, RunPart, SpaceFacts, Surface, SurfaceKey, TestStatus, unite,
+    Facts, Flaw, Owner, Provenance, RunPart, SpaceFacts, Surface, SurfaceKey, TestStatus,
+    taken_branches, unite,
 };
 
 use crate::folder::{self, Digests, Fingerprint, Measured, RunFile, Scope};
@@ -52,9 +53,13 @@ impl GateRun {
             workspace: settings.name.clone(),
             packages: (!asked.whole_workspace).then(|| asked.packages.clone()),
             flaws: flaws(&merged),
+            taken_branches: (files().all(RunFile::has_branches))
+                .then(|| taken_branches(&merged.spaces)),
+            untested_dependents: workspace.dependents(&asked.packages),
             failed_tests: merged.failed_tests(),
             ..Facts::default()
         };
+        (facts.untested_dependents).retain(|name| !tested.contains(name));
         for (path, file) in &merged.runs {
             match measured(path, file) {
                 Ok(measured) => {

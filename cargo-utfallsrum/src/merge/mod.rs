@@ -11,12 +11,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use utfallsrum_core::gate::{
-    Problem, RunReport, RunVerdict, SpaceFacts, TestStatus, UnresolvedSpace,
+    Handlers, Problem, RunReport, RunVerdict, SpaceFacts, TestStatus, UnresolvedSpace,
+    excuse_branches,
 };
 use utfallsrum_core::space::Space;
 
 use crate::Console;
-use crate::folder::{self, RunBranches, RunFile};
+use crate::folder::{self, BranchRules, RunBranches, RunFile};
 use code::Code;
 pub(crate) use names::name_spaces;
 use names::{Findings, Name};
@@ -40,9 +41,21 @@ pub struct Merged {
 }
 
 impl Merged {
-    /// The report of `test` and `report`.
+    /// The report of `test` and `report`, by the settings and excuses of the newest run.
     #[must_use]
     pub fn into_report(self) -> RunReport {
+        let newest = self.runs.last().map(|(_, file)| file.branch_rules.clone());
+        self.into_report_by(&newest.unwrap_or_default())
+    }
+
+    /// The same, by other settings and excuses.
+    #[must_use]
+    pub fn into_report_by(mut self, rules: &BranchRules) -> RunReport {
+        let mut handlers = Handlers::new();
+        for (_, file) in &self.runs {
+            handlers.extend(file.branch_rules.handlers.clone());
+        }
+        excuse_branches(&mut self.spaces, &handlers, &rules.excuses);
         let mut report = RunReport {
             format: RunReport::FORMAT,
             green: false,
@@ -52,7 +65,7 @@ impl Merged {
             ignored_tests: self.ignored_tests,
             unresolved: self.unresolved,
             problems: self.problems,
-            requires_branches: false,
+            requires_branches: rules.required,
             spaces: self.spaces.into_iter().map(|it| it.report).collect(),
         };
         report.green = report.verdict() == RunVerdict::Green;

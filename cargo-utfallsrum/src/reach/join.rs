@@ -150,6 +150,14 @@ impl<'a> Join<'a> {
             },
             public: surface.public,
             handler: surface.handler.clone(),
+            function: match &surface.witness {
+                Witness::Function(spans) => Some(gate::FunctionFacts {
+                    parameters: surface.parameters.clone(),
+                    is_async: spans.is_async,
+                    last_line: spans.body.end.line,
+                }),
+                _ => None,
+            },
             reach: self.reach(surface),
         };
         self.surfaces.iter().map(fact).collect()

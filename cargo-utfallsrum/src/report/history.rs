@@ -18,7 +18,7 @@ pub(super) const NO_RUNS: &str = "no run is stored; `cargo utfallsrum gate` stor
 /// A history as a table with a line per run, which text and Markdown both show.
 pub(super) struct Table {
     pub(super) title: String,
-    headings: &'static [&'static str],
+    headings: Vec<&'static str>,
     pub(super) lines: Vec<Line>,
 }
 
@@ -33,23 +33,36 @@ pub(super) const VERDICT: usize = 2;
 
 impl Table {
     pub(super) fn of(history: &History) -> Self {
-        match &history.surface {
+        let mut table = match &history.surface {
             Some(surface) => Self::of_surface(history, surface),
             None => Self::of_runs(history),
+        };
+        // A project without spaces would only ever see dashes there.
+        if let Some(index) = table.headings.iter().position(|it| *it == "branches")
+            && (table.lines.iter()).all(|line| line.cells[VERDICT + index] == "-")
+        {
+            table.headings.remove(index);
+            (table.lines.iter_mut()).for_each(|line| _ = line.cells.remove(VERDICT + index));
         }
+        table
     }
 
     fn of_runs(history: &History) -> Self {
         let line = |run: &RunSummary| {
             let (tone, verdict) = green_or_red(run.green);
             let covered = format!("{}/{}", run.covered, run.total);
-            let rest = [run.allowlisted.to_string(), run.scope.clone()];
+            let branches = figure(run.branches_taken, run.branches_total);
+            let rest = [
+                run.allowlisted.to_string(),
+                or_dash(branches),
+                run.scope.clone(),
+            ];
             let cells = [verdict.to_owned(), covered].into_iter().chain(rest);
             Line::of(run, tone, cells.chain([run.reasons.join("; ")]))
         };
         Self {
             title: format!("gate runs of {}", history.workspace),
-            headings: &["gate", "covered", "allowlisted", "scope", "why"],
+            headings: vec!["gate", "covered", "allowlisted", "branches", "scope", "why"],
             lines: history.runs.iter().map(line).collect(),
         }
     }
@@ -60,20 +73,21 @@ impl Table {
             let tone = tone_of(point.verdict);
             let cells = [
                 point.verdict.to_string(),
-                score(point).unwrap_or_else(|| "-".to_owned()),
+                or_dash(score(point)),
+                or_dash(branches(point)),
                 point.reason.clone().unwrap_or_default(),
             ];
             Some(Line::of(runs.get(&point.run_id)?, tone, cells))
         };
         Self {
             title: format!("{} in {}", surface.key, history.workspace),
-            headings: &["verdict", "score", "why"],
+            headings: vec!["verdict", "score", "branches", "why"],
             lines: surface.points.iter().filter_map(line).collect(),
         }
     }
 
     pub(super) fn headings(&self) -> Vec<String> {
-        let headings = ["time (UTC)", "commit"].iter().chain(self.headings);
+        let headings = ["time (UTC)", "commit"].iter().chain(&self.headings);
         headings.map(|heading| heading.to_string()).collect()
     }
 }
@@ -99,6 +113,18 @@ fn score(point: &SurfacePoint) -> Option<String> {
     Some(format!("{}%", utfallsrum_core::report::percent(score)))
 }
 
+fn branches(point: &SurfacePoint) -> Option<String> {
+    figure(point.branches_taken, point.branches_total)
+}
+
+fn figure(taken: Option<usize>, total: Option<usize>) -> Option<String> {
+    Some(format!("{}/{}", taken?, total?))
+}
+
+fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "-".to_owned())
+}
+
 /// Such as `covered 100% → missing 33%: swept 1 of the 2 classes it needs`.
 pub(super) fn change(regression: &Regression) -> String {
     let standing = |point: &SurfacePoint| match score(point) {
@@ -106,7 +132,11 @@ pub(super) fn change(regression: &Regression) -> String {
         None => point.verdict.to_string(),
     };
     let before = (regression.before.as_ref()).map_or_else(|| "new".to_owned(), standing);
-    let change = format!("{before} → {}", standing(&regression.after));
+    let mut change = format!("{before} → {}", standing(&regression.after));
+    let figures = (regression.before.as_ref().and_then(branches)).zip(branches(&regression.after));
+    if let Some((before, after)) = figures.filter(|(before, after)| before != after) {
+        change += &format!(", branches {before} → {after}");
+    }
     match &regression.after.reason {
         Some(reason) => format!("{change}: {reason}"),
         None => change,

@@ -2,10 +2,11 @@
 
 mod settings;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use cargo_metadata::{Metadata, MetadataCommand, Package};
+use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Package};
 
 pub use settings::Settings;
 
@@ -51,6 +52,35 @@ impl Workspace {
     #[must_use]
     pub fn members(&self) -> &[Package] {
         &self.metadata.packages
+    }
+
+    /// The other members that depend on any of these, directly or not, and so may test them.
+    #[must_use]
+    pub fn dependents(&self, packages: &BTreeSet<String>) -> BTreeSet<String> {
+        let (mut found, mut next) = (
+            BTreeSet::new(),
+            Vec::from_iter(packages.iter().map(|it| &**it)),
+        );
+        let mut passing_on = BTreeSet::new();
+        while let Some(name) = next.pop() {
+            for member in self.members() {
+                let mut dependencies = member.dependencies.iter();
+                let is_it = |it: &&Dependency| it.name == name && it.path.is_some();
+                found.extend(
+                    dependencies
+                        .clone()
+                        .find(is_it)
+                        .map(|_| member.name.to_string()),
+                );
+                // The dependents of a member do not get its dev-dependencies.
+                if dependencies.any(|it| is_it(&it) && it.kind != DependencyKind::Development)
+                    && passing_on.insert(&member.name)
+                {
+                    next.push(&member.name);
+                }
+            }
+        }
+        &found - packages
     }
 
     /// The gate's settings, or the slip in them. Only commands that depend on the settings ask, so

@@ -170,6 +170,8 @@ struct Written {
     name: Option<Text>,
     min_classes: Option<u32>,
     require_complete: Option<bool>,
+    require_branches: bool,
+    require_checked: bool,
     require_space: Option<Vec<Required>>,
     allowlist: Option<Text>,
     exclude: Vec<Glob>,
@@ -183,6 +185,8 @@ impl Written {
         let mut policy = Policy::default();
         policy.min_classes = self.min_classes.map_or(policy.min_classes, |n| n as usize);
         policy.require_complete = self.require_complete.unwrap_or(policy.require_complete);
+        policy.require_branches = self.require_branches;
+        policy.require_checked = self.require_checked;
         if let Some(required) = &self.require_space {
             policy.entry_points_need_space = required.contains(&Required::EntryPoints);
             policy.public_functions_need_space = required.contains(&Required::PubFn);

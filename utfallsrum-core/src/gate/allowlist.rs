@@ -6,33 +6,64 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::SurfaceKey;
+use super::pattern::Pattern;
 
 /// The most keys that are offered in place of one that names nothing.
-const OFFERED: usize = 5;
+pub(super) const OFFERED: usize = 5;
 
 /// The surfaces that may ship uncovered.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Allowlist {
     /// The name of its file, for messages.
     pub path: String,
-    /// Its entries, in written order, each with a key of its own.
+    /// Its entries, in written order, no two with the same key and branch.
     pub entries: Vec<Excuse>,
 }
 
+impl Allowlist {
+    /// The entries that have not expired.
+    pub fn valid_on(&self, today: Date) -> impl Iterator<Item = &Excuse> {
+        (self.entries.iter()).filter(move |entry| entry.expired_on(today).is_none())
+    }
+
+    pub(super) fn place_of(&self, entry: &Excuse) -> String {
+        format!("{}:{}", self.path, entry.line)
+    }
+}
+
 /// One entry of an [`Allowlist`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excuse {
-    /// The surface that it excuses.
+    /// The surface that it excuses. A `*` in it matches any text.
     pub key: SurfaceKey,
+    /// The source text of the one branch that it excuses, if it does not excuse the whole surface.
+    pub branch: Option<String>,
     /// Why that may ship uncovered.
     pub reason: String,
     /// The last day on which it holds.
     pub until: Option<Date>,
+    /// Whether it stays valid when what it excuses is covered.
+    pub may_run: bool,
     /// The line of its key, from 1.
     pub line: usize,
 }
 
 impl Excuse {
+    /// How a reason that nobody has written yet starts.
+    pub const TODO: &str = "TODO";
+
+    /// Whether its reason is yet to be written.
+    #[must_use]
+    pub fn is_todo(&self) -> bool {
+        self.reason.starts_with(Self::TODO)
+    }
+
+    /// Whether its key has a `*` that matches any text.
+    #[must_use]
+    pub fn is_pattern(&self) -> bool {
+        Pattern::of_key(&self.key).is_some()
+    }
+
     pub(super) fn expired_on(&self, today: Date) -> Option<Date> {
         self.until.filter(|until| *until < today)
     }
@@ -50,6 +81,15 @@ pub struct Date {
     pub day: i8,
 }
 
+impl Date {
+    /// A day on which no entry has expired.
+    pub const EARLIEST: Self = Self {
+        year: i16::MIN,
+        month: 1,
+        day: 1,
+    };
+}
+
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:04}-{:02}-{:02}", self.year, self.month, self.day)
@@ -62,6 +102,8 @@ impl fmt::Display for Date {
 pub struct StaleEntry {
     /// Its key.
     pub key: SurfaceKey,
+    /// Its `branch`, if it has one.
+    pub branch: Option<String>,
     /// The file and line of the entry.
     pub place: String,
     /// Why it is stale.
@@ -74,12 +116,15 @@ pub struct StaleEntry {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", tag = "cause")]
 pub enum Staleness {
-    /// Its surface is covered.
+    /// Its surface is covered, or a hit took its branch.
     Covered,
-    /// No surface has its key.
+    /// No surface has its key, or the surface has no such branch.
     Gone {
         /// The keys of the surfaces whose ids end alike.
         similar: Vec<SurfaceKey>,
+        /// If only the branch is gone, the code of the first that the surface has untaken.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        untaken: Option<Vec<String>>,
     },
     /// Its last day has passed.
     Expired {
@@ -93,15 +138,18 @@ impl fmt::Display for Staleness {
         match self {
             Self::Covered => f.write_str("it is covered now"),
             Self::Expired { until } => write!(f, "it was valid until {until}"),
-            Self::Gone { similar } => write!(f, "no such surface{}", DidYouMean(similar)),
+            Self::Gone { similar, untaken } => match untaken {
+                None => write!(f, "no such surface{}", DidYouMean(similar)),
+                Some(untaken) => write!(f, "no such branch{}", DidYouMean(untaken)),
+            },
         }
     }
 }
 
 /// Displays as "; did you mean `a` or `b`?", or as nothing if there are no keys.
-pub(super) struct DidYouMean<'a>(pub &'a [SurfaceKey]);
+pub(super) struct DidYouMean<'a, T>(pub &'a [T]);
 
-impl fmt::Display for DidYouMean<'_> {
+impl<T: fmt::Display> fmt::Display for DidYouMean<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let keys: Vec<String> = self.0.iter().map(|key| format!("`{key}`")).collect();
         match keys.is_empty() {

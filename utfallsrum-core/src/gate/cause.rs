@@ -1,8 +1,31 @@
 //! Why a surface is not covered.
 
 use std::fmt;
+use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
+
+use super::SurfaceKey;
+
+/// A branch that no hit took, as the gate lists it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ListedBranch {
+    /// The surface that it is in.
+    pub key: SurfaceKey,
+    /// The id of the function that it is in.
+    pub function: String,
+    /// Its file and line.
+    pub place: String,
+    /// Its source on one line, which an allowlist entry takes as `branch`.
+    pub code: String,
+    /// Whether it stands inside another untaken branch.
+    pub inside: bool,
+    /// The reason of the allowlist entry that excuses it.
+    pub excuse: Option<String>,
+    /// Whether its function has changed since `--base`.
+    pub changed: bool,
+}
 
 /// Why a surface is not covered. It displays as a short phrase.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,11 +44,19 @@ pub enum Cause {
         swept: usize,
         /// How many would cover it.
         needed: usize,
+        /// The further swept classes, which `require-checked` keeps from counting.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        described: Option<NonZeroUsize>,
     },
     /// It swept enough classes, but `require-complete` asks for all.
     Incomplete {
         /// The classes still to sweep.
         unswept: usize,
+    },
+    /// `require-branches` is on, and no hit took these branches of its function.
+    UntakenBranches {
+        /// Those that nothing excuses, in the order of the source.
+        branches: Vec<ListedBranch>,
     },
     /// An unresolved space has the same last name. It may belong to this function, and has swept
     /// too few classes.
@@ -56,10 +87,28 @@ impl fmt::Display for Cause {
             Self::NotRun => f.write_str("never ran"),
             Self::NoHit => f.write_str("no hit on it passed"),
             Self::NoSpace => f.write_str("ran, but has no outcome space"),
-            Self::TooFewClasses { swept, needed } => {
+            Self::TooFewClasses {
+                swept,
+                needed,
+                described,
+            } => {
                 let classes = if *needed == 1 { "class" } else { "classes" };
-                write!(f, "swept {swept} of the {needed} {classes} it needs")
+                match described {
+                    None => write!(f, "swept {swept} of the {needed} {classes} it needs"),
+                    Some(described) => write!(
+                        f,
+                        "swept {swept} of the {needed} checked {classes} it needs, \
+                         and {described} only described"
+                    ),
+                }
             }
+            Self::UntakenBranches { branches } => match branches.as_slice() {
+                [] => f.write_str("no hit took a branch"),
+                [only] => write!(f, "no hit took `{}`", only.code),
+                [first, rest @ ..] => {
+                    write!(f, "no hit took `{}`, and {} more", first.code, rest.len())
+                }
+            },
             Self::Incomplete { unswept } => {
                 write!(f, "{unswept} unswept, and `require-complete` is on")
             }

@@ -1,11 +1,12 @@
 //! All that the verdict needs of a run, with nothing judged yet.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Surface;
+use super::{Surface, SurfaceKey};
+use crate::branches::Takers;
 use crate::report::SpaceReport;
 
 /// What one run, or several united, found. `gate --no-run` judges stored facts again.
@@ -30,6 +31,48 @@ pub struct Facts {
     pub surfaces: Vec<Surface>,
     /// The merged spaces.
     pub spaces: Vec<SpaceFacts>,
+    /// The branches that hits took, or `None` if the run did not measure branches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub taken_branches: Option<TakenBranches>,
+    /// The members that depend on the chosen packages, and were not tested.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub untested_dependents: BTreeSet<String>,
+}
+
+/// For the id of each function that handles entry points, their keys.
+pub type Handlers = BTreeMap<String, BTreeSet<SurfaceKey>>;
+
+/// For the id of each function in some space's code, the branches that hits took.
+pub type TakenBranches = BTreeMap<String, BTreeSet<TakenBranch>>;
+
+/// A branch that a hit took.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TakenBranch {
+    /// Its file and line.
+    pub place: String,
+    /// Its source on one line.
+    pub code: String,
+}
+
+/// Reads the taken branches from the listings of spaces, which a stored run does not keep.
+#[must_use]
+pub fn taken_branches(spaces: &[SpaceFacts]) -> TakenBranches {
+    let mut taken = TakenBranches::new();
+    let lists = spaces.iter().flat_map(|space| &space.report.branches);
+    for listing in lists.flat_map(|list| &list.listings) {
+        let function = &listing.code;
+        let branches = function.branches.iter().zip(&listing.takers);
+        let ours = branches.filter(|(_, takers)| matches!(takers, Takers::Classes(_)));
+        let ours = ours.map(|(branch, _)| TakenBranch {
+            place: format!("{}:{}", function.file, branch.line),
+            code: branch.code.clone(),
+        });
+        taken
+            .entry(function.function.clone())
+            .or_default()
+            .extend(ours);
+    }
+    taken
 }
 
 impl Facts {
@@ -40,6 +83,21 @@ impl Facts {
             withhold_values(&mut space.report);
         }
         self
+    }
+
+    /// The functions that handle entry points.
+    #[must_use]
+    pub fn handlers(&self) -> Handlers {
+        let mut handlers = Handlers::new();
+        for item in &self.surfaces {
+            if let Some(id) = &item.handler {
+                handlers
+                    .entry(id.clone())
+                    .or_default()
+                    .insert(item.key.clone());
+            }
+        }
+        handlers
     }
 
     pub(super) fn is_chosen(&self, package: &str) -> bool {
@@ -99,4 +157,15 @@ pub enum Owner {
     Surface(String),
     /// Its path resolved to no function in the sources.
     Unresolved,
+}
+
+impl Owner {
+    /// The key that it names, if it has one.
+    pub(super) fn key(&self) -> Option<SurfaceKey> {
+        match self {
+            Self::Function(id) => Some(SurfaceKey::function(id)),
+            Self::Surface(written) => written.parse().ok(),
+            Self::Unresolved => None,
+        }
+    }
 }

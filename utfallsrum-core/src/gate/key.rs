@@ -108,13 +108,15 @@ impl FromStr for SurfaceKey {
     type Err = KeyError;
 
     fn from_str(text: &str) -> Result<Self, KeyError> {
+        // In an allowlist, `*` may stand anywhere.
+        let is_word = |text: &str| Self::is_word(&text.replace('*', "_"));
         let (kind, rest) = (text.trim().split_once(':'))
-            .filter(|(kind, rest)| Self::is_word(kind) && !rest.starts_with(':'))
+            .filter(|(kind, rest)| is_word(kind) && !rest.starts_with(':'))
             .ok_or(KeyError::NoKind)?;
         let (id, mode) = rest.rsplit_once('@').unwrap_or((rest, Self::NO_MODE));
         match id.trim() {
             "" => Err(KeyError::NoId),
-            _ if !Self::is_word(mode) => Err(KeyError::NoMode),
+            _ if !is_word(mode) => Err(KeyError::NoMode),
             id => Ok(Self::new(kind, id).in_mode(mode)),
         }
     }

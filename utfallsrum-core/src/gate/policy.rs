@@ -9,6 +9,10 @@ pub struct Policy {
     pub min_classes: usize,
     /// Whether every declared class must be swept.
     pub require_complete: bool,
+    /// Whether each branch of a space's code must be taken by a hit, or be excused.
+    pub require_branches: bool,
+    /// Whether a class counts toward `min_classes` only if its hits check its input or result.
+    pub require_checked: bool,
     /// Whether every kind but `function` must have a space.
     pub entry_points_need_space: bool,
     /// Whether each function of a library's API must have a space.
@@ -20,6 +24,8 @@ impl Default for Policy {
         Self {
             min_classes: DEFAULT_UTFALLSRUM_THRESHOLD,
             require_complete: false,
+            require_branches: false,
+            require_checked: false,
             entry_points_need_space: true,
             public_functions_need_space: false,
         }

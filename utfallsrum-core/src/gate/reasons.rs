@@ -1,6 +1,6 @@
 //! Why a verdict is red, and what to do about it.
 
-use super::{Cause, GateReport, Staleness};
+use super::{Cause, Gap, GateReport, StaleEntry, Staleness};
 use crate::report::ClassStatus;
 
 impl GateReport {
@@ -46,41 +46,111 @@ fn of_the_run(report: &GateReport) -> Vec<String> {
     reasons
 }
 
-/// What to do about the gaps and stale entries. An unreliable run gets no hints: its gaps may be
-/// false, and the run must be mended first.
+/// What to do about the gaps and stale entries, each with the command to run next. An unreliable
+/// run gets no hints: its gaps may be false, and the run must be mended first.
 pub(super) fn hints(report: &GateReport) -> Vec<String> {
-    let causes = || report.gaps.iter().map(|gap| &gap.cause);
-    let feature_off = |cause: &Cause| matches!(cause, Cause::FeatureOff { .. });
-    let release_only = |cause: &Cause| matches!(cause, Cause::ReleaseOnly { .. });
-    let expired = |staleness: &Staleness| matches!(staleness, Staleness::Expired { .. });
-    let stale = || report.stale_entries.iter().map(|entry| &entry.staleness);
-    let hints = [
-        (
-            causes().any(feature_off),
-            "build what a feature left out with `--all-features`, \
-             or unite several feature sets with `gate DIR_A DIR_B`",
-        ),
-        (
-            causes().any(release_only),
-            "test what only a release build has with `gate --release`, \
-             or unite both profiles with `gate DIR_A DIR_B`",
-        ),
-        (
-            causes().any(|cause| !feature_off(cause) && !release_only(cause)),
-            "test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries",
-        ),
-        (
-            stale().any(expired),
-            "seeding never renews an expired entry: cover its surface, or move its `until`",
-        ),
-        (
-            !stale().all(expired),
-            "delete or correct the entries that are covered or gone",
-        ),
-    ];
-    let apply = hints.into_iter().filter(|(applies, _)| *applies);
-    match report.unsound() {
-        Some(_) => Vec::new(),
-        None => apply.map(|(_, hint)| hint.to_owned()).collect(),
+    if report.unsound().is_some() {
+        return Vec::new();
+    }
+    let is_expired = |it: &StaleEntry| matches!(it.staleness, Staleness::Expired { .. });
+    let stale = || report.stale_entries.iter();
+    let mut hints = Vec::new();
+    // Mending comes first: a gap may be a function that has moved away from its entry.
+    if !stale().all(is_expired) {
+        hints.push(
+            "`cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes \
+             the entries that are covered or gone; add `--no-run` to reuse this run"
+                .to_owned(),
+        );
+    }
+    if let Some(entry) = stale().find(|entry| is_expired(entry)) {
+        hints.push(format!(
+            "cover what an expired entry excuses, or move its `until` at {}; \
+             then run `cargo utfallsrum gate`",
+            entry.place
+        ));
+    }
+    let mut gaps = Vec::from_iter(&report.gaps);
+    gaps.sort_by_key(|gap| Remedy::of(gap));
+    gaps.dedup_by_key(|gap| Remedy::of(gap));
+    hints.extend(
+        gaps.into_iter()
+            .map(|gap| Remedy::of(gap).hint(gap, report)),
+    );
+    hints
+}
+
+/// What closes a gap. One hint is given for each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Remedy {
+    Features,
+    Release,
+    Declaration,
+    Hits,
+    Test,
+}
+
+impl Remedy {
+    fn of(gap: &Gap) -> Self {
+        match gap.cause {
+            Cause::FeatureOff { .. } => Self::Features,
+            Cause::ReleaseOnly { .. } => Self::Release,
+            Cause::NoSpace => Self::Declaration,
+            Cause::TooFewClasses { .. }
+            | Cause::Incomplete { .. }
+            | Cause::UntakenBranches { .. } => Self::Hits,
+            _ => Self::Test,
+        }
+    }
+
+    fn hint(self, first: &Gap, report: &GateReport) -> String {
+        let excuse = match report.untested_dependents.as_slice() {
+            [] => "`cargo utfallsrum gate --seed-allowlist` excuses every gap".to_owned(),
+            dependents => {
+                let packages = report.packages.iter().flatten().chain(dependents);
+                let flags: String = packages.map(|name| format!(" -p {name}")).collect();
+                format!("`cargo utfallsrum gate{flags}` tests the dependents too")
+            }
+        };
+        match self {
+            Self::Features => "build what a feature left out with \
+                `cargo utfallsrum gate --all-features`, or unite several feature sets with \
+                `cargo utfallsrum gate DIR_A DIR_B`"
+                .to_owned(),
+            Self::Release => "test what only a release build has with \
+                `cargo utfallsrum gate --release`, or unite both profiles with \
+                `cargo utfallsrum gate DIR_A DIR_B`"
+                .to_owned(),
+            Self::Declaration => format!(
+                "run `cargo add --dev utfallsrum`, paste the declaration among the tests, \
+                 and fill in each `…`; {excuse}"
+            ),
+            Self::Hits => format!(
+                "add hits for what is left, which `cargo utfallsrum explain{}` shows; {excuse}",
+                explained(first, report)
+            ),
+            Self::Test => format!("call each gap from a test, and run the gate again; {excuse}"),
+        }
+    }
+}
+
+/// The argument that shows a gap in `explain`. A helper has no space, so none can be given.
+fn explained(gap: &Gap, report: &GateReport) -> String {
+    let key = gap.key.to_string();
+    let row = report.rows.iter().find(|row| row.surface_key == key);
+    let name = match gap.key.is_function() {
+        true => gap.key.id.clone(),
+        false => gap.key.short(),
+    };
+    match row.and_then(|row| row.utfallsrum_covered) {
+        None => " FUNCTION".to_owned(),
+        Some(_)
+            if name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_:".contains(c)) =>
+        {
+            format!(" {name}")
+        }
+        Some(_) => format!(" '{}'", name.replace('\'', r"'\''")),
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::allowlist::DidYouMean;
-use super::{Cause, Flaw, StaleEntry, SurfaceKey, workspace_surface_key};
+use super::{Cause, Flaw, ListedBranch, StaleEntry, SurfaceKey, workspace_surface_key};
 use crate::report::SpaceReport;
 
 /// Whether a release may go ahead, and all that speaks against it.
@@ -38,7 +38,7 @@ pub struct GateReport {
     pub not_built: Vec<String>,
     /// One row for each of `total`, sorted by key.
     pub rows: Vec<CoverageRow>,
-    /// The place and cause of each of `missing`.
+    /// The place and cause of each of `missing`. Those in code that changed since `base` are first.
     pub gaps: Vec<Gap>,
     /// The place and cause of each of `stale`.
     pub stale_entries: Vec<StaleEntry>,
@@ -59,6 +59,33 @@ pub struct GateReport {
     pub notes: Vec<String>,
     /// What to do about the gaps and the stale entries.
     pub hints: Vec<String>,
+    /// Whether `require-branches` is on.
+    #[serde(default)]
+    pub requires_branches: bool,
+    /// How many branches the code of all spaces has, or `None` if they were not measured.
+    pub branches_total: Option<usize>,
+    /// How many of them a hit took.
+    pub branches_taken: Option<usize>,
+    /// The others, each once. Those in code that changed since `base` are first.
+    #[serde(default)]
+    pub untaken_branches: Vec<ListedBranch>,
+    /// The allowlist's entries with `*`, and how much each excuses.
+    #[serde(default)]
+    pub patterns: Vec<PatternUse>,
+    /// How many entries have a reason that still says `TODO`.
+    #[serde(default)]
+    pub todo_reasons: usize,
+    /// The members that depend on `packages`, and were not tested.
+    #[serde(default)]
+    pub untested_dependents: Vec<String>,
+    /// The commit that `--base` compared with: the merge base.
+    pub base: Option<String>,
+    /// The keys of the entries that are new or wider since `base`, each once.
+    #[serde(default)]
+    pub new_excuses: Vec<String>,
+    /// Those entries, in the allowlist's order.
+    #[serde(default)]
+    pub new_entries: Vec<NewEntry>,
 }
 
 impl GateReport {
@@ -96,6 +123,10 @@ pub struct CoverageRow {
     pub place: String,
     /// Whether it ran.
     pub ran: bool,
+    /// How many branches the code of its space has, if they were measured.
+    pub branches_total: Option<usize>,
+    /// How many of them a hit took.
+    pub branches_taken: Option<usize>,
 }
 
 impl CoverageRow {
@@ -151,8 +182,43 @@ pub struct Gap {
     /// Why it is not covered.
     #[serde(flatten)]
     pub cause: Cause,
-    /// The declaration to paste, if it needs a space and has none.
+    /// The declaration to paste, if it needs a space and has none. A comment in it has a first hit.
     pub declaration: Option<String>,
+    /// Whether its code has changed since `--base`.
+    #[serde(default)]
+    pub changed: bool,
+}
+
+/// An allowlist entry whose key has a `*`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct PatternUse {
+    /// Its key.
+    pub key: SurfaceKey,
+    /// Its `branch`, if it has one.
+    pub branch: Option<String>,
+    /// The file and line of the entry.
+    pub place: String,
+    /// Its reason.
+    pub reason: String,
+    /// How many gaps it excuses, or with `branch`, how many branches.
+    pub excuses: usize,
+}
+
+/// An allowlist entry that excuses more than the allowlist did at `--base`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct NewEntry {
+    /// Its key.
+    pub key: SurfaceKey,
+    /// Its `branch`, if it has one.
+    pub branch: Option<String>,
+    /// The file and line of the entry.
+    pub place: String,
+    /// Its reason.
+    pub reason: String,
+    /// Whether the base had it too, but with an earlier `until`, without `may-run`, or for a branch.
+    pub wider: bool,
 }
 
 /// A surface that a `cfg` other than a feature left out. It is neither a gap nor stale.

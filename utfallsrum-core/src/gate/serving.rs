@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Owner, Reach, SpaceFacts, Surface, SurfaceKey};
-use crate::report::{ClassStatus, SpaceReport};
+use crate::report::{ClassReport, ClassStatus, SpaceReport};
 use crate::space::essence;
 use crate::{Outcome, UtfallsrumSummary};
 
@@ -14,12 +14,7 @@ impl<'a> Spaces<'a> {
     pub(super) fn index(spaces: &'a [SpaceFacts]) -> Self {
         let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for space in spaces {
-            let key = match &space.owner {
-                Owner::Function(id) => Some(SurfaceKey::function(id)),
-                Owner::Surface(written) => written.parse().ok(),
-                Owner::Unresolved => None,
-            };
-            if let Some(key) = key {
+            if let Some(key) = space.owner.key() {
                 by_key.entry(key).or_default().push(space);
             }
         }
@@ -45,16 +40,11 @@ impl<'a> Spaces<'a> {
         serving_keys(item).any(|key| self.of(&key).any(|space| space.function_ran))
     }
 
-    /// The joint score of the spaces that serve the items of one key.
-    pub(super) fn score(&self, items: &[&Surface]) -> Option<UtfallsrumSummary> {
+    /// The spaces that serve the items of one key.
+    pub(super) fn serving(&self, items: &[&Surface]) -> Vec<&'a SpaceReport> {
         let keys: BTreeSet<SurfaceKey> = items.iter().flat_map(|item| serving_keys(item)).collect();
         let spaces = keys.iter().flat_map(|key| self.of(key));
-        let reports: Vec<&SpaceReport> = spaces.map(|space| &space.report).collect();
-        match reports.as_slice() {
-            [] => None,
-            [only] => Some(only.summary.clone()),
-            several => Some(together(several)),
-        }
+        spaces.map(|space| &space.report).collect()
     }
 
     fn of(&self, key: &SurfaceKey) -> impl Iterator<Item = &'a SpaceFacts> {
@@ -68,12 +58,43 @@ pub(super) fn serving_keys(item: &Surface) -> impl Iterator<Item = SurfaceKey> {
     handler.chain([item.key.clone()])
 }
 
+/// What the spaces of one surface swept together.
+pub(super) struct Score {
+    pub summary: UtfallsrumSummary,
+    /// How many of the swept classes no hit checked.
+    pub described: usize,
+}
+
+impl Score {
+    pub(super) fn of(spaces: &[&SpaceReport]) -> Self {
+        let classes = spaces.iter().flat_map(|space| &space.classes);
+        let mut is_checked = BTreeMap::new();
+        for class in classes.filter(|class| class.status == ClassStatus::Swept) {
+            *is_checked.entry(identity(class)).or_insert(false) |= class.checked;
+        }
+        Self {
+            summary: match spaces {
+                [only] => only.summary.clone(),
+                several => together(several),
+            },
+            described: is_checked
+                .values()
+                .filter(|is_checked| !**is_checked)
+                .count(),
+        }
+    }
+}
+
+fn identity(class: &ClassReport) -> String {
+    format!("{} = {}", class.name, essence(&class.contract))
+}
+
 /// Scores several spaces as one. Classes with the same name and contract count once. Classes that
 /// share only a name stay apart, so that a hit on one cannot sweep the other.
 fn together(spaces: &[&SpaceReport]) -> UtfallsrumSummary {
     let mut outcome = Outcome::for_fn("");
     for class in spaces.iter().flat_map(|space| &space.classes) {
-        let name = format!("{} = {}", class.name, essence(&class.contract));
+        let name = identity(class);
         outcome = outcome.class(&name, &class.contract);
         match class.status {
             ClassStatus::Swept => _ = outcome.hit(name, ""),

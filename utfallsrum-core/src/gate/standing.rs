@@ -1,16 +1,14 @@
 //! Whether one surface is covered, before any excuse.
 
-use std::collections::HashMap;
-use std::fmt::Write;
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroUsize;
 
-use super::serving::{Spaces, serving_keys};
+use super::serving::{Score, Spaces, serving_keys};
 use super::surface::deciding;
 use super::{Cause, Owner, Policy, Reach, SpaceFacts, Surface, SurfaceKey};
-use crate::UtfallsrumSummary;
 use crate::report::SpaceReport;
 
-/// The most classes that a declaration to paste spells out.
-const SKETCHED: usize = 8;
+pub(super) type Standings<'a> = BTreeMap<&'a SurfaceKey, Standing<'a>>;
 
 /// The result for one key. Several items share a key when they are `cfg` twins.
 pub(super) struct Standing<'a> {
@@ -21,6 +19,18 @@ pub(super) struct Standing<'a> {
     pub score: Option<f64>,
     /// Whether the surface needs a space and has none, so that a declaration is offered.
     pub lacks_space: bool,
+    /// How many branches its spaces took, and how many they have.
+    pub branches: Option<(usize, usize)>,
+}
+
+impl Standing<'_> {
+    pub(super) fn is_built(&self) -> bool {
+        let reach = &self.item.reach;
+        !matches!(
+            reach,
+            Reach::NotBuilt(_) | Reach::FeatureOff(_) | Reach::ReleaseOnly(_)
+        )
+    }
 }
 
 #[derive(PartialEq)]
@@ -45,7 +55,7 @@ impl<'a> Rules<'a> {
             .iter()
             .filter(|space| space.owner == Owner::Unresolved);
         let doubts = (unresolved.map(|space| &space.report))
-            .filter(|space| shortfall(Some(&space.summary), false, policy).is_some())
+            .filter(|space| shortfall(Some(&Score::of(&[space])), false, policy).is_some())
             .map(|space| (last_name(&space.summary.function), space));
         Self {
             policy,
@@ -58,7 +68,8 @@ impl<'a> Rules<'a> {
     pub(super) fn standing<'s>(&self, items: &[&'s Surface]) -> Option<Standing<'s>> {
         let (policy, spaces) = (self.policy, &self.spaces);
         let item = deciding(items)?;
-        let score = spaces.score(items);
+        let serving = spaces.serving(items);
+        let score = (!serving.is_empty()).then(|| Score::of(&serving));
         let needs_space = match item.key.is_function() {
             true => policy.public_functions_need_space && items.iter().any(|item| item.public),
             false => policy.entry_points_need_space,
@@ -85,14 +96,27 @@ impl<'a> Rules<'a> {
         };
         let is_open_to_doubt = score.is_none() || policy.require_complete;
         let doubt = || self.doubt(items).filter(|_| is_open_to_doubt);
-        let lack = || shortfall(score.as_ref(), needs_space, policy).or_else(doubt);
+        let figures = serving.iter().filter_map(|space| space.branches.as_ref());
+        // Of several spaces of one surface, the one that got furthest is shown.
+        let branches = figures.map(|it| (it.taken, it.total)).max();
+        let has_code = item.key.is_function() || item.handler.is_some();
+        let is_unmeasured = has_code && serving.iter().any(|space| space.branches.is_none());
+        let unmeasured = (policy.require_branches && is_unmeasured).then(|| Cause::Unmeasurable {
+            because: "its space's branches were not measured, and `require-branches` is on".into(),
+        });
+        let lack = || {
+            shortfall(score.as_ref(), needs_space, policy)
+                .or_else(doubt)
+                .or(unmeasured)
+        };
         Some(Standing {
             item,
             ran: unreached.is_none(),
             state: unreached.unwrap_or_else(|| lack().map_or(State::Covered, State::Uncovered)),
             lacks_space: score.is_none()
                 && (item.reach == Reach::NeedsHit || (needs_space && policy.min_classes > 0)),
-            score: score.map(|score| score.covered),
+            score: score.map(|score| score.summary.covered),
+            branches,
         })
     }
 
@@ -110,56 +134,37 @@ fn last_name(path: &str) -> &str {
 }
 
 /// Why a surface that ran is still not covered, or `None` if it is.
-fn shortfall(
-    score: Option<&UtfallsrumSummary>,
-    needs_space: bool,
-    policy: &Policy,
-) -> Option<Cause> {
+fn shortfall(score: Option<&Score>, needs_space: bool, policy: &Policy) -> Option<Cause> {
     if policy.min_classes == 0 {
         return None;
     }
-    let Some(score) = score else {
+    let Some(Score { summary, described }) = score else {
         return needs_space.then_some(Cause::NoSpace);
     };
-    let unswept = score.unexercised.len();
-    if score.meets_threshold(policy.min_classes) {
-        return (policy.require_complete && !score.complete)
+    let described = if policy.require_checked {
+        *described
+    } else {
+        0
+    };
+    let unswept = summary.unexercised.len();
+    let swept = summary
+        .exercised
+        .saturating_sub(summary.undeclared_hits.len());
+    let counted = swept.saturating_sub(described);
+    if counted >= policy.min_classes {
+        return (policy.require_complete && !summary.complete)
             .then_some(Cause::Incomplete { unswept });
     }
-    if score.complete && !needs_space {
+    if summary.complete && described == 0 && !needs_space {
         return None;
     }
-    let swept = score.exercised.saturating_sub(score.undeclared_hits.len());
     let needed = match needs_space {
         true => policy.min_classes,
         false => (swept + unswept).clamp(1, policy.min_classes),
     };
-    Some(Cause::TooFewClasses { swept, needed })
-}
-
-/// An attribute that declares a space for `key`, with as many classes as the policy asks for.
-pub(super) fn declaration(key: &SurfaceKey, policy: &Policy) -> String {
-    let subject = match key.is_function() {
-        true => format!("fn = {}", path_in_its_crate(&key.id)),
-        false => format!("surface = {:?}", key.short()),
-    };
-    let mut classes = String::new();
-    for n in 1..=policy.min_classes.clamp(1, SKETCHED) {
-        let _ = match n {
-            1 => write!(classes, r#"ok = "valid input ⇒ …""#),
-            2 => write!(classes, r#", bad = "bad input ⇒ …""#),
-            _ => write!(classes, r#", case_{n} = "… ⇒ …""#),
-        };
-    }
-    format!("#[utfallsrum::outcome_space({subject}, classes({classes}))]")
-}
-
-/// Turns `demo::a::f` into `crate::a::f`. A qualified path cannot follow `crate::`, so
-/// `demo::a::<T as Tr>::f` becomes `<T as Tr>::f`, to be pasted in the module `a`.
-fn path_in_its_crate(id: &str) -> String {
-    match (id.find("::<"), id.split_once("::")) {
-        (Some(at), _) => id[at + 2..].to_owned(),
-        (None, Some((_, path))) => format!("crate::{path}"),
-        (None, None) => id.to_owned(),
-    }
+    Some(Cause::TooFewClasses {
+        swept: counted,
+        needed,
+        described: NonZeroUsize::new(described),
+    })
 }

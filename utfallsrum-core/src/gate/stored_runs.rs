@@ -9,7 +9,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facts, SpaceFacts, unite};
+use super::{Facts, SpaceFacts, TakenBranch, TakenBranches, unite};
+use crate::branches::Branches;
 use crate::report::{ClassStatus, SpaceReport};
 
 /// How far the clocks of two machines may differ before one of them is taken to be wrong.
@@ -168,7 +169,16 @@ impl Facts {
     /// Unites the facts of two runs of the same sources and scope, under the name of `later`. What
     /// ran or was swept in either counts, and so does every flaw and failure.
     #[must_use]
-    pub fn unite(self, mut later: Self) -> Self {
+    pub fn unite(mut self, mut later: Self) -> Self {
+        let both = self.taken_branches.take().zip(later.taken_branches.take());
+        if let Some((ours, mut taken)) = both {
+            for (function, branches) in ours {
+                taken.entry(function).or_default().extend(branches);
+            }
+            let spaces = self.spaces.iter_mut().chain(&mut later.spaces);
+            (spaces.flat_map(|it| &mut it.report.branches)).for_each(|it| credit(it, &taken));
+            later.taken_branches = Some(taken);
+        }
         later.surfaces = unite(self.surfaces.into_iter().chain(later.surfaces));
         later.failed_tests.extend(self.failed_tests);
         for flaw in self.flaws {
@@ -198,7 +208,31 @@ impl Facts {
     }
 }
 
-/// Whether `whole` has every class of `part`, and all that `part` found out about each.
+/// Counts as taken those of a space's branches that a hit took in any run.
+fn credit(branches: &mut Branches, taken: &TakenBranches) {
+    let mut kept = Vec::new();
+    let mut new_indices = HashMap::new();
+    for (index, branch) in std::mem::take(&mut branches.untaken)
+        .into_iter()
+        .enumerate()
+    {
+        let (place, code) = (branch.place.clone(), branch.code.clone());
+        match taken.get(&branch.function) {
+            Some(taken) if taken.contains(&TakenBranch { place, code }) => branches.taken += 1,
+            _ => {
+                new_indices.insert(index, kept.len());
+                kept.push(branch);
+            }
+        }
+    }
+    for branch in &mut kept {
+        branch.inside = branch.inside.and_then(|it| new_indices.get(&it).copied());
+    }
+    branches.untaken = kept;
+}
+
+/// Whether `whole` has every class and untaken branch of `part`, and all that `part` found out
+/// about each.
 fn includes(whole: &SpaceReport, part: &SpaceReport) -> bool {
     let has_classes = part.classes.iter().all(|theirs| {
         whole.classes.iter().any(|ours| {
@@ -206,5 +240,9 @@ fn includes(whole: &SpaceReport, part: &SpaceReport) -> bool {
                 && (ours.status == theirs.status || theirs.status == ClassStatus::Unswept)
         })
     });
-    has_classes && !part.has_failure() && part.disagreements.is_empty()
+    let has_branches = match (&whole.branches, &part.branches) {
+        (Some(ours), Some(theirs)) => theirs.untaken.is_empty() || ours.untaken == theirs.untaken,
+        (ours, theirs) => ours == theirs,
+    };
+    has_classes && has_branches && !part.has_failure() && part.disagreements.is_empty()
 }

@@ -21,8 +21,23 @@ pub struct Surface {
     /// For an entry point, the id of the function that handles it. That function's space serves it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handler: Option<String>,
+    /// What the sources say of it, if it is a function or an entry point that replaces one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<FunctionFacts>,
     /// Whether it was built, and whether it ran.
     pub reach: Reach,
+}
+
+/// What the sources say of a function. Runs of format 1 do not have it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FunctionFacts {
+    /// The names of its parameters, `self` included.
+    pub parameters: Vec<String>,
+    /// Whether it is `async`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_async: bool,
+    /// The line of its closing brace.
+    pub last_line: u32,
 }
 
 /// A place in the sources. It displays as `file:line`.
@@ -80,6 +95,7 @@ pub fn unite(findings: impl IntoIterator<Item = Surface>) -> Vec<Surface> {
         if same {
             kept.public |= later.public;
             kept.handler = kept.handler.take().max(later.handler.take());
+            kept.function = kept.function.take().max(later.function.take());
             kept.reach = kept.reach.clone().max(later.reach.clone());
         }
         same

@@ -1,31 +1,36 @@
 //! The one place where a run becomes red or green.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::allowlist::Namesakes;
+use super::declaration::declaration;
+use super::excusing::Excusing;
 use super::facts::withhold_values;
 use super::reasons;
 use super::serving::serving_keys;
-use super::standing::{Rules, Standing, State, declaration};
+use super::standing::{Rules, Standing, Standings, State};
+use super::untaken::{Entered, Ledger, excuse_branches};
 use super::{
-    Allowlist, CoverageRow, Date, Excuse, Facts, Gap, GateReport, Owner, Policy, StaleEntry,
-    Staleness, StraySpace, Surface, SurfaceKey, Unbuilt, Verdict, unite,
+    Allowlist, Cause, CoverageRow, Date, Facts, Flaw, Gap, GateReport, Handlers, ListedBranch,
+    Owner, Policy, SpaceFacts, StraySpace, Surface, SurfaceKey, Unbuilt, Verdict, unite,
 };
 use crate::report::SpaceReport;
-
-type Standings<'a> = BTreeMap<&'a SurfaceKey, Standing<'a>>;
 
 /// Judges a run. It is green when every surface is covered or excused, no excuse is stale, the
 /// surface is not empty, and nothing is wrong with the run or its spaces.
 #[must_use]
 pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date) -> GateReport {
-    let items = unite(facts.surfaces.iter().cloned());
-    let standings = standings(facts, &items, policy);
-    let excuses: BTreeMap<&SurfaceKey, &Excuse> = (allowlist.entries.iter())
-        .filter(|excuse| excuse.expired_on(today).is_none())
-        .map(|excuse| (&excuse.key, excuse))
-        .collect();
+    let (items, handlers) = (unite(facts.surfaces.iter().cloned()), facts.handlers());
+    let mut spaces = facts.spaces.clone();
+    excuse_branches(&mut spaces, &handlers, allowlist.valid_on(today));
+    let ledger = Ledger::of(&spaces, &handlers);
+    let mut standings = standings(facts, &items, policy);
+    let untaken_branches = listed(&ledger, &items, &handlers);
+    if policy.require_branches {
+        require_branches(&mut standings, &untaken_branches);
+    }
+    let lookup = ledger.lookup();
+    let excusing = Excusing::new(facts, (allowlist, today), &standings, (&handlers, &lookup));
+    let excuses = excusing.reasons();
 
     let (mut rows, mut gaps, mut unbuilt) = (Vec::new(), Vec::new(), Vec::new());
     for (&key, standing) in &standings {
@@ -37,15 +42,16 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
                 continue;
             }
             (State::Covered, _) => (Verdict::Covered, None),
-            (State::Uncovered(_), Some(excuse)) => {
-                (Verdict::Allowlisted, Some(excuse.reason.clone()))
-            }
+            (State::Uncovered(_), Some(&reason)) => (Verdict::Allowlisted, Some(reason.to_owned())),
             (State::Uncovered(cause), None) => {
                 gaps.push(Gap {
                     key: key.clone(),
                     place,
                     cause: cause.clone(),
-                    declaration: standing.lacks_space.then(|| declaration(key, policy)),
+                    declaration: standing
+                        .lacks_space
+                        .then(|| declaration(standing.item, policy)),
+                    changed: false,
                 });
                 (Verdict::Missing, Some(cause.to_string()))
             }
@@ -53,10 +59,9 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         rows.push(row(facts, standing, verdict, reason));
     }
 
-    let namesakes = LazyCell::new(|| namesakes(&standings));
-    let similar = |key: &SurfaceKey| namesakes.of(key);
-    let stale_entries = stale_entries(facts, &standings, &similar, allowlist, today);
-
+    let stale_entries = excusing.stale_entries();
+    let taken = (facts.taken_branches.as_ref()).filter(|_| !facts.spaces.is_empty());
+    let taken: Option<usize> = taken.map(|taken| taken.values().map(BTreeSet::len).sum());
     let count = |verdict| rows.iter().filter(|row| row.verdict == verdict).count();
     let mut report = GateReport {
         format: GateReport::FORMAT,
@@ -75,13 +80,23 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         gaps,
         stale_entries,
         unbuilt,
-        stray_spaces: stray_spaces(facts, &items, &similar),
-        partial_spaces: partial_spaces(facts),
-        flaws: facts.flaws.clone(),
+        stray_spaces: stray_spaces(facts, &items, &excusing),
+        partial_spaces: partial_spaces(&spaces),
+        flaws: flaws(facts, policy),
         failed_tests: facts.failed_tests.iter().cloned().collect(),
         packages: (facts.packages.as_ref()).map(|chosen| chosen.iter().cloned().collect()),
         notes: notes(facts),
         hints: Vec::new(),
+        requires_branches: policy.require_branches,
+        branches_total: taken.map(|taken| taken + untaken_branches.len()),
+        branches_taken: taken,
+        untaken_branches,
+        patterns: excusing.patterns(),
+        todo_reasons: allowlist.entries.iter().filter(|it| it.is_todo()).count(),
+        untested_dependents: facts.untested_dependents.iter().cloned().collect(),
+        base: None,
+        new_excuses: Vec::new(),
+        new_entries: Vec::new(),
     };
     report.reasons = reasons::all(&report);
     report.hints = reasons::hints(&report);
@@ -109,12 +124,58 @@ fn standings<'a>(facts: &Facts, items: &'a [Surface], policy: &Policy) -> Standi
         .collect()
 }
 
-/// Indexes the keys for "did you mean". Uncovered surfaces come first, since a misspelt excuse
-/// was most likely meant for one of them.
-fn namesakes<'a>(standings: &Standings<'a>) -> Namesakes<'a> {
-    let (covered, open): (Vec<_>, Vec<_>) =
-        (standings.iter()).partition(|(_, standing)| standing.state == State::Covered);
-    Namesakes::among(open.into_iter().chain(covered).map(|(key, _)| *key))
+/// Each untaken branch under the key of its function: the function's own, that of the entry point
+/// which replaces it on the surface, or else that of its space.
+fn listed(ledger: &Ledger<'_>, items: &[Surface], handlers: &Handlers) -> Vec<ListedBranch> {
+    let is_surface = |key: &SurfaceKey| items.binary_search_by(|it| it.key.cmp(key)).is_ok();
+    let list = |Entered {
+                    branch,
+                    outer,
+                    space,
+                }: &Entered<'_>| {
+        let own = SurfaceKey::function(&branch.function);
+        let entry_points = handlers.get(&own.id).into_iter().flatten().cloned();
+        let mut keys = [own.clone()]
+            .into_iter()
+            .chain(entry_points)
+            .chain(space.owner.key());
+        ListedBranch {
+            key: keys.find(is_surface).unwrap_or(own),
+            function: branch.function.clone(),
+            place: branch.place.clone(),
+            code: branch.code.clone(),
+            inside: outer.is_some(),
+            excuse: branch.excuse.clone(),
+            changed: false,
+        }
+    };
+    ledger.branches.iter().map(list).collect()
+}
+
+/// Makes a gap of each surface that would be covered but for a branch that nothing excuses.
+fn require_branches(standings: &mut Standings<'_>, untaken: &[ListedBranch]) {
+    let mut open: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for branch in untaken.iter().filter(|branch| branch.excuse.is_none()) {
+        open.entry(&branch.key).or_default().push(branch.clone());
+    }
+    for (key, branches) in open {
+        if let Some(standing) = standings
+            .get_mut(key)
+            .filter(|it| it.state == State::Covered)
+        {
+            standing.state = State::Uncovered(Cause::UntakenBranches { branches });
+        }
+    }
+}
+
+fn flaws(facts: &Facts, policy: &Policy) -> Vec<Flaw> {
+    let is_unmeasured = policy.require_branches && facts.taken_branches.is_none();
+    let unmeasured = is_unmeasured.then(|| {
+        let what = "it did not measure branches, and `require-branches` is on; \
+                    test again without `--no-branches`";
+        Flaw::Partial(what.to_owned())
+    });
+    facts.flaws.iter().cloned().chain(unmeasured).collect()
 }
 
 fn row(
@@ -138,43 +199,14 @@ fn row(
         package: item.package.clone(),
         place: item.place.to_string(),
         ran: standing.ran,
+        branches_total: standing.branches.map(|(_, total)| total),
+        branches_taken: standing.branches.map(|(taken, _)| taken),
     }
-}
-
-fn stale_entries(
-    facts: &Facts,
-    standings: &Standings<'_>,
-    similar: &impl Fn(&SurfaceKey) -> Vec<SurfaceKey>,
-    allowlist: &Allowlist,
-    today: Date,
-) -> Vec<StaleEntry> {
-    let staleness = |excuse: &Excuse| match standings.get(&excuse.key) {
-        // Under `-p` the key may be of another package. With no surface at all, the build failed
-        // or the settings are wrong: the verdict is red for that, and no entry is to blame.
-        None if facts.packages.is_some() || standings.is_empty() => None,
-        None => Some(Staleness::Gone {
-            similar: similar(&excuse.key),
-        }),
-        Some(standing) if standing.state == State::Covered => Some(Staleness::Covered),
-        Some(_) => (excuse.expired_on(today)).map(|until| Staleness::Expired { until }),
-    };
-    let stale = allowlist.entries.iter().filter_map(|excuse| {
-        Some(StaleEntry {
-            staleness: staleness(excuse)?,
-            key: excuse.key.clone(),
-            place: format!("{}:{}", allowlist.path, excuse.line),
-        })
-    });
-    stale.collect()
 }
 
 /// The spaces whose `surface =` names nothing. Under `-p` an unknown key may belong to another
 /// package, so only malformed keys are reported.
-fn stray_spaces(
-    facts: &Facts,
-    items: &[Surface],
-    similar: &impl Fn(&SurfaceKey) -> Vec<SurfaceKey>,
-) -> Vec<StraySpace> {
+fn stray_spaces(facts: &Facts, items: &[Surface], excusing: &Excusing<'_>) -> Vec<StraySpace> {
     let known: BTreeSet<SurfaceKey> = items.iter().flat_map(serving_keys).collect();
     let stray = facts.spaces.iter().filter_map(|space| {
         let Owner::Surface(written) = &space.owner else {
@@ -188,14 +220,14 @@ fn stray_spaces(
         Some(StraySpace {
             surface: written.clone(),
             places: space.report.places.clone(),
-            similar: similar(&key),
+            similar: excusing.similar(&key),
         })
     });
     stray.collect()
 }
 
-fn partial_spaces(facts: &Facts) -> Vec<SpaceReport> {
-    let reports = facts.spaces.iter().map(|space| &space.report);
+fn partial_spaces(spaces: &[SpaceFacts]) -> Vec<SpaceReport> {
+    let reports = spaces.iter().map(|space| &space.report);
     let open = |space: &&SpaceReport| {
         !space.summary.complete || space.has_failure() || !space.disagreements.is_empty()
     };
@@ -211,5 +243,14 @@ fn notes(facts: &Facts) -> Vec<String> {
         let places = places.join(", ");
         format!("the space `{name}` at {places} names nothing on the surface, and covers nothing")
     });
-    facts.notes.iter().cloned().chain(unresolved).collect()
+    let dependents = Vec::from_iter(facts.untested_dependents.iter().map(String::as_str));
+    let untested = (!dependents.is_empty()).then(|| {
+        format!(
+            "members that depend on the chosen packages were not tested, and their tests may \
+             cover a gap: `{}`",
+            dependents.join("`, `")
+        )
+    });
+    let notes = facts.notes.iter().cloned();
+    notes.chain(unresolved).chain(untested).collect()
 }

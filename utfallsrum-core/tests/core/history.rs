@@ -14,6 +14,8 @@ fn point(key: &str, (verdict, utfallsrum_covered): Standing) -> SurfacePoint {
         verdict,
         reason: None,
         utfallsrum_covered,
+        branches_total: None,
+        branches_taken: None,
     }
 }
 

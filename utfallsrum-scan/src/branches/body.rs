@@ -33,6 +33,16 @@ impl<'a> Body<'a> {
         Some((body, syn::parse2(stream).ok()?))
     }
 
+    /// For a walk that only asks whether there are branches. All their code reads as empty.
+    pub(super) fn without_text() -> Self {
+        Self {
+            text: "",
+            start: Position::default(),
+            line_starts: Vec::new(),
+            tokens: Vec::new(),
+        }
+    }
+
     pub(super) fn position(&self, offset: usize) -> Position {
         let lines_before = self.line_starts.partition_point(|&start| start <= offset);
         let column = match lines_before {

@@ -59,6 +59,14 @@ pub fn branches(body: &str, start: Position) -> Option<Vec<Branch>> {
     found.map(with_distinct_code)
 }
 
+/// Whether [`branches`] would find any in this body.
+pub(crate) fn has_branch(block: &syn::Block) -> bool {
+    let body = Body::without_text();
+    let mut finder = Finder::new(&body);
+    finder.visit_block(block);
+    !finder.found.is_empty()
+}
+
 /// An allowlist entry names a branch by its code, and must not excuse another that reads the same.
 /// Those get their condition as well, and if that does not tell them apart, a number. So does one
 /// whose code is a lone word, such as `0`, which would tell a reader nothing.

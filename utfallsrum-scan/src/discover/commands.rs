@@ -124,6 +124,7 @@ impl Discovery<'_> {
             column: command.position.column,
             presence,
             public: false,
+            parameters: Vec::new(),
             handler: None,
             crate_root: None,
             witness,

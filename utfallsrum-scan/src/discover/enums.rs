@@ -63,6 +63,7 @@ impl Discovery<'_> {
                     column: variant.name.column,
                     presence: presence.clone(),
                     public: false,
+                    parameters: Vec::new(),
                     handler: None,
                     crate_root: None,
                     witness: Witness::Hit,

@@ -131,7 +131,7 @@ impl<'a> Discovery<'a> {
                 let Some(mut surface) = self.function(krate, id) else {
                     continue;
                 };
-                surface.public = public.contains(&id);
+                surface.public = public.contains(&id) && !tree[id].outline.is_trivial;
                 if let Some(copy) = surfaces.remove(&tree[id].original) {
                     surface.presence = surface.presence.min(copy.presence);
                     surface.public |= copy.public;
@@ -157,6 +157,7 @@ impl<'a> Discovery<'a> {
             column: function.name.column,
             presence,
             public: false,
+            parameters: function.outline.parameters.clone(),
             crate_root: (tree.state(function.condition).tested != Some(false))
                 .then(|| tree[krate].root_file.clone()),
             witness: Witness::Function(function.outline.spans.clone()),

@@ -6,6 +6,7 @@ use syn::{Attribute, Block, Signature};
 use super::attributes::{Attributes, setting, string_value};
 use super::items::Outliner;
 use super::{Function, Kind, Name, Recipes};
+use crate::branches::has_branch;
 use crate::{FunctionSpans, Span};
 
 impl Outliner<'_> {
@@ -60,6 +61,9 @@ impl Outliner<'_> {
                 },
                 tool: tool_name(attributes, &name),
                 takes_one_argument: sig.receiver().is_some() && sig.inputs.len() == 2,
+                parameters: (1..).zip(&sig.inputs).map(parameter_name).collect(),
+                is_trivial: sig.inputs.len() == usize::from(sig.receiver().is_some())
+                    && !has_branch(body),
             };
             let items = outliner.collect(|outliner| {
                 outliner.sites(attributes);
@@ -81,6 +85,16 @@ fn first_token(visibility: &syn::Visibility, signature: &Signature) -> proc_macr
             signature.fn_token.span
         }
         _ => signature.span(),
+    }
+}
+
+fn parameter_name((place, parameter): (usize, &syn::FnArg)) -> String {
+    match parameter {
+        syn::FnArg::Receiver(_) => "self".to_owned(),
+        syn::FnArg::Typed(typed) => match &*typed.pat {
+            syn::Pat::Ident(pattern) => pattern.ident.to_string(),
+            _ => format!("argument_{place}"),
+        },
     }
 }
 

@@ -130,6 +130,8 @@ impl Outliner<'_> {
             spans: self.spans(start.span(), first.span(), body, candidate.has("async")),
             tool: None,
             takes_one_argument: false,
+            parameters: Vec::new(),
+            is_trivial: false,
             recipes: Recipes::default(),
         }
     }

@@ -106,6 +106,10 @@ pub(super) struct Function {
     pub(super) tool: Option<String>,
     /// Whether it has `self` and one more parameter, as a gRPC handler does.
     pub(super) takes_one_argument: bool,
+    /// The names of its parameters, `self` included. One that is a pattern is named by its place.
+    pub(super) parameters: Vec<String>,
+    /// Whether it is known to have no branch, and no parameter but `self`.
+    pub(super) is_trivial: bool,
     pub(super) recipes: Recipes,
 }
 

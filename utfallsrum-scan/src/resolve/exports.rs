@@ -8,7 +8,8 @@ use crate::tree::{Container, CrateId, FunctionId, Meaning, ScopeId, TypeId};
 
 impl Resolver<'_> {
     /// The functions of `library` that are its API: each `pub fn` that a public path leads to, or
-    /// whose type one leads to, and the provided methods of such traits.
+    /// whose type one leads to, the provided methods of such traits, and the trait impls of such
+    /// types, unless the trait is private.
     pub(crate) fn public_functions(self, library: CrateId) -> HashSet<FunctionId> {
         let tree = self.tree;
         let (mut functions, mut types) = (HashSet::new(), HashSet::<TypeId>::new());
@@ -32,10 +33,21 @@ impl Resolver<'_> {
             Container::Scope => false,
             Container::Trait(of_trait) => types.contains(&of_trait),
             Container::Impl(block) => {
-                tree[id].name.visibility == Visibility::Public
-                    && (self.types(tree[block].scope, &tree[block].header.ty, View::Shipped))
-                        .iter()
-                        .any(|ty| types.contains(ty))
+                let (scope, header) = (tree[block].scope, &tree[block].header);
+                let ours = |ty| self.types(scope, ty, View::Shipped);
+                let is_public = |ty: &TypeId| types.contains(ty);
+                let (of_type, of_trait) = (ours(&header.ty), header.of_trait.as_ref().map(ours));
+                match of_trait {
+                    None => {
+                        tree[id].name.visibility == Visibility::Public
+                            && of_type.iter().any(is_public)
+                    }
+                    Some(of_trait) => {
+                        let is_hidden =
+                            |ty: &TypeId| tree[tree[*ty].scope].krate == library && !is_public(ty);
+                        of_type.iter().any(is_public) && !of_trait.iter().any(is_hidden)
+                    }
+                }
             }
         };
         let all = tree[library].functions.iter().copied();

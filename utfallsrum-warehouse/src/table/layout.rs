@@ -48,6 +48,8 @@ pub(crate) const SURFACE_COVERAGE: Layout = Layout {
         optional("package", Text),
         optional("place", Text),
         optional("ran", Boolean),
+        optional("branches_total", Long),
+        optional("branches_taken", Long),
     ],
     partitions: &[TIME],
 };
@@ -89,6 +91,8 @@ pub(crate) const RUNS: Layout = Layout {
         optional("sequence", Long),
         optional("provenance", Text),
         optional("files", Text),
+        optional("branches_total", Long),
+        optional("branches_taken", Long),
     ],
     partitions: &[TIME, FINGERPRINT],
 };

@@ -43,6 +43,7 @@ pub fn facts(number: usize, functions: usize, swept: usize) -> Facts {
         },
         public: false,
         handler: None,
+        function: None,
         reach: Reach::Ran,
     };
     let spaces = (0..functions).step_by(10);

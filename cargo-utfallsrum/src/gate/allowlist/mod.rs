@@ -1,20 +1,23 @@
-//! The allowlist's file: reading it, and seeding it.
+//! The allowlist's file: reading it, and mending it.
 
+mod plan;
 mod read;
-mod seed;
 mod splice;
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use tempfile::NamedTempFile;
-use utfallsrum_core::gate::{Allowlist, GateReport};
+use anyhow::{Context, Result, ensure};
+use utfallsrum_core::gate::{Allowlist, Facts, Policy};
 
+use super::git::Git;
+use crate::replace::replace;
 use crate::toml_file::{TomlFile, name_below};
-pub use seed::Seeded;
+pub(super) use plan::Followed;
+use plan::Plan;
+pub use plan::{Mended, Mending};
 
 /// The largest allowlist that is read: about 250,000 entries of ordinary length.
 const MOST_MIB: u64 = 32;
@@ -22,6 +25,7 @@ const MOST_MIB: u64 = 32;
 /// An allowlist, and where each entry stands in its file.
 #[derive(Debug)]
 pub struct AllowlistFile {
+    root: PathBuf,
     path: PathBuf,
     file: TomlFile,
     allowlist: Allowlist,
@@ -50,7 +54,7 @@ impl AllowlistFile {
     pub fn load(root: &Path, path: PathBuf) -> Result<Self> {
         let name = name_below(root, &path);
         let text = text_of(&path).with_context(|| format!("cannot read the allowlist {name}"))?;
-        Self::parse(path, TomlFile::new(name, text))
+        Self::of_text(root, path, text)
     }
 
     /// The entries.
@@ -59,32 +63,30 @@ impl AllowlistFile {
         &self.allowlist
     }
 
-    /// Adds an entry for each gap of a verdict on this allowlist, follows those that have
-    /// moved, and removes those that are covered or gone. Every other byte stays. The file is replaced at once, or not at all.
-    /// A failed or partial run is refused, since its gaps may be false.
-    pub fn seed(&mut self, report: &GateReport) -> Result<Seeded> {
-        if let Some(reason) = report.unsound() {
-            bail!("the allowlist was not seeded, since {reason}");
-        }
-        let plan = seed::Plan::new(&self.allowlist, report);
+    /// Brings the file up to date with a run. Every byte that need not change stays, and the file is
+    /// replaced at once or not at all. A failed or partial run is refused, since its gaps may be false.
+    pub fn mend(&mut self, mending: Mending, facts: &Facts, policy: &Policy) -> Result<Mended> {
+        let renames = || Git(&self.root).renames_since_commit_of(&self.path);
+        let plan = Plan::new(mending, &self.allowlist, facts, policy, renames)?;
         let text = splice::apply(&plan, &self.file, &self.layout);
         if text != self.file.text {
-            let name = &self.file.name;
-            let seeded = Self::parse(self.path.clone(), TomlFile::new(name.clone(), text))?;
-            replace(&self.path, &seeded.file.text)
-                .with_context(|| format!("cannot write the allowlist {name}"))?;
-            *self = seeded;
+            let mended = Self::of_text(&self.root, self.path.clone(), text)?;
+            replace(&self.path, &mended.file.text)
+                .with_context(|| format!("cannot write the allowlist {}", self.file.name))?;
+            *self = mended;
         }
         Ok(plan.into_summary())
     }
 
-    fn parse(path: PathBuf, file: TomlFile) -> Result<Self> {
+    pub(super) fn of_text(root: &Path, path: PathBuf, text: String) -> Result<Self> {
+        let file = TomlFile::new(name_below(root, &path), text);
         let (entries, layout) = read::entries(&file)?;
         let allowlist = Allowlist {
             path: file.name.clone(),
             entries,
         };
         Ok(Self {
+            root: root.to_owned(),
             path,
             file,
             allowlist,
@@ -102,20 +104,4 @@ fn text_of(path: &Path) -> Result<String> {
     };
     ensure!(bytes.len() as u64 <= most, "it is over {MOST_MIB} MiB");
     String::from_utf8(bytes).context("TOML must be saved as UTF-8")
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    // Opening it gives a new file the user's usual permissions, and refuses a read-only one.
-    let existing = File::options().append(true).create(true).open(path)?;
-    let permissions = existing.metadata()?.permissions();
-    drop(existing);
-    // Replace the target of a symbolic link, and not the link.
-    let path = fs::canonicalize(path)?;
-    let mut new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    new.write_all(text.as_bytes())?;
-    new.as_file().set_permissions(permissions)?;
-    new.as_file().sync_all()?;
-    new.persist(path)?;
-    Ok(())
 }

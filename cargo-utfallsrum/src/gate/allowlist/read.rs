@@ -11,7 +11,7 @@ use super::{EntrySpans, Layout};
 use crate::toml_file::TomlFile;
 
 const ALLOW: &str = "allow";
-const FIELDS: [&str; 3] = ["key", "reason", "until"];
+const FIELDS: [&str; 5] = ["key", "reason", "until", "branch", "may-run"];
 const SHAPE: &str = "each entry is an `[[allow]]` table with a `key` and a `reason`";
 
 pub(super) fn entries(file: &TomlFile) -> Result<(Vec<Excuse>, Layout)> {
@@ -43,8 +43,16 @@ pub(super) fn entries(file: &TomlFile) -> Result<(Vec<Excuse>, Layout)> {
     let mut lines = HashMap::new();
     for (table, span) in tables {
         let (excuse, spans) = Entry { file, table, span }.read()?;
-        if let Some(first) = lines.insert(excuse.key.clone(), excuse.line) {
-            let message = format!("duplicate key `{}`, first on line {first}", excuse.key);
+        if let Some(first) = lines.insert((excuse.key.clone(), excuse.branch.clone()), excuse.line)
+        {
+            let branch = excuse
+                .branch
+                .map(|_| " with the same `branch`")
+                .unwrap_or_default();
+            let message = format!(
+                "duplicate key `{}`{branch}, first on line {first}",
+                excuse.key
+            );
             return Err(file.error(Some(spans.key), message));
         }
         excuses.push(excuse);
@@ -65,8 +73,10 @@ impl Entry<'_> {
         for (name, item) in self.table.iter() {
             if !FIELDS.contains(&name) {
                 let span = self.table.key(name).and_then(|key| key.span());
-                let message =
-                    format!("unknown field `{name}`, expected `key`, `reason` or `until`");
+                let message = format!(
+                    "unknown field `{name}`, expected `key`, `reason` or one of \
+                     `until`, `branch` and `may-run`"
+                );
                 return Err(self.file.error(span, message));
             }
             whole.end = whole.end.max(item.span().unwrap_or_default().end);
@@ -76,7 +86,11 @@ impl Entry<'_> {
         let excuse = Excuse {
             key: parsed.map_err(|error| self.file.error(Some(key.clone()), error))?,
             reason: self.text("reason")?.0.to_owned(),
+            branch: (self.table.contains_key("branch"))
+                .then(|| anyhow::Ok(self.text("branch")?.0.to_owned()))
+                .transpose()?,
             until: self.until()?,
+            may_run: self.may_run()?,
             line: self.file.line(key.start),
         };
         Ok((excuse, EntrySpans { whole, key }))
@@ -93,6 +107,14 @@ impl Entry<'_> {
             None => "must be a string",
         };
         Err(self.file.error(item.span(), format!("`{field}` {fault}")))
+    }
+
+    fn may_run(&self) -> Result<bool> {
+        let Some(item) = self.table.get("may-run") else {
+            return Ok(false);
+        };
+        let message = "`may-run` must be true or false, without quotes";
+        (item.as_bool()).ok_or_else(|| self.file.error(item.span(), message))
     }
 
     fn until(&self) -> Result<Option<Date>> {

@@ -1,14 +1,13 @@
-//! Applies a seeding plan to the allowlist's text. It edits the text and not a `toml_edit` document,
+//! Applies a plan to the allowlist's text. It edits the text and not a `toml_edit` document,
 //! which would change line ends when printed, and drop the comments above a removed entry. Such a
 //! comment may be the heading of a whole group.
 
 use std::ops::Range;
 
 use toml_edit::Value;
-use utfallsrum_core::gate::Gap;
 
 use super::Layout;
-use super::seed::{Fate, Plan, TODO};
+use super::plan::{Addition, Fate, Plan};
 use crate::toml_file::TomlFile;
 
 const PREAMBLE: &str = "\
@@ -16,7 +15,7 @@ const PREAMBLE: &str = "\
 # `until = 2030-01-31` makes an entry expire after that day.
 ";
 
-pub(super) fn apply(plan: &Plan<'_>, file: &TomlFile, layout: &Layout) -> String {
+pub(super) fn apply(plan: &Plan, file: &TomlFile, layout: &Layout) -> String {
     let first_line = file.text.split_inclusive('\n').next().unwrap_or_default();
     let is_crlf = first_line.ends_with("\r\n");
     let mut splice = Splice {
@@ -43,7 +42,7 @@ struct Splice<'a> {
 }
 
 impl Splice<'_> {
-    fn tables(&mut self, plan: &Plan<'_>, layout: &Layout) {
+    fn tables(&mut self, plan: &Plan, layout: &Layout) {
         for (fate, spans) in plan.fates.iter().zip(&layout.entries) {
             match fate {
                 Fate::Keep => {}
@@ -58,17 +57,16 @@ impl Splice<'_> {
         if self.file.text.is_empty() && !plan.additions.is_empty() {
             self.push(PREAMBLE);
         }
-        for gap in &plan.additions {
+        for addition in &plan.additions {
             self.end_line();
             if self.blank_last_line().is_none() {
                 self.push("\n");
             }
-            let (key, reason) = fields(gap);
-            self.push(&format!("[[allow]]\nkey = {key}\nreason = {reason}\n"));
+            self.push(&format!("[[allow]]\n{}\n", fields(addition).join("\n")));
         }
     }
 
-    fn array(&mut self, plan: &Plan<'_>, layout: &Layout, end: usize) {
+    fn array(&mut self, plan: &Plan, layout: &Layout, end: usize) {
         let nexts = layout.entries.iter().skip(1).map(|next| next.whole.start);
         let entries = layout.entries.iter().zip(nexts.chain([end]));
         for (fate, (spans, next)) in plan.fates.iter().zip(entries) {
@@ -83,10 +81,9 @@ impl Splice<'_> {
             }
         }
         self.copy_to(end);
-        for gap in &plan.additions {
+        for addition in &plan.additions {
             self.end_line();
-            let (key, reason) = fields(gap);
-            self.push(&format!("    {{ key = {key}, reason = {reason} }},\n"));
+            self.push(&format!("    {{ {} }},\n", fields(addition).join(", ")));
         }
     }
 
@@ -154,9 +151,13 @@ impl Splice<'_> {
     }
 }
 
-fn fields(gap: &Gap) -> (String, String) {
-    let reason = format!("{TODO}: {}", gap.cause);
-    (quoted(&gap.key), quoted(&reason))
+fn fields(addition: &Addition) -> Vec<String> {
+    let fields = [
+        Some(format!("key = {}", quoted(&addition.key))),
+        (addition.branch.as_ref()).map(|code| format!("branch = {}", quoted(code))),
+        Some(format!("reason = {}", quoted(&addition.reason))),
+    ];
+    fields.into_iter().flatten().collect()
 }
 
 fn quoted(text: &impl ToString) -> String {

@@ -53,13 +53,13 @@ not built here
   function:demo::registry@na  src/lib.rs:5  cfg(windows)
 
 partial spaces
-  cli_command:todo add  1/2   50%  PARTIAL   src/lib.rs:40
+  cli_command:todo add  1/2   50%  PARTIAL   src/lib.rs:40    branches not measured
       unswept  bad  none ⇒ usage
 
 gaps
   cli_command:todo add@na    src/lib.rs:10  swept 1 of the 2 classes it needs
   cli_command:todo list@na   src/lib.rs:11  ran, but has no outcome space
-      #[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))]
+      #[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))] /* in the test below: utfallsrum::hit!(ok, …); */
   function:demo::connect@na  src/lib.rs:4   left out by a feature: needs feature = "tls"
   function:demo::orphan@na   src/lib.rs:3   never ran
 
@@ -71,9 +71,11 @@ gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
   4 surfaces are neither covered nor excused
   2 allowlist entries are stale
 note: `demo_derive` is a proc-macro, and off the surface
-hint: build what a feature left out with `--all-features`, or unite several feature sets with `gate DIR_A DIR_B`
-hint: test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries
-hint: delete or correct the entries that are covered or gone
+hint: `cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
+hint: build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
+hint: run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fill in each `…`; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+hint: call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap
 
 "#]].raw());
 }
@@ -90,18 +92,22 @@ fn markdown() {
 
 Note: `demo_derive` is a proc-macro, and off the surface
 
-Hint: build what a feature left out with `--all-features`, or unite several feature sets with `gate DIR_A DIR_B`
+Hint: `cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
 
-Hint: test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries
+Hint: build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
 
-Hint: delete or correct the entries that are covered or gone
+Hint: run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fill in each `…`; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+
+Hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+
+Hint: call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap
 
 ### Gaps
 
 | Surface | Place | Why |
 |---|---|---|
 | `cli_command:todo add@na` | `src/lib.rs:10` | swept 1 of the 2 classes it needs |
-| `cli_command:todo list@na` | `src/lib.rs:11` | ran, but has no outcome space; declare `#[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))]` |
+| `cli_command:todo list@na` | `src/lib.rs:11` | ran, but has no outcome space; declare `#[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))] /* in the test below: utfallsrum::hit!(ok, …); */` |
 | `function:demo::connect@na` | `src/lib.rs:4` | left out by a feature: needs feature = "tls" |
 | `function:demo::orphan@na` | `src/lib.rs:3` | never ran |
 
@@ -143,9 +149,11 @@ fn junit() {
             <failure message="4 surfaces are neither covered nor excused; 2 allowlist entries are stale"/>
             <system-out>partial space cli_command:todo add: bad left to prove
 `demo_derive` is a proc-macro, and off the surface
-build what a feature left out with `--all-features`, or unite several feature sets with `gate DIR_A DIR_B`
-test each gap, or excuse it in the allowlist; `gate --seed-allowlist` adds the entries
-delete or correct the entries that are covered or gone</system-out>
+`cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
+build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
+run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fill in each `…`; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+add hits for what is left, which `cargo utfallsrum explain &apos;cli_command:todo add&apos;` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap</system-out>
         </testcase>
         <testcase name="function:demo::ghost@na" classname="utfallsrum gate">
             <failure message="utfallsrum-allow.toml:5: stale: no such surface"/>
@@ -159,7 +167,7 @@ delete or correct the entries that are covered or gone</system-out>
             <failure message="src/lib.rs:10: swept 1 of the 2 classes it needs"/>
         </testcase>
         <testcase name="cli_command:todo list@na" classname="cli_command">
-            <failure message="src/lib.rs:11: ran, but has no outcome space">#[utfallsrum::outcome_space(surface = &quot;cli_command:todo list&quot;, classes(ok = &quot;valid input ⇒ …&quot;, bad = &quot;bad input ⇒ …&quot;))]</failure>
+            <failure message="src/lib.rs:11: ran, but has no outcome space">#[utfallsrum::outcome_space(surface = &quot;cli_command:todo list&quot;, classes(ok = &quot;valid input ⇒ …&quot;, bad = &quot;bad input ⇒ …&quot;))] /* in the test below: utfallsrum::hit!(ok, …); */</failure>
         </testcase>
     </testsuite>
     <testsuite name="function" tests="5" skipped="2" errors="0" failures="2">
@@ -203,7 +211,7 @@ fn json() {
     }
     let gap = json!({
         "key": missing[0], "place": "src/lib.rs:10", "declaration": null,
-        "cause": "too_few_classes", "swept": 1, "needed": 2,
+        "cause": "too_few_classes", "swept": 1, "needed": 2, "changed": false,
     });
     assert_eq!(report["gaps"][0], gap);
     assert_eq!(report["rows"][0]["utfallsrum_covered"], 0.5);
@@ -237,7 +245,7 @@ fn a_green_gate_is_one_line_and_its_partial_spaces() {
         gate(&project, &["run"]).exits(0).stdout,
         str![[r#"
 partial spaces
-  demo::sign  2/3   67%  PARTIAL   src/lib.rs:7
+  demo::sign  2/3   67%  PARTIAL   src/lib.rs:7    branches not measured
       unswept  c  x>0 ⇒ 2
 
 gate result: GREEN. 1 of 1 surfaces covered

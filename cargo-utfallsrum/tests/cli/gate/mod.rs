@@ -59,6 +59,7 @@ fn surface(key: &str, line: u32, reach: Reach) -> Surface {
         },
         public: true,
         handler: None,
+        function: None,
         reach,
     }
 }

@@ -8,7 +8,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use snapbox::{IntoData, assert_data_eq, str};
 
-use cargo_utfallsrum::gate::AllowlistFile;
+use cargo_utfallsrum::gate::{AllowlistFile, Mending};
 use utfallsrum_core::gate::{Date, Facts, Policy, Reach, judge};
 use utfallsrum_core::record::{Fact, Record, SpaceId};
 
@@ -317,7 +317,7 @@ proptest! {
         let verdict = || judge(&facts, &Policy::default(), load().allowlist(), today);
 
         let before = verdict();
-        load().seed(&before).unwrap();
+        load().mend(Mending::Seed, &facts, &Policy::default()).unwrap();
         prop_assert!(verdict().green);
         let after = std::fs::read_to_string(&path).unwrap();
         prop_assert_eq!(after.matches("'mine'").count(), before.allowlisted);

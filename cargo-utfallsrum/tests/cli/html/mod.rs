@@ -172,6 +172,8 @@ fn the_keyboard_filters_unfolds_and_changes_the_theme() {
 
 fn history() -> History {
     let run = |covered: usize| RunSummary {
+        branches_total: None,
+        branches_taken: None,
         run_id: covered.to_string(),
         ts_micros: 0,
         workspace: "demo".to_owned(),
@@ -209,6 +211,7 @@ fn the_gate_groups_its_surfaces_and_draws_the_trend() {
         },
         public: false,
         handler: None,
+        function: None,
         reach,
     };
     let surfaces = [

@@ -170,13 +170,18 @@ fn spans_count_bytes(#[case] start: &str, #[case] newline: &str) {
 #[test]
 fn public_means_that_users_can_name_it() {
     let source = "
-        pub fn top() {} pub(crate) fn internal() {}
+        pub fn top(_: u8) {} pub(crate) fn internal(_: u8) {} pub fn constant() {}
         mod private {
-            pub fn hidden() {} pub fn renamed() {}
-            pub struct Shown; impl Shown { pub fn method() {} fn helper() {} }
-            pub struct Hidden; impl Hidden { pub fn method() {} }
+            pub fn hidden(_: u8) {} pub fn renamed(_: u8) {}
+            pub struct Shown; impl Shown { pub fn method(_: u8) {} fn helper(_: u8) {} }
+            pub struct Hidden; impl Hidden { pub fn method(_: u8) {} }
+            impl Shown { pub fn getter(&self) -> u8 { 1 } pub fn tries(&self) -> Option<u8> { None? } }
+            impl From<u8> for Shown { fn from(_: u8) -> Self { Self } }
+            impl From<u8> for Hidden { fn from(_: u8) -> Self { Self } }
+            impl Default for Shown { fn default() -> Self { Self } }
+            trait Sealed { fn seal(_: u8); } impl Sealed for Shown { fn seal(_: u8) {} }
         }
-        mod globbed { pub fn all() {} pub trait T { fn provided() {} } }
+        mod globbed { pub fn all(_: u8) {} pub trait T { fn provided(_: u8) {} } }
         pub use private::{renamed as other, Shown};
         pub use globbed::*;";
     let mut inventory =
@@ -185,7 +190,9 @@ fn public_means_that_users_can_name_it() {
     let expected = [
         "demo::globbed::T::provided",
         "demo::globbed::all",
+        "demo::private::<Shown as From<u8>>::from",
         "demo::private::Shown::method",
+        "demo::private::Shown::tries",
         "demo::private::renamed",
         "demo::top",
     ];

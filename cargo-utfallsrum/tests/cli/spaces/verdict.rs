@@ -42,6 +42,8 @@ fn the_verdict(
         key: "function:demo::f".parse().unwrap(),
         reason: "it is going away".to_owned(),
         until: Some(day(until)),
+        branch: None,
+        may_run: false,
         line: 1,
     });
     let (path, entries) = ("allow.toml".to_owned(), Vec::from_iter(excuse));

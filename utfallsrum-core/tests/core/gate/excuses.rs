@@ -52,7 +52,10 @@ fn an_excuse_for_no_surface_is_stale_and_is_offered_full_keys(
     let similar = offered.iter().map(|key| key.parse().unwrap()).collect();
     assert_eq!(
         report.stale_entries[0].staleness,
-        Staleness::Gone { similar }
+        Staleness::Gone {
+            similar,
+            untaken: None
+        }
     );
     assert_eq!(report.stale_entries[0].place, "allow.toml:1");
     assert_eq!(report.allowlisted, 0);
@@ -82,7 +85,7 @@ fn chosen_packages_are_judged_alone_and_no_excuse_is_gone() {
 #[case(feature_off(), None, "--all-features")]
 #[case(Reach::ReleaseOnly("not(debug_assertions)".into()), None, "--release")]
 #[case(Reach::NotRun, None, "--seed-allowlist")]
-#[case(Reach::Ran, Some((FUNCTION, None)), "delete")]
+#[case(Reach::Ran, Some((FUNCTION, None)), "gate --fix")]
 #[case(windows(), Some((FUNCTION, Some(june(1)))), "`until`")]
 fn each_fault_gets_its_one_hint(
     #[case] reach: Reach,

@@ -40,8 +40,10 @@ fn any_facts() -> impl Strategy<Value = Facts> {
 }
 
 fn any_policy() -> impl Strategy<Value = Policy> {
-    (0..4usize, any::<[bool; 3]>()).prop_map(|(min_classes, flags)| Policy {
+    (0..4usize, any::<[bool; 4]>()).prop_map(|(min_classes, flags)| Policy {
         min_classes,
+        require_branches: false,
+        require_checked: flags[3],
         require_complete: flags[0],
         entry_points_need_space: flags[1],
         public_functions_need_space: flags[2],

@@ -134,6 +134,7 @@ fn rows_carry_the_verdict_the_reason_and_the_score() {
         "kind": "cli_command", "id": "todo add", "mode": "na", "verdict": "allowlisted",
         "reason": "later", "utfallsrum_covered": 0.25,
         "package": "demo", "place": "src/lib.rs:4", "ran": true,
+        "branches_total": null, "branches_taken": null,
     }]);
     assert_eq!(json!(rows), expected);
     assert_eq!(rows[0].verdict.to_string(), "allowlisted");

@@ -31,6 +31,7 @@ pub fn item(key: &str, line: u32, reach: Reach) -> Surface {
         },
         public: false,
         handler: None,
+        function: None,
         reach,
     }
 }
@@ -104,6 +105,8 @@ pub fn allowlist<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Date>)>)
         key: key.parse().unwrap(),
         reason: "later".to_owned(),
         until,
+        branch: None,
+        may_run: false,
         line: index + 1,
     };
     Allowlist {

@@ -1,7 +1,7 @@
 //! When one surface is covered.
 
 use rstest::rstest;
-use utfallsrum_core::gate::{Owner, Policy, Reach, Surface};
+use utfallsrum_core::gate::{FunctionFacts, Owner, Policy, Reach, Surface};
 
 use super::support::*;
 
@@ -270,19 +270,26 @@ fn a_gap_among_twins_points_at_the_one_that_did_not_run() {
 }
 
 #[rstest]
-#[case(COMMAND, Reach::Ran, r#"surface = "cli_command:todo add""#)]
-#[case(COMMAND, Reach::NotRun, r#"surface = "cli_command:todo add""#)]
-#[case(TAB, Reach::NeedsHit, r#"surface = "viz_tab:Bench@thin""#)]
-#[case("function:demo::Stack::pop", Reach::Ran, "fn = crate::Stack::pop")]
+#[case(COMMAND, Reach::Ran, r#"surface = "cli_command:todo add""#, "…")]
+#[case(COMMAND, Reach::NotRun, r#"surface = "cli_command:todo add""#, "…")]
+#[case(TAB, Reach::NeedsHit, r#"surface = "viz_tab:Bench@thin""#, "…")]
 #[case(
-    "function:demo::<Id as From<u8>>::from",
+    "function:demo::Stack::push",
     Reach::Ran,
-    "fn = <Id as From<u8>>::from"
+    "fn = crate::Stack::push(self, item)",
+    "crate::Stack::push(…, item) == …"
+)]
+#[case(
+    "function:demo::<Id as Add<u8>>::add",
+    Reach::Ran,
+    "fn = <Id as Add<u8>>::add(self, item)",
+    "<Id as Add<u8>>::add(…, item) == …"
 )]
 fn a_missing_space_comes_with_its_declaration(
     #[case] key: &str,
     #[case] reach: Reach,
     #[case] subject: &str,
+    #[case] assertion: &str,
 ) {
     let policy = Policy {
         public_functions_need_space: true,
@@ -290,13 +297,18 @@ fn a_missing_space_comes_with_its_declaration(
     };
     let surface = Surface {
         public: true,
+        function: Some(FunctionFacts {
+            parameters: vec!["self".into(), "item".into()],
+            ..FunctionFacts::default()
+        }),
         ..item(key, 1, reach)
     };
     let classes = r#"classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …")"#;
     assert_eq!(
         under(&facts([surface], []), policy).gaps[0].declaration,
         Some(format!(
-            "#[utfallsrum::outcome_space({subject}, {classes})]"
+            "#[utfallsrum::outcome_space({subject}, {classes})] \
+             /* in the test below: utfallsrum::hit!(ok, {assertion}); */"
         )),
     );
 }
