@@ -1,10 +1,11 @@
 //! Reads a program's basic blocks, and finds where in the sources an address of its code stands.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use addr2line::gimli::{Dwarf, EndianSlice, NativeEndian, SectionId};
+use addr2line::gimli::{Dwarf, EndianSlice, NativeEndian, SectionId, Unit};
 use addr2line::{Context, Location};
 use anyhow::Result;
 use object::{Object, ObjectSection, ObjectSegment, SymbolMap, SymbolMapName};
@@ -24,6 +25,8 @@ pub(super) struct Place {
     pub(super) in_closure: bool,
 }
 
+type Data<'a> = EndianSlice<'a, NativeEndian>;
+
 /// A program or shared library. Its addresses are those in the file.
 pub(super) struct DebugInfo<'a> {
     /// Where the file's first byte is loaded.
@@ -33,45 +36,66 @@ pub(super) struct DebugInfo<'a> {
     /// Where each basic block starts, in the order of the marks.
     pub(super) blocks: Vec<u64>,
     sorted_blocks: Vec<u64>,
-    lines: Context<EndianSlice<'a, NativeEndian>>,
-    symbols: SymbolMap<SymbolMapName<'a>>,
+    /// The code of the compilation units that name a wanted file, as sorted starts and ends.
+    /// Looking an address up is slow, and pointless outside these.
+    wanted_code: Vec<(u64, u64)>,
+    lines: Context<Data<'a>>,
+    file: object::File<'a>,
+    symbols: OnceCell<SymbolMap<SymbolMapName<'a>>>,
     /// The wanted file, if any, for each name in the line tables.
     files: HashMap<String, Option<Arc<Path>>>,
 }
 
 impl<'a> DebugInfo<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
+    pub(super) fn parse(bytes: &'a [u8], files: &mut SourceFiles) -> Result<Self> {
         let file = object::File::parse(bytes)?;
         let section = |id: SectionId| {
             let data = file.section_by_name(id.name()).map(|found| found.data());
             let data = data.transpose()?.unwrap_or_default();
             object::Result::Ok(EndianSlice::new(data, NativeEndian))
         };
-        let marks = file.section_by_name("__sancov_cntrs");
         let blocks = blocks(&file)?;
         let mut sorted_blocks = blocks.clone();
         sorted_blocks.sort_unstable();
+        let dwarf = Dwarf::load(section)?;
+        let wanted_code = wanted_code(&dwarf, files)?;
+        let dwarf = match wanted_code.is_empty() {
+            true => Dwarf::default(),
+            false => dwarf,
+        };
+        let marks = file.section_by_name("__sancov_cntrs");
         Ok(Self {
             first_address: file.segments().map(|it| it.address()).min().unwrap_or(0),
             marks_address: marks.map_or(0, |marks| marks.address()),
             blocks,
             sorted_blocks,
-            lines: Context::from_dwarf(Dwarf::load(section)?)?,
-            symbols: file.symbol_map(),
+            wanted_code,
+            lines: Context::from_dwarf(dwarf)?,
+            file,
+            symbols: OnceCell::new(),
             files: HashMap::new(),
         })
     }
 
+    /// Whether the code at an address may come from a wanted file.
+    pub(super) fn may_be_wanted(&self, address: u64) -> bool {
+        let next = (self.wanted_code).partition_point(|&(start, _)| start <= address);
+        (self.wanted_code[..next].last()).is_some_and(|&(_, end)| address < end)
+    }
+
+    fn symbol(&self, address: u64) -> Option<&SymbolMapName<'a>> {
+        let symbols = self.symbols.get_or_init(|| self.file.symbol_map());
+        symbols.containing(address)
+    }
+
     /// The mangled name of the function at an address.
     pub(super) fn function(&self, address: u64) -> &'a str {
-        self.symbols
-            .containing(address)
-            .map_or("", SymbolMapName::name)
+        self.symbol(address).map_or("", SymbolMapName::name)
     }
 
     /// Where the function at an address starts.
     pub(super) fn function_start(&self, address: u64) -> Option<u64> {
-        self.symbols.containing(address).map(SymbolMapName::address)
+        self.symbol(address).map(SymbolMapName::address)
     }
 
     /// The address of the first instruction in a block that has a line. A block may start by
@@ -124,6 +148,46 @@ impl<'a> DebugInfo<'a> {
             in_closure: symbol::is_closure(function),
         })
     }
+}
+
+/// The sorted address ranges of the compilation units that name a wanted file.
+fn wanted_code(dwarf: &Dwarf<Data<'_>>, files: &mut SourceFiles) -> Result<Vec<(u64, u64)>> {
+    let mut code = Vec::new();
+    let mut headers = dwarf.units();
+    while let Some(header) = headers.next()? {
+        let unit = dwarf.unit(header)?;
+        if names_wanted_file(dwarf, &unit, files)? {
+            let mut ranges = dwarf.unit_ranges(&unit)?;
+            while let Some(range) = ranges.next()? {
+                code.push((range.begin, range.end));
+            }
+        }
+    }
+    code.sort_unstable();
+    Ok(code)
+}
+
+fn names_wanted_file(
+    dwarf: &Dwarf<Data<'_>>,
+    unit: &Unit<Data<'_>>,
+    files: &mut SourceFiles,
+) -> Result<bool> {
+    let Some(program) = &unit.line_program else {
+        return Ok(false);
+    };
+    let text = |value| Ok::<_, anyhow::Error>(dwarf.attr_string(unit, value)?.to_string_lossy());
+    for entry in program.header().file_names() {
+        let name = text(entry.path_name())?;
+        if files.may_want(Path::new(&*name)) {
+            let folder = entry.directory(program.header()).map(text).transpose()?;
+            let start = unit.comp_dir.map(|it| it.to_string_lossy());
+            let parts = start.into_iter().chain(folder).chain([name]);
+            if (files.wanted(PathBuf::from_iter(parts.map(String::from)))).is_some() {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 fn in_sources(

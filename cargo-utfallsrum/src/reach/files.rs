@@ -1,6 +1,7 @@
 //! Finds the source file behind each path that the compiler wrote into a program.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,8 +9,10 @@ use std::sync::Arc;
 pub(super) struct SourceFiles {
     root: PathBuf,
     found: HashMap<PathBuf, Arc<Path>>,
-    /// The canonical paths of the files that have surfaces. `None` where those are not known.
+    /// The canonical paths of the files whose marks are needed. `None` where those are not known.
     wanted: Option<HashSet<Arc<Path>>>,
+    /// The last parts of the paths that lead to those.
+    wanted_names: HashSet<OsString>,
 }
 
 impl SourceFiles {
@@ -18,6 +21,7 @@ impl SourceFiles {
             root: root.to_owned(),
             found: HashMap::new(),
             wanted: None,
+            wanted_names: HashSet::new(),
         }
     }
 
@@ -33,10 +37,22 @@ impl SourceFiles {
 
     /// Narrows [`Self::wanted`] to these canonical paths.
     pub(super) fn want_only(&mut self, files: impl Iterator<Item = Arc<Path>>) {
-        self.wanted = Some(files.collect());
+        let wanted: HashSet<_> = files.collect();
+        let paths = self.found.iter().filter(|(_, file)| wanted.contains(*file));
+        self.wanted_names =
+            (paths.filter_map(|(path, _)| Some(path.file_name()?.into()))).collect();
+        self.wanted = Some(wanted);
     }
 
-    /// The canonical path of a file, if it may have surfaces.
+    /// A quick test of a file's name alone, which spares a look at the disk.
+    pub(super) fn may_want(&self, path: &Path) -> bool {
+        self.wanted.is_none()
+            || path
+                .file_name()
+                .is_some_and(|it| self.wanted_names.contains(it))
+    }
+
+    /// The canonical path of a file, if its marks may be needed.
     pub(super) fn wanted(&mut self, path: PathBuf) -> Option<Arc<Path>> {
         let file = self.find(path);
         let is_wanted =

@@ -41,12 +41,19 @@ impl<'a> Join<'a> {
             runs: Vec::new(),
             instrumented_roots: HashSet::new(),
         };
+        let mut marked = Vec::new();
         for surface in surfaces {
             if let Some(root) = &surface.crate_root {
                 join.add_path(root, files);
             }
             match &surface.witness {
-                Witness::Function(function) => drop(join.add_function(function, files)),
+                Witness::Function(function) => {
+                    let path = join.add_function(function, files);
+                    // Only a macro or an attribute leaves a function that can run without a counter.
+                    if function.attribute.is_some() || function.origin != Origin::Plain {
+                        marked.push(path);
+                    }
+                }
                 Witness::Command(command) => {
                     for main in &command.mains {
                         join.add_function(main, files);
@@ -66,7 +73,7 @@ impl<'a> Join<'a> {
                 Witness::Hit => {}
             }
         }
-        files.want_only(join.files.keys().cloned());
+        files.want_only(marked.into_iter().chain(join.stops.keys().cloned()));
         join
     }
 

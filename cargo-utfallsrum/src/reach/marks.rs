@@ -66,7 +66,7 @@ pub(super) fn read(
     }
     let mut read = || -> Result<Marks> {
         let bytes = fs::read(binary)?;
-        let mut reader = Reader::new(DebugInfo::parse(&bytes)?, files, &is_wanted_per_run);
+        let mut reader = Reader::new(DebugInfo::parse(&bytes, files)?, files, &is_wanted_per_run);
         for path in processes {
             reader.add(Process::read(path)?)?;
         }
@@ -79,8 +79,9 @@ struct Reader<'a> {
     program: DebugInfo<'a>,
     files: &'a mut SourceFiles,
     is_wanted_per_run: &'a dyn Fn(&Place) -> bool,
-    /// For each block that some process has run: its places that are wanted for each process.
-    blocks: Vec<Option<Vec<Place>>>,
+    /// The blocks that may be in a wanted file, by their positions among the marks. One that some
+    /// process has run has its places that are wanted for each process.
+    blocks: Vec<(usize, Option<Vec<Place>>)>,
     /// Whether every process had its marks mapped. If not, a mark that is unset proves nothing.
     is_complete: bool,
     marks: Marks,
@@ -92,8 +93,10 @@ impl<'a> Reader<'a> {
         files: &'a mut SourceFiles,
         is_wanted_per_run: &'a dyn Fn(&Place) -> bool,
     ) -> Self {
+        let wanted =
+            (0..program.blocks.len()).filter(|&it| program.may_be_wanted(program.blocks[it]));
         Self {
-            blocks: vec![None; program.blocks.len()],
+            blocks: wanted.map(|index| (index, None)).collect(),
             program,
             files,
             is_wanted_per_run,
@@ -103,7 +106,7 @@ impl<'a> Reader<'a> {
     }
 
     fn add(&mut self, process: Process) -> Result<()> {
-        self.is_complete &= process.marks.len() >= self.blocks.len();
+        self.is_complete &= process.marks.len() >= self.program.blocks.len();
         let mut visited = self.marked_places(&process.marks)?;
 
         // A return address is that of the instruction after the call.
@@ -142,14 +145,17 @@ impl<'a> Reader<'a> {
     /// Notes the places of the marks that are set, and returns those wanted for each process.
     fn marked_places(&mut self, marks: &[u8]) -> Result<Vec<Place>> {
         let mut wanted = Vec::new();
-        let marks = marks.iter().take(self.blocks.len()).enumerate();
-        for (index, _) in marks.filter(|&(_, &mark)| mark != 0) {
-            if self.blocks[index].is_none() {
+        for at in 0..self.blocks.len() {
+            let index = self.blocks[at].0;
+            if marks.get(index).is_none_or(|&mark| mark == 0) {
+                continue;
+            }
+            if self.blocks[at].1.is_none() {
                 let address = self.program.first_line_of(index)?;
                 let places = self.program.places(address, self.files)?;
-                self.blocks[index] = Some(self.visit(&places));
+                self.blocks[at].1 = Some(self.visit(&places));
             }
-            wanted.extend(self.blocks[index].iter().flatten().cloned());
+            wanted.extend(self.blocks[at].1.iter().flatten().cloned());
         }
         Ok(wanted)
     }
@@ -157,7 +163,9 @@ impl<'a> Reader<'a> {
     fn stack_places(&mut self, calls: &[u64], visited: &mut Vec<Place>) -> Result<Vec<Place>> {
         let mut places = Vec::new();
         for &call in calls {
-            places.extend(self.program.places(call, self.files)?);
+            if self.program.may_be_wanted(call) {
+                places.extend(self.program.places(call, self.files)?);
+            }
         }
         visited.extend(self.visit(&places));
         Ok(places)
@@ -172,10 +180,9 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self) -> Result<Marks> {
-        let (set, unset): (Vec<_>, Vec<_>) =
-            (0..self.blocks.len()).partition(|&index| self.blocks[index].is_some());
-        let started: HashSet<u64> = set.iter().map(|&it| self.program.blocks[it]).collect();
-        for index in unset.into_iter().filter(|_| self.is_complete) {
+        let (set, unset): (Vec<_>, Vec<_>) = self.blocks.iter().partition(|(_, it)| it.is_some());
+        let started: HashSet<u64> = set.iter().map(|(it, _)| self.program.blocks[*it]).collect();
+        for &(index, _) in unset.into_iter().filter(|_| self.is_complete) {
             let address = self.program.first_line_of(index)?;
             if let Some(place) = self.program.place(address, self.files)? {
                 let visit = match self.program.function_start(address) {

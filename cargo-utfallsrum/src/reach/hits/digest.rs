@@ -67,7 +67,7 @@ pub(super) fn digest(
     let mut program = Program {
         map,
         layout: Profile::read(&first.profile)?.layout(),
-        debug_info: bytes.as_deref().map(DebugInfo::parse).transpose()?,
+        debug_info: (bytes.as_deref().map(|it| DebugInfo::parse(it, files))).transpose()?,
         files,
     };
 
