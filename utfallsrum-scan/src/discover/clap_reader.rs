@@ -1,14 +1,13 @@
 //! Works out a tree of subcommands from clap's derives, and by following its builder's calls.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use super::definitions::{Definer, Definitions, Site};
 use super::subcommand::{Subcommand, Subcommands, Word};
 use crate::Position;
-use crate::outline::{
-    BUILDER_TYPES, Change, Command, Path, Recipe, Role, SUBCOMMAND, Shape, Sign, Step,
-};
+use crate::outline::{BUILDER_TYPES, Change, Command, Path, Recipe, Role, SUBCOMMAND, Shape, Step};
 use crate::resolve::{Definition, Namespace, Resolver, View};
-use crate::tree::{Container, File, FunctionId, Requirements, ScopeId, TypeId};
+use crate::tree::{File, Requirements, TypeId};
 
 const UNKNOWN_NAME: &str =
     "the name of this subcommand is computed, so its key has the name of its variant";
@@ -26,30 +25,12 @@ pub(super) type Note = (File, u32, &'static str);
 
 pub(super) struct ClapReader<'a> {
     resolver: Resolver<'a>,
-    /// The constants of text and the functions that return commands, by their names.
-    definitions: HashMap<&'a str, Vec<Definer<'a>>>,
+    definitions: Definitions<'a>,
     /// The recipes and the types that are being read. None can hold itself.
     open_recipes: Vec<&'a Recipe>,
     open_types: Vec<TypeId>,
     steps_left: usize,
     pub(super) notes: BTreeSet<Note>,
-}
-
-/// A constant or a function, and its value.
-#[derive(Clone, Copy)]
-struct Definer<'a> {
-    recipe: &'a Recipe,
-    site: Site<'a>,
-    function: Option<FunctionId>,
-}
-
-/// Where a recipe is written.
-#[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
-    file: &'a File,
-    scope: ScopeId,
-    /// The name of the type whose `impl` it is in.
-    owner: Option<&'a str>,
 }
 
 #[derive(Clone)]
@@ -69,58 +50,13 @@ struct Draft {
 
 impl<'a> ClapReader<'a> {
     pub(super) fn new(resolver: Resolver<'a>) -> Self {
-        let tree = resolver.tree;
-        let mut reader = Self {
+        Self {
             resolver,
-            definitions: HashMap::new(),
+            definitions: Definitions::new(resolver),
             open_recipes: Vec::new(),
             open_types: Vec::new(),
             steps_left: MOST_STEPS,
             notes: BTreeSet::new(),
-        };
-        for krate in &tree.crates {
-            for &id in krate.functions.iter().filter(|&&id| tree.is_shipped(id)) {
-                if let Some(recipe) = &tree[id].outline.recipes.returned {
-                    reader.define(&tree[id].name.text, recipe, reader.site_of(id), Some(id));
-                }
-            }
-            for sign in krate.signs.iter().filter(|it| !tree.is_test(it.condition)) {
-                if let Sign::Constant(name, owner, recipe) = &sign.value {
-                    let site = Site {
-                        owner: owner.as_deref(),
-                        ..Site::new(&sign.file, sign.scope)
-                    };
-                    reader.define(name, recipe, site, None);
-                }
-            }
-        }
-        reader
-    }
-
-    fn define(
-        &mut self,
-        name: &'a str,
-        recipe: &'a Recipe,
-        site: Site<'a>,
-        function: Option<FunctionId>,
-    ) {
-        let definer = Definer {
-            recipe,
-            site,
-            function,
-        };
-        self.definitions.entry(name).or_default().push(definer);
-    }
-
-    pub(super) fn site_of(&self, id: FunctionId) -> Site<'a> {
-        let tree = self.resolver.tree;
-        let owner = match tree[id].container {
-            Container::Impl(block) => tree[block].header.ty.path().map(Path::last),
-            _ => None,
-        };
-        Site {
-            owner,
-            ..Site::new(&tree[id].outline.spans.file, tree[id].scope)
         }
     }
 
@@ -187,7 +123,8 @@ impl<'a> ClapReader<'a> {
         };
         let site = Site {
             owner: Some(&ty.name.text),
-            ..Site::new(&ty.file, ty.scope)
+            file: &ty.file,
+            scope: ty.scope,
         };
         for change in &command.changes {
             if !self.name(&mut found, site, change, &[]) {
@@ -294,7 +231,7 @@ impl<'a> ClapReader<'a> {
             }
             Change::AllowExternalSubcommands => added.push(Subcommand {
                 word: Word::External,
-                ..site.command("external", step.position).command
+                ..Draft::new(site, "external", step.position).command
             }),
             Change::AddArguments => draft.has_arguments = true,
             Change::RequireSubcommand => draft.command.below.is_required = true,
@@ -332,7 +269,7 @@ impl<'a> ClapReader<'a> {
                 .find(|&id| tree[id].shape.command().is_some())?;
             let mut draft = match first.and_then(|mut values| values.pop()) {
                 Some(Value::Command(draft)) => draft,
-                _ => site.command("", position),
+                _ => Draft::new(site, "", position),
             };
             let mut below = self.derived(id);
             below.is_required &= function != "augment_subcommands";
@@ -351,8 +288,8 @@ impl<'a> ClapReader<'a> {
             BUILDER_TYPES.contains(&ty.last()) || names.any(|name| BUILDER_TYPES.contains(&name))
         };
         let command = |name: Value| match name {
-            Value::Text(name) => Value::Command(site.command(&name, position)),
-            _ => Value::Command(site.command("", position)),
+            Value::Text(name) => Value::Command(Draft::new(site, &name, position)),
+            _ => Value::Command(Draft::new(site, "", position)),
         };
         match (ty.last(), function.as_str()) {
             ("Vec", "new" | "with_capacity") => Some(Vec::new()),
@@ -369,7 +306,7 @@ impl<'a> ClapReader<'a> {
         let is_open = |it: &Definer<'_>| {
             (self.open_recipes.iter()).any(|&open| std::ptr::eq(open, it.recipe))
         };
-        let mut definers = self.definers(site, path);
+        let mut definers = self.definitions.named(site, path);
         definers.retain(|definer| !is_open(definer));
         if definers.is_empty() {
             return vec![Value::Unknown];
@@ -390,63 +327,17 @@ impl<'a> ClapReader<'a> {
         }
         values
     }
-
-    /// What `path` names. There is more than one if it has `cfg` twins.
-    fn definers(&self, site: Site<'a>, path: &Path) -> Vec<Definer<'a>> {
-        let tree = self.resolver.tree;
-        let found = self
-            .resolver
-            .path(site.scope, path, Namespace::Value, View::Shipped);
-        let owner = match path.segments.iter().rev().nth(1).map(String::as_str) {
-            Some("Self") => site.owner,
-            other => other,
-        };
-        let names = found.iter().map(|definition| match definition {
-            Definition::Function(id) => tree[*id].name.text.as_str(),
-            _ => path.last(),
-        });
-        let names: BTreeSet<&str> = names.chain([path.last()]).collect();
-        let named = names
-            .iter()
-            .filter_map(|name| self.definitions.get(name))
-            .flatten();
-        let is_named = |it: &&Definer<'a>| match (it.site.owner, it.function) {
-            (Some(_), _) => it.site.owner == owner,
-            (None, Some(id)) => found.contains(&Definition::Function(id)),
-            (None, None) => found.contains(&Definition::Value(it.site.scope)),
-        };
-        let mut definers: Vec<_> = named.filter(is_named).copied().collect();
-        // Two modules may each have a type of this name.
-        if definers.len() > 1 && definers[0].site.owner.is_some() {
-            let mut ty = path.clone();
-            ty.segments.pop();
-            let homes = self.resolver.types_at(site.scope, &ty);
-            let is_at_home =
-                |it: &Definer<'_>| homes.iter().any(|&id| tree[id].scope == it.site.scope);
-            let is_here = |it: &Definer<'_>| ty.last() == "Self" && it.site.scope == site.scope;
-            definers.retain(|it| is_at_home(it) || is_here(it));
-        }
-        definers
-    }
 }
 
-impl<'a> Site<'a> {
-    pub(super) fn new(file: &'a File, scope: ScopeId) -> Self {
-        Self {
-            file,
-            scope,
-            owner: None,
-        }
-    }
-
+impl Draft {
     /// A new command of the builder. Its name is empty if it is not known.
-    fn command(self, name: &str, position: Position) -> Box<Draft> {
+    fn new(site: Site<'_>, name: &str, position: Position) -> Box<Self> {
         let command = Subcommand {
             name: name.to_owned(),
             aliases: Vec::new(),
             word: Word::Name,
             variant: None,
-            file: self.file.clone(),
+            file: site.file.clone(),
             position,
             requirements: Requirements::default(),
             below: Subcommands {
@@ -454,7 +345,7 @@ impl<'a> Site<'a> {
                 ..Subcommands::default()
             },
         };
-        Box::new(Draft {
+        Box::new(Self {
             command,
             has_arguments: false,
             needs_any_argument: false,

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::clap_reader::{ClapReader, Site};
+use super::clap_reader::ClapReader;
+use super::definitions::Site;
 use super::subcommand::Choice;
 use crate::Arm;
 use crate::outline::{Extent, MatchArm, SUBCOMMAND, Selector};
@@ -95,7 +96,7 @@ impl<'a> Dispatch<'a> {
                 {
                     continue;
                 }
-                let site = reader.site_of(*function);
+                let site = Site::of_function(tree, *function);
                 let mut resolve = |selectors: &[Selector]| -> Vec<Choice> {
                     let each = selectors.iter();
                     (each.flat_map(|it| choices(resolver, reader, site, found.scope, it))).collect()

@@ -6,6 +6,7 @@
 
 mod clap_reader;
 mod commands;
+mod definitions;
 mod dispatch;
 mod enums;
 mod notes;

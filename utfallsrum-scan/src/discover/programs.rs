@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Discovery;
 use super::clap_reader::ClapReader;
+use super::definitions::Site;
 use super::subcommand::{Subcommand, Subcommands};
 use crate::distinct;
 use crate::outline::{Recipes, Role, Sign};
@@ -60,7 +61,7 @@ impl<'a> Discovery<'a> {
         let mut roots: Vec<Subcommand> = Vec::new();
         for id in functions.clone() {
             for recipe in &tree[id].outline.recipes.parsed {
-                roots.extend(reader.built(reader.site_of(id), recipe));
+                roots.extend(reader.built(Site::of_function(tree, id), recipe));
             }
         }
         // The builder came from a parameter or a field, so any function that returns one may be it.
@@ -68,7 +69,7 @@ impl<'a> Discovery<'a> {
             let crates = functions.flat_map(|id| [binary, tree[tree[id].scope].krate]);
             for (id, recipes) in distinct(crates).into_iter().flat_map(|it| self.recipes(it)) {
                 if let Some(recipe) = &recipes.returned {
-                    roots.extend(reader.built(reader.site_of(id), recipe));
+                    roots.extend(reader.built(Site::of_function(tree, id), recipe));
                 }
             }
         }
