@@ -36,6 +36,7 @@ macro_rules! meter_sources {
 /// The name and the text of each file of the meter.
 pub(super) const METER: &[(&str, &str)] = meter_sources! {
     "lib.rs" "children.rs" "counters.rs" "hit.rs" "process.rs" "sample.rs" "state.rs" "test.rs"
+    "uncounted.rs"
 };
 
 /// The further flags of a crate with [marks](super::marks).

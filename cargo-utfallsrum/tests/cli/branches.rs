@@ -183,3 +183,26 @@ fn a_damaged_file_of_branches_is_a_problem() {
     let report = project.run(&["report", "records"]).exits(2);
     report.complains("branches.json: it refers to a function or a branch that it does not list");
 }
+
+#[test]
+fn evidence_shows_a_value_whose_debug_stays_a_gap() {
+    let source = r#"pub struct Token(pub u8);
+        impl std::fmt::Debug for Token {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, "token {}", self.0) }
+        }
+        pub fn is_valid(token: &Token) -> bool { token.0 > 0 }
+        #[cfg(test)]
+        #[utfallsrum::outcome_space(fn = is_valid(token), classes(zero = token.0 == 0 => false))]
+        #[test] fn t() { utfallsrum::hit!(zero, is_valid(&Token(0))); }"#;
+    let project = Project::new(&[("src/lib.rs", source)]);
+    let gate = project.run(&["gate", "--no-store", "--format", "json"]);
+    assert_eq!(
+        gate.exits(1).json()["missing"],
+        json!(["function:demo::<Token as Debug>::fmt@na"])
+    );
+    let report = project.run(&["report", "--format", "json"]).json();
+    assert_eq!(
+        report["spaces"][0]["classes"][0]["values"],
+        "token = token 0, out = false"
+    );
+}

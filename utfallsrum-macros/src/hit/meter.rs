@@ -17,10 +17,11 @@ use crate::arm::Arm;
 static IS_ON: LazyLock<bool> = LazyLock::new(|| env::var_os(METER_VARIABLE).is_some());
 
 /// Starts a hit. `_meter` is `'static`, so that any closure around the call can capture it.
-pub(super) fn begin() -> Option<TokenStream> {
+pub(super) fn begin(p: &TokenStream) -> Option<TokenStream> {
     IS_ON.then(|| {
         code! {
             extern crate utfallsrum_meter as __utfallsrum_meter;
+            #p::format_through(__utfallsrum_meter::uncounted);
             let _hit = __utfallsrum_meter::Hit::begin();
             let _meter = _hit.id();
         }

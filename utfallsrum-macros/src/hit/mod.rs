@@ -68,7 +68,7 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     let site = expander.site(&hit.source);
     let (runs, require_run) = expander.witness_checks();
     let mut begin = code!(#site let mut hit = #p::Hit::begin(&UTFALLSRUM_SITE); #runs);
-    begin.extend(meter::begin());
+    begin.extend(meter::begin(p));
     if hit.message.is_some() {
         begin.extend(code!(hit.await_message();));
     }

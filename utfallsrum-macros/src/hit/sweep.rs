@@ -38,7 +38,7 @@ pub(super) fn expand(arm: &Arm, tokens: TokenStream) -> Result<TokenStream> {
 
     let check = call::expand(&mut expander, declared, &call, Context::Direct)?;
     let (p, site) = (&arm.private, expander.site(&source));
-    let (begin, passed) = (meter::begin(), meter::passed(true));
+    let (begin, passed) = (meter::begin(p), meter::passed(true));
     let (runs, require_run) = expander.witness_checks();
     Ok(code!({
         #site

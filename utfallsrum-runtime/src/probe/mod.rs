@@ -43,5 +43,6 @@ pub use yielded::Statement;
 pub(crate) use future::Witness;
 pub(crate) use number::{Sweepable, is_overflow};
 pub(crate) use signature::SameFunction;
+pub use text::format_through;
 pub(crate) use text::{Detail, Value, text};
 pub(crate) use unwind::{Payload, message};

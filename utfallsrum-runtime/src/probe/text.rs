@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::fmt::{self, Debug, Write};
+use std::sync::OnceLock;
 
 use super::unwind::catch;
 
@@ -43,6 +44,17 @@ impl<T: Debug> Shown for T {}
 
 pub(crate) type Value<'a> = &'a dyn Shown;
 
+/// Runs some work so that coverage does not count it, or else does not run it.
+type Uncounted = fn(&mut dyn FnMut());
+
+static UNCOUNTED: OnceLock<Uncounted> = OnceLock::new();
+
+/// The meter of `cargo utfallsrum` can run a user's `Debug` without its counting as tested.
+#[inline]
+pub fn format_through(uncounted: Uncounted) {
+    let _ = UNCOUNTED.set(uncounted);
+}
+
 fn is_std(type_name: &str) -> bool {
     let mut words = type_name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
     words.all(|word| match word.contains("::") {
@@ -65,7 +77,11 @@ pub(crate) fn text(value: Value<'_>, detail: Detail) -> String {
     }
 
     if detail < Detail::AllValues && !is_std((*value).type_name()) {
-        return "<not shown>".to_owned();
+        let mut shown = "<not shown>".to_owned();
+        if let Some(uncounted) = UNCOUNTED.get() {
+            uncounted(&mut || shown = text(value, Detail::AllValues));
+        }
+        return shown;
     }
     // `assert!` would not have called a `Debug` that panics, so it must not fail the test.
     let mut cut = Cut(String::new());

@@ -83,6 +83,19 @@ impl Counters {
 
     /// Passes on what has counted since the last call, and shows `visit` each index and count.
     pub(crate) fn collect(&mut self, mut visit: impl FnMut(usize, u64)) {
+        let profile = self.profile;
+        self.take(|index, count| {
+            profile[index].fetch_add(count, Relaxed);
+            visit(index, count);
+        });
+    }
+
+    /// Drops what has counted since the last call.
+    pub(crate) fn discard(&mut self) {
+        self.take(|_, _| {});
+    }
+
+    fn take(&mut self, mut visit: impl FnMut(usize, u64)) {
         if self.touched.len() > FEW_PAGES {
             // A page that was never written is not in memory. That keeps a hit's cost to the code
             // that its test runs, however large the program is.
@@ -105,9 +118,7 @@ impl Counters {
                     continue;
                 }
                 for offset in (0..BLOCK).filter(|&offset| plain[offset] != 0) {
-                    let count = block[offset].swap(0, Relaxed);
-                    self.profile[first + offset].fetch_add(count, Relaxed);
-                    visit(first + offset, count);
+                    visit(first + offset, block[offset].swap(0, Relaxed));
                 }
             }
         }

@@ -13,5 +13,7 @@ mod process;
 mod sample;
 mod state;
 mod test;
+mod uncounted;
 
 pub use hit::{Call, Hit, HitId, Polling, Running};
+pub use uncounted::uncounted;

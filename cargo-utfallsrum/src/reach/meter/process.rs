@@ -151,6 +151,11 @@ extern "C" fn thread_starts() {
     }
 }
 
+/// How many threads the process has while its test has started none.
+pub(crate) fn fewest_threads() -> usize {
+    1 + usize::from(PROCESS.get().is_some_and(|it| it.harness.is_some()))
+}
+
 extern "C" fn panic_unwinds() {
     extern "C" fn visit(frame: *mut c_void, stack: *mut c_void) -> c_int {
         // SAFETY: the unwinder gives a valid frame, and the stack below.
