@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{MANIFEST, Project};
 
 /// The marks that `explain` shows for each function, from top to bottom.
 #[rustfmt::skip]
@@ -205,4 +205,21 @@ fn evidence_shows_a_value_whose_debug_stays_a_gap() {
         report["spaces"][0]["classes"][0]["values"],
         "token = token 0, out = false"
     );
+}
+
+/// The meter adds to each hit, and must not change what compiles or passes.
+#[test]
+fn every_shape_of_hit_passes_under_the_meter() {
+    let manifest = format!(
+        "{MANIFEST}proptest = {{ version = '1', default-features = false, features = ['std'] }}
+        rstest = {{ version = '*', default-features = false }}
+        test-case = '3'
+        tokio = {{ version = '1', features = ['macros', 'rt'] }}
+        [[test]]
+        name = 'macros'
+        path = '$UTFALLSRUM/tests/macros/main.rs'"
+    );
+    let project = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", "")]);
+    let run = project.run(&["test", "--format", "json"]);
+    assert_eq!(run.json()["tests"], "passed", "{}", run.stderr);
 }

@@ -81,7 +81,10 @@ fn shards_from_other_folders_give_the_unsharded_report() {
 fn shards_of_an_archive_give_the_unsharded_report() {
     let project = Project::fixture("whole-run");
     let copies = [1, 2, 3].map(|number| (number, project.copy()));
-    let whole = test(&project, &["--nextest"]).exits(0).stdout;
+    // An archive has no counters.
+    let whole = test(&project, &["--nextest", "--no-branches"])
+        .exits(0)
+        .stdout;
     let archive = project.path("tests.tar.zst");
     let from_archive = ["--archive-file", archive.to_str().unwrap()];
     Output::of(project.cargo(&["nextest", "archive"]).args(from_archive)).exits(0);

@@ -11,10 +11,7 @@ use quote::ToTokens;
 use syn::Expr;
 use utfallsrum_core::record::METER_VARIABLE;
 
-use super::locate;
-use crate::arm::Arm;
-
-static IS_ON: LazyLock<bool> = LazyLock::new(|| env::var_os(METER_VARIABLE).is_some());
+pub(super) static IS_ON: LazyLock<bool> = LazyLock::new(|| env::var_os(METER_VARIABLE).is_some());
 
 /// Starts a hit. `_meter` is `'static`, so that any closure around the call can capture it.
 pub(super) fn begin(p: &TokenStream) -> Option<TokenStream> {
@@ -22,7 +19,7 @@ pub(super) fn begin(p: &TokenStream) -> Option<TokenStream> {
         code! {
             extern crate utfallsrum_meter as __utfallsrum_meter;
             #p::format_through(__utfallsrum_meter::uncounted);
-            let _hit = __utfallsrum_meter::Hit::begin();
+            let _hit = __utfallsrum_meter::Hit::begin(&UTFALLSRUM_SITE);
             let _meter = _hit.id();
         }
     })
@@ -52,19 +49,10 @@ pub(super) fn settle() -> Option<TokenStream> {
     IS_ON.then(|| code!(_call.settle(hit.classes());))
 }
 
-/// Meters the call that the hit of a described class shows, if it shows one.
-pub(super) fn first_unchecked_call(arm: &Arm, assertion: &mut Expr) {
-    let function = IS_ON.then(|| arm.header.function(assertion).ok()).flatten();
-    if let Some(order) =
-        function.and_then(|it| locate::best(assertion, &arm.header, it).first().copied())
-    {
-        locate::replace(assertion, order, &mut |call, _| unchecked_call(call));
-    }
-}
-
-/// Runs a call in the hit of a described class under the meter.
+/// Runs a call in the hit of a described class under the meter. It names no variable, so a closure
+/// around it still coerces to a function pointer.
 pub(super) fn unchecked_call(call: &Expr) -> TokenStream {
-    let meter = code!(_meter.unchecked_call());
+    let meter = code!(__utfallsrum_meter::Call::unchecked(&UTFALLSRUM_SITE));
     match call {
         Expr::Await(awaited) => metered(&meter, awaited.base.to_token_stream(), true),
         call => metered(&meter, call.to_token_stream(), false),

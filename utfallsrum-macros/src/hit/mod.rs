@@ -58,9 +58,7 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
             is_whole = is_call(assertion);
             if let Subject::Function(function) = &arm.header.subject {
                 expander.witness_calls(assertion, function);
-            }
-            if !expander.is_witnessed {
-                meter::first_unchecked_call(&arm, assertion);
+                expander.meter_unwitnessed_call(assertion, function);
             }
         }
     }

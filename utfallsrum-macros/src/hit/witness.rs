@@ -55,4 +55,15 @@ impl Expander<'_> {
             });
         }
     }
+
+    /// The calls that get a witness get the meter with it. This gives it to one that needs no witness.
+    pub(super) fn meter_unwitnessed_call(&self, assertion: &mut Expr, function: &ExprPath) {
+        if *meter::IS_ON && !self.is_witnessed {
+            let contexts = locate::contexts(assertion);
+            let mut orders = locate::best(assertion, &self.arm.header, function).into_iter();
+            if let Some(order) = orders.find(|&order| contexts[order] != Context::Opaque) {
+                locate::replace(assertion, order, &mut |call, _| meter::unchecked_call(call));
+            }
+        }
+    }
 }

@@ -26,12 +26,19 @@ pub struct HitId(());
 const UNCHECKED: usize = usize::MAX;
 
 impl Hit {
-    /// Begins a hit.
+    /// Begins a hit. `site` is the static of its place in the sources.
     #[must_use]
-    pub fn begin() -> Self {
+    pub fn begin<T>(site: &'static T) -> Self {
         let id = lock().as_mut().map(|state| {
             let id = state.new_id();
-            state.hits.insert(id, Pending::default());
+            let site = Some((ptr::from_ref(site).addr(), thread::current().id()));
+            state.hits.insert(
+                id,
+                Pending {
+                    site,
+                    ..Pending::default()
+                },
+            );
             id
         });
         Self(id.unwrap_or(1))
@@ -107,14 +114,6 @@ impl HitId {
             classes,
         }
     }
-
-    /// The same, for a call that no contract checks.
-    #[must_use]
-    pub fn unchecked_call(&self) -> Call {
-        let mut call = self.call();
-        call.classes.push(UNCHECKED);
-        call
-    }
 }
 
 /// One call of a space's function. When it is dropped, its hit gets what it ran.
@@ -126,6 +125,29 @@ pub struct Call {
 }
 
 impl Call {
+    /// A call that no contract checks, of the hit that is under way at `site`. If there are several,
+    /// it is of this thread's latest.
+    #[must_use]
+    pub fn unchecked<T>(site: &'static T) -> Self {
+        let (site, thread) = (ptr::from_ref(site).addr(), thread::current().id());
+        let latest = lock().as_ref().and_then(|state| {
+            let rank = |(&id, hit): (&u64, &Pending)| {
+                hit.site
+                    .filter(|it| it.0 == site)
+                    .map(|it| (it.1 == thread, id))
+            };
+            state.hits.iter().filter_map(rank).max()
+        });
+        let (counts, stops) = Default::default();
+        let hit = latest.map_or(0, |(_, id)| id);
+        Self {
+            hit,
+            counts,
+            stops,
+            classes: vec![UNCHECKED],
+        }
+    }
+
     /// The call's code runs from now until the result is used up or dropped.
     pub fn open(&mut self) -> Running<'_> {
         let window = self.open_window();

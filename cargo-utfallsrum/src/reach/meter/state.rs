@@ -38,6 +38,8 @@ pub(crate) struct State {
 /// What a hit has gathered. It counts only if the hit passes.
 #[derive(Default)]
 pub(crate) struct Pending {
+    /// The address of the hit's static, and the thread on which it began.
+    pub(crate) site: Option<(usize, ThreadId)>,
     /// By the position of the class.
     pub(crate) calls: BTreeMap<usize, Calls>,
     pub(crate) afterwards: Counts,
