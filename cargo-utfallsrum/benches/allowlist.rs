@@ -23,7 +23,7 @@ use utfallsrum_core::gate::{Location, Reach, Surface, SurfaceKey};
 const SIZES: [(u32, u32); 3] = [(5_000, 1_000), (50_000, 1_000), (50_000, 10_000)];
 
 /// What is measured, the allowlist that it starts from, its flag, and the exit code.
-const TASKS: [(&str, &str, &str, i32); 8] = [
+const TASKS: [(&str, &str, &str, i32); 13] = [
     ("judge, every gap excused", "exact", "--format=text", 0),
     ("judge, every entry stale", "moved", "--format=text", 1),
     ("the same, as JSON", "moved", "--format=json", 1),
@@ -32,6 +32,11 @@ const TASKS: [(&str, &str, &str, i32); 8] = [
     ("the same, as HTML", "moved", "--format=html", 1),
     ("seed an empty list", "empty", "--seed-allowlist", 0),
     ("seed, every entry replaced", "moved", "--seed-allowlist", 0),
+    ("fix, nothing to do", "exact", "--fix", 0),
+    ("fix, every entry followed", "moved", "--fix", 0),
+    ("base, where all have moved", "exact", "--base=moved", 0),
+    ("base, every entry new", "exact", "--base=empty", 0),
+    ("judge, 100 are patterns", "patterns", "--format=text", 0),
 ];
 
 fn main() {
@@ -70,11 +75,27 @@ fn gate(root: &Path, list: &str, flag: &str) -> Command {
     command
 }
 
+fn git(root: &Path, args: &[&str]) {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]);
+    assert!(
+        git.args(args)
+            .current_dir(root)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+}
+
 /// Every function is called `new`, the worst case for offering keys in place of stale ones.
 fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
     let manifest = "[package]\nname = 'demo'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n";
     fs::write(root.join("Cargo.toml"), manifest).unwrap();
     fs::write(root.join("lib.rs"), "").unwrap();
+    let ignored = "/run\n/exact\n/moved\n/empty\n/patterns\n";
+    fs::write(root.join(".gitignore"), ignored).unwrap();
+    git(root, &["init"]);
 
     let key = |module: &str, n: u32| SurfaceKey::function(format!("demo::{module}::Type{n}::new"));
     let step = surfaces / gaps;
@@ -116,5 +137,18 @@ fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
             format!("[[allow]]\nkey = \"{key}\"\nreason = \"later\"\nuntil = 2999-01-01\n\n")
         };
         fs::write(root.join(list), (0..count).map(entry).collect::<String>()).unwrap();
+    }
+    let exact = fs::read_to_string(root.join("exact")).unwrap();
+    fs::write(
+        root.join("patterns"),
+        exact.replacen("::model::", "::*::", 100),
+    )
+    .unwrap();
+    // A tag for each base, at which the allowlist is the file of that name.
+    for list in ["empty", "moved"] {
+        fs::copy(root.join(list), root.join("utfallsrum-allow.toml")).unwrap();
+        git(root, &["add", "."]);
+        git(root, &["commit", "--message", list]);
+        git(root, &["tag", list]);
     }
 }

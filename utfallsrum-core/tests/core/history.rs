@@ -54,3 +54,21 @@ fn regressions_are_sorted_and_a_removed_surface_is_none() {
         ["a", "b"]
     );
 }
+
+#[rstest]
+#[case(Some((4, 4)), Some((4, 6)), true)]
+#[case(Some((0, 0)), Some((1, 2)), true)]
+#[case(Some((2, 4)), Some((4, 8)), false)]
+#[case(Some((4, 4)), None, false)]
+fn a_smaller_share_of_branches_is_a_fall(
+    #[case] before: Option<(usize, usize)>,
+    #[case] after: Option<(usize, usize)>,
+    #[case] is_worse: bool,
+) {
+    let [before, after] = [before, after].map(|figure| {
+        let mut point = point("a", (Covered, Some(1.0)));
+        (point.branches_taken, point.branches_total) = figure.unzip();
+        vec![point]
+    });
+    assert_eq!(!regressions(before, after).is_empty(), is_worse);
+}

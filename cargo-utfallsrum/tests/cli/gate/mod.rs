@@ -1,10 +1,16 @@
-//! `cargo utfallsrum gate`. Only `life_cycle` builds anything; the others judge written folders.
+//! `cargo utfallsrum gate`. Only `life_cycle` and `branches` build anything; the others judge written folders.
 
 mod allowlist;
+#[cfg(target_os = "linux")]
+mod branches;
+mod dependents;
 mod folders;
 mod formats;
+mod git;
 mod life_cycle;
 mod measured;
+#[cfg(unix)]
+mod output;
 mod seeding;
 mod settings;
 

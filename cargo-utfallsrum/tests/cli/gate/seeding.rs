@@ -146,7 +146,7 @@ fn a_bare_name_of_one_gap_gets_the_full_key_and_keeps_its_reason() {
 /// ones are gaps. Gives each entry as `key=reason`.
 fn after_moves(old: &[&str], new: &[&str], code: i32) -> Vec<String> {
     let project = demo();
-    let entry = |name| format!("[[allow]]\nkey = 'demo::{name}'\nreason = '{name}'\n");
+    let entry = |name| format!("[[allow]]\nkey = \"demo::{name}\"\nreason = \"{name}\"\n");
     project.write(ALLOWLIST, &String::from_iter(old.iter().map(entry)));
     let gaps = (2..)
         .zip(new)
@@ -170,6 +170,8 @@ fn after_moves(old: &[&str], new: &[&str], code: i32) -> Vec<String> {
 #[case::another_type(&["a::T::new"], &["a::U::new"], 0, &["a::U::new=TODO"])]
 #[case::another_impl(&["<T as From<u8>>::from"], &["<T as From<u16>>::from"], 0, &["<T as From<u16>>::from=TODO"])]
 #[case::respelt(&["<T as From<u8>>::from"], &["<T as From>::from"], 0, &["<T as From>::from=<T as From<u8>>::from"])]
+#[case::qualified(&["<T as From<&'a Error>>::from"], &["<T as From<&io::Error>>::from"], 0, &["<T as From<&io::Error>>::from=<T as From<&'a Error>>::from"])]
+#[case::another_path(&["<T as From<a::Error>>::from"], &["<T as From<b::Error>>::from"], 0, &["<T as From<b::Error>>::from=TODO"])]
 #[case::respelt_twins(&["<V as From>::from"], &["<V as From<u8>>::from"], 1, &["<V as From>::from=<V as From>::from"])]
 #[case::two_candidates(&["a::f"], &["b::f", "c::f"], 1, &["a::f=a::f"])]
 #[case::two_claims(&["a::f", "b::f"], &["c::f"], 1, &["a::f=a::f", "b::f=b::f"])]
@@ -323,4 +325,19 @@ proptest! {
         prop_assert_eq!(after.matches("'mine'").count(), before.allowlisted);
         prop_assert_eq!(after.matches("# kept").count(), text.matches("# kept").count());
     }
+}
+
+#[test]
+fn an_entry_that_may_run_follows_its_function_though_that_is_covered() {
+    let project = demo();
+    let entry =
+        |path| format!("[[allow]]\nkey = \"function:{path}@na\"\nreason = 'db'\nmay-run = true\n");
+    project.write(ALLOWLIST, &entry("demo::old::tested"));
+    gate(&project, &["run", "--fix"]).exits(1);
+    assert_eq!(project.read(ALLOWLIST), entry("demo::tested"));
+
+    project.write(ALLOWLIST, &entry("demo::tested").replace("true", "'yes'"));
+    gate(&project, &["run"])
+        .exits(2)
+        .complains(":4: `may-run` must be true or false");
 }

@@ -1,7 +1,9 @@
 //! The gate's verdict.
 
+mod branches;
 mod excuses;
 mod keys;
+mod patterns;
 mod properties;
 mod runs;
 mod support;

@@ -329,3 +329,22 @@ fn no_declaration_is_offered_where_having_run_is_enough() {
     let facts = facts([item(COMMAND, 1, Reach::NotRun)], []);
     assert_eq!(under(&facts, min_classes(0)).gaps[0].declaration, None);
 }
+
+#[rstest]
+#[case(&[true, true, false], "covered")]
+#[case(&[true], "covered")]
+#[case(&[true, false, false], "swept 1 of the 2 checked classes it needs, and 2 only described")]
+#[case(&[false], "swept 0 of the 1 checked class it needs, and 1 only described")]
+fn require_checked_counts_no_described_class(#[case] checked: &[bool], #[case] expected: &str) {
+    let mut space = space(FUNCTION, &"s".repeat(checked.len()));
+    for (class, checked) in space.report.classes.iter_mut().zip(checked) {
+        class.checked = *checked;
+    }
+    let facts = facts([item(FUNCTION, 1, Reach::Ran)], [space]);
+    let policy = Policy {
+        require_checked: true,
+        ..Policy::default()
+    };
+    assert_eq!(finding(&under(&facts, policy)), expected);
+    assert!(verdict(&facts).green);
+}
