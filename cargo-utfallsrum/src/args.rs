@@ -24,6 +24,14 @@ impl ManifestArgs {
     pub fn workspace(&self) -> Result<Workspace> {
         Workspace::load(self.manifest_path.as_deref())
     }
+
+    /// The path from the root of the git repository to the workspace, if there are both.
+    fn folder_in_repository(&self) -> Option<String> {
+        let workspace = self.workspace().ok()?;
+        let repository = (workspace.root().ancestors()).find(|it| it.join(".git").exists())?;
+        let parts = workspace.root().strip_prefix(repository).ok()?.iter();
+        Some(Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/"))
+    }
 }
 
 /// Where a report goes, and in which format.
@@ -50,9 +58,12 @@ impl OutputArgs {
 
     /// Renders a report, and writes it to the file or to stdout.
     pub fn write(&self, report: &impl Render) -> Result<()> {
-        let text = report.render(self.format)?;
+        self.write_text(&report.render(self.format)?)
+    }
+
+    fn write_text(&self, text: &str) -> Result<()> {
         if let Some(path) = &self.output {
-            let written = self.to_file(path, &text);
+            let written = self.to_file(path, text);
             return written.with_context(|| format!("cannot write {}", path.display()));
         }
         let written = match self.format {
@@ -66,8 +77,17 @@ impl OutputArgs {
     }
 
     /// Writes a verdict's report, and then the errors that came with it.
-    pub fn conclude(&self, report: &(impl Render + Judged), errors: &[impl Display]) -> Result<()> {
-        self.write(report)?;
+    pub fn conclude(
+        &self,
+        report: &(impl Render + Judged),
+        errors: &[impl Display],
+        manifest: &ManifestArgs,
+    ) -> Result<()> {
+        let folder = self
+            .format
+            .points_at_files()
+            .then(|| manifest.folder_in_repository());
+        self.write_text(&report.render_in(self.format, &folder.flatten().unwrap_or_default())?)?;
         let console = Console::terminal(Stdout::Reserved);
         // With the report in a file, a CI job's log would otherwise end in a bare exit code.
         if self.output.is_some() {

@@ -86,13 +86,13 @@ fn subcommand(words: Vec<OsString>) -> Result<Exit> {
         Command::Test(args) => {
             let (report, exit) = test::run(&args, &args.output.console()?)?;
             args.output
-                .conclude(&report, &report.problems)
+                .conclude(&report, &report.problems, &args.manifest)
                 .map(|()| exit)
         }
         Command::Report(args) => {
             let (report, exit) = report::run(&args, &args.output.console()?)?;
             args.output
-                .conclude(&report, &report.problems)
+                .conclude(&report, &report.problems, &args.run.manifest)
                 .map(|()| exit)
         }
         Command::Explain(args) => {
@@ -104,7 +104,8 @@ fn subcommand(words: Vec<OsString>) -> Result<Exit> {
         }
         Command::Gate(args) => {
             let gated = gate::run(&args, &args.output.console()?)?;
-            args.output.conclude(&gated.view, &gated.errors)?;
+            args.output
+                .conclude(&gated.view, &gated.errors, &args.manifest)?;
             Ok(gated.exit())
         }
         Command::History(args) => {

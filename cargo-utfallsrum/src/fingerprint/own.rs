@@ -61,11 +61,22 @@ fn has_report(path: &Path) -> io::Result<bool> {
         && (start.contains("\n  \"green\": ") || end.contains("\n  \"compared_with\": "));
     let is_html = start.starts_with("<!DOCTYPE") && start.contains("class=\"brand\">utfallsrum<");
     let is_junit = start.starts_with("<?xml") && start.contains("<testsuites name=\"utfallsrum");
+    let is_sarif = start.starts_with("{\n  \"$schema\": ")
+        && [&start, &end]
+            .iter()
+            .any(|it| it.contains("\n          \"name\": \"utfallsrum\""));
+    // Text and GitHub's annotations end in the verdict.
     let is_verdict =
         |line: &str| line.starts_with("gate result: ") || line.starts_with("outcome result: ");
     let has_heading = HEADINGS.iter().any(|heading| start.starts_with(heading));
     let is_history = start.lines().take(3).any(|line| {
         line.starts_with("  time (UTC)  ") || line.starts_with("| time (UTC) | commit |")
     });
-    Ok(is_history || is_json || is_html || is_junit || has_heading || end.lines().any(is_verdict))
+    Ok(is_history
+        || is_json
+        || is_html
+        || is_junit
+        || is_sarif
+        || has_heading
+        || end.lines().any(is_verdict))
 }

@@ -1,6 +1,8 @@
 //! `cargo utfallsrum mcp`: the gate and the outcome spaces as tools, served over stdio.
 
 mod call;
+mod entry;
+mod page;
 mod tools;
 
 use std::time::Duration;

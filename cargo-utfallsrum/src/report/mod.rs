@@ -1,5 +1,6 @@
 //! Renders reports. No other module does.
 
+mod annotations;
 mod branches;
 mod gate;
 mod history;
@@ -14,8 +15,11 @@ use utfallsrum_core::history::History;
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::Tone;
 
+use annotations::{github, sarif};
 pub use gate::GateView;
-use syntax::{json, written};
+#[cfg(feature = "mcp")]
+pub(crate) use spaces::needs_work;
+use syntax::{json, markdown, written};
 
 /// The formats of a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -31,46 +35,71 @@ pub enum Format {
     Junit,
     /// One self-contained page
     Html,
+    /// Annotations in a GitHub Actions job
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+impl Format {
+    /// Whether CI systems look up this format's files, so that it names them from the root of the
+    /// repository.
+    #[must_use]
+    pub fn points_at_files(self) -> bool {
+        matches!(self, Self::Junit | Self::Github | Self::Sarif)
+    }
 }
 
 /// A report that can be shown.
 pub trait Render {
     /// The report in a format. Text has terminal styles, which the writer may strip.
-    fn render(&self, format: Format) -> Result<String>;
+    fn render(&self, format: Format) -> Result<String> {
+        self.render_in(format, "")
+    }
+
+    /// The same for a workspace that is in this folder of its repository.
+    fn render_in(&self, format: Format, folder: &str) -> Result<String>;
 }
 
 impl Render for RunReport {
-    fn render(&self, format: Format) -> Result<String> {
+    fn render_in(&self, format: Format, folder: &str) -> Result<String> {
         match format {
             Format::Text => written(self, spaces::text::write),
             Format::Json => json(self),
-            Format::Markdown => written(self, spaces::markdown::write),
-            Format::Junit => spaces::junit::render(self),
+            Format::Markdown => markdown(self, spaces::markdown::write),
+            Format::Junit => spaces::junit::render(self, folder),
             Format::Html => Ok(html::spaces(self)),
+            Format::Github => github::render(&spaces::annotations::of(self), folder),
+            Format::Sarif => sarif::render(&spaces::annotations::of(self), folder),
         }
     }
 }
 
 impl Render for GateView {
-    fn render(&self, format: Format) -> Result<String> {
+    fn render_in(&self, format: Format, folder: &str) -> Result<String> {
         match format {
             Format::Text => written(self, gate::text::write),
             Format::Json => json(&self.report),
-            Format::Markdown => written(self, gate::markdown::write),
-            Format::Junit => gate::junit::render(&self.report),
+            Format::Markdown => markdown(self, gate::markdown::write),
+            Format::Junit => gate::junit::render(&self.report, folder),
             Format::Html => Ok(html::gate(self)),
+            Format::Github => github::render(&gate::annotations::of(self), folder),
+            Format::Sarif => sarif::render(&gate::annotations::of(self), folder),
         }
     }
 }
 
 impl Render for History {
-    fn render(&self, format: Format) -> Result<String> {
+    fn render_in(&self, format: Format, _: &str) -> Result<String> {
         match format {
             Format::Text => written(self, history::text),
             Format::Json => json(self),
-            Format::Markdown => written(self, history::markdown),
+            Format::Markdown => markdown(self, history::markdown),
             Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
             Format::Html => Ok(html::history(self)),
+            Format::Github | Format::Sarif => {
+                bail!("a history has no places in the sources to annotate")
+            }
         }
     }
 }
@@ -80,7 +109,7 @@ impl Render for History {
 pub struct Explanation<'a>(pub &'a [SpaceReport]);
 
 impl Render for Explanation<'_> {
-    fn render(&self, _: Format) -> Result<String> {
+    fn render_in(&self, _: Format, _: &str) -> Result<String> {
         written(self, |text, spaces| branches::text::explain(text, spaces.0))
     }
 }

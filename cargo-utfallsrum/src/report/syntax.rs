@@ -7,11 +7,44 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 use utfallsrum_core::rollup::Printable;
 
+/// GitHub shows nothing of a summary above 1 MiB.
+const MOST_MARKDOWN: usize = 1_000_000;
+
 /// Collects what `write` writes of a report.
 pub(super) fn written<R>(report: &R, write: fn(&mut String, &R) -> fmt::Result) -> Result<String> {
     let mut text = String::new();
     write(&mut text, report)?;
     Ok(text)
+}
+
+/// Collects Markdown, and keeps it within what a CI job's summary may hold. Short sections stay
+/// whole, and the long ones share the rest evenly.
+pub(super) fn markdown<R>(report: &R, write: fn(&mut String, &R) -> fmt::Result) -> Result<String> {
+    const HEADING: &str = "\n### ";
+    let text = written(report, write)?;
+    let mut sections = Vec::from_iter(text.split(HEADING).map(str::to_owned));
+    let mut shortest_first = Vec::from_iter(&mut sections);
+    shortest_first.sort_by_key(|section| section.len());
+    let (mut room, count) = (MOST_MARKDOWN, shortest_first.len());
+    for (index, section) in shortest_first.into_iter().enumerate() {
+        let share = room / (count - index);
+        if section.len() > share {
+            let last_line_end = section.as_bytes()[..share]
+                .iter()
+                .rposition(|it| *it == b'\n');
+            let rest = section.split_off(last_line_end.map_or(0, |at| at + 1));
+            let rest = rest.lines().filter(|line| !line.is_empty()).count();
+            write!(section, "\n… and {rest} more, which `--format json` has\n")?;
+        }
+        room = room.saturating_sub(section.len());
+    }
+    Ok(sections.join(HEADING))
+}
+
+/// The file and the line of a place such as `src/lib.rs:7`.
+pub(super) fn file_and_line(place: &str) -> Option<(&str, u32)> {
+    let (file, line) = place.rsplit_once(':')?;
+    Some((file, line.parse::<u32>().ok()?.max(1)))
 }
 
 /// Indented JSON, with a line end.
@@ -35,6 +68,48 @@ pub(super) fn case(suite: &str, name: &str, mut status: TestCaseStatus, message:
     let mut case = TestCase::new(xml(name), status);
     case.set_classname(xml(suite));
     case
+}
+
+/// Gives a JUnit test the attributes `file` and `line`. `folder` leads to the workspace.
+pub(super) fn placed(mut case: TestCase, folder: &str, place: &str) -> TestCase {
+    if let Some((file, line)) = file_and_line(place) {
+        let file = in_repository(folder, file);
+        case.extra.insert("file".into(), xml(&file).into());
+        case.extra.insert("line".into(), line.to_string().into());
+    }
+    case
+}
+
+/// The path of a workspace's file from the root of the repository, which is how CI systems find it.
+pub(super) fn in_repository(folder: &str, file: &str) -> String {
+    let mut parts = Vec::new();
+    let folder = if file.starts_with('/') { "" } else { folder };
+    for part in folder.split_terminator('/').chain(file.split('/')) {
+        match parts.last() {
+            Some(last) if part == ".." && *last != ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// A JUnit test for each test that failed.
+pub(super) fn failed_cases(suite: &str, names: &[String]) -> impl Iterator<Item = TestCase> {
+    (names.iter()).map(move |name| case(suite, name, failure(), "the test failed"))
+}
+
+/// The failed tests for a terminal, unless there are none.
+pub(super) fn failed_lines(f: &mut String, title: &str, names: &[String]) -> fmt::Result {
+    if !names.is_empty() {
+        writeln!(f, "{title}")?;
+    }
+    (names.iter()).try_for_each(|name| writeln!(f, "  {}", Printable(name)))
+}
+
+/// The failed tests in Markdown, unless there are none.
+pub(super) fn failed_table(f: &mut String, names: &[String]) -> fmt::Result {
+    let rows = names.iter().map(|name| CodeCell(name).to_string());
+    table(f, "Failed tests", &["Test"], rows)
 }
 
 /// A JUnit suite.

@@ -9,7 +9,7 @@ use tempfile::{TempDir, tempdir};
 use utfallsrum_core::record::{Fact, Record, SpaceId};
 
 use crate::recorded::{Recorded, hit, lines, space};
-use crate::support::{Output, program};
+use crate::support::{Output, Project, program};
 
 const HOSTILE: &str = "a | `b` <img src=x> ]]> & \"c\"\n\u{1b}[2J\u{ffff}";
 
@@ -227,4 +227,79 @@ fn a_report_that_cannot_be_written_is_an_error() {
     output
         .exits(2)
         .complains("cannot write run.json/report.txt");
+}
+
+#[test]
+fn github() {
+    let output = report(&mixed(), &["--format", "github"]).exits(1);
+    assert_data_eq!(output.stdout, str![[""]].raw());
+}
+
+#[test]
+fn annotations_keep_users_text_as_text() {
+    let root = tempdir().unwrap();
+    let mut declared = space(1, "f", &[("a", "50%\n::error::[x](1) {0}")]);
+    declared.place.file = "src/a,b: é.rs".to_owned();
+    Recorded::new([declared]).write(root.path(), []);
+    let github =
+        report(&root, &["--format=github"]).prints("::error file=src/a%2Cb%3A é.rs,line=1,");
+    assert_eq!(github.prints(r"50%25\n::error::").stdout.lines().count(), 2);
+
+    let sarif = report(&root, &["--format=sarif"]).exits(1).json();
+    let result = &sarif["runs"][0]["results"][0];
+    assert!(
+        result["message"]["text"]
+            .as_str()
+            .unwrap()
+            .ends_with(r"\[x\](1) {{0}}")
+    );
+    let location = &result["locations"][0]["physicalLocation"]["artifactLocation"];
+    assert_eq!(location["uri"], "src/a%2Cb%3A%20%C3%A9.rs");
+}
+
+#[test]
+fn markdown_stays_below_what_a_summary_may_hold() {
+    let root = tempdir().unwrap();
+    let contract = "long words ".repeat(200);
+    let spaces = (1..=600).map(|id| space(id, &format!("f{id}"), &[("a", &contract)]));
+    Recorded::new(spaces).write(root.path(), []);
+    let output = report(&root, &["--format=markdown"]).prints("more, which `--format json` has");
+    assert!(output.stdout.len() < 1 << 20 && output.stdout.starts_with("## Outcome spaces: RED"));
+    assert_eq!(output.stdout.matches("**PARTIAL**").count(), 600);
+}
+
+#[test]
+fn every_format_names_the_failed_tests() {
+    let source = "/// ```\n/// panic!()\n/// ```\npub fn f() {}\n#[test] fn holds() {}\n\
+        #[test] fn breaks() { panic!(\"failures:\\n    decoy\\n\") }";
+    let crashes = "#[test] fn aborts() { std::process::abort() }";
+    let project = Project::new(&[("src/lib.rs", source), ("tests/crash.rs", crashes)]);
+    let failed = [
+        "crash (the binary named no test)",
+        "demo breaks",
+        "src/lib.rs - f (line 1)",
+    ];
+    assert_eq!(
+        project.run(&["test", "--format=json"]).exits(3).json()["failed_tests"],
+        json!(failed)
+    );
+    for format in ["text", "markdown", "junit", "html", "github", "sarif"] {
+        project
+            .run(&["report", "--format", format])
+            .exits(3)
+            .prints("demo breaks");
+    }
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn nextest_names_only_the_tests_whose_last_attempt_failed() {
+    let source = "#[test] fn breaks() { panic!() }\n\
+        #[test] fn flaky() { assert_eq!(std::env::var(\"NEXTEST_ATTEMPT\").unwrap(), \"2\") }";
+    let project = Project::new(&[("src/lib.rs", source)]);
+    let output = project.run(&["test", "--nextest", "--retries=1", "--format=json"]);
+    assert_eq!(
+        output.exits(3).json()["failed_tests"],
+        json!(["demo breaks"])
+    );
 }

@@ -34,7 +34,15 @@ outcome_spaces! {
 }
 
 fn answers(result: &Value, command: &Value) -> bool {
-    result["structuredContent"] == *command
+    result["structuredContent"] == only_page(command)
+}
+
+/// The reply that holds all of a command's report, but for the rows.
+fn only_page(report: &Value) -> Value {
+    let mut page = report.clone();
+    page.as_object_mut().unwrap().remove("rows");
+    (page["omitted"], page["next_cursor"]) = (json!({}), Value::Null);
+    page
 }
 
 /// `orphan` is a gap. The test prints and reads, as tests may, and waits while `hold` exists.
@@ -71,6 +79,7 @@ struct Client {
     lines: Lines<BufReader<ChildStdout>>,
     last_id: u64,
     progress: Vec<Value>,
+    instructions: String,
 }
 
 impl Client {
@@ -82,11 +91,14 @@ impl Client {
             server,
             last_id: 0,
             progress: Vec::new(),
+            instructions: String::new(),
         };
         let info = json!({ "name": "tests", "version": "1" });
         let hello =
             json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info });
-        let server = client.request("initialize", hello)["serverInfo"].take();
+        let welcome = client.request("initialize", hello);
+        client.instructions = welcome["instructions"].as_str().unwrap().to_owned();
+        let server = &welcome["serverInfo"];
         assert_eq!(server["name"], "utfallsrum");
         assert_eq!(server["version"], env!("CARGO_PKG_VERSION"));
         client.send(json!({ "method": "notifications/initialized" }));
@@ -109,6 +121,7 @@ impl Client {
         self.progress.clear();
         loop {
             let line = self.lines.next().unwrap().unwrap();
+            assert!(line.len() < 32_000, "{method}: {} bytes", line.len());
             let mut message: Value = serde_json::from_str(&line).expect("stdout is all protocol");
             if message["id"] == self.last_id {
                 return message["result"].take();
@@ -130,10 +143,6 @@ impl Client {
 fn unstamped(report: &Value) -> Value {
     let mut report = report.clone();
     report["run_id"].take();
-    for row in report["rows"].as_array_mut().unwrap() {
-        row["run_id"].take();
-        row["ts_micros"].take();
-    }
     report
 }
 
@@ -167,7 +176,10 @@ fn each_tool_gives_the_verdict_of_its_command() {
     assert!(text.contains("function:demo::orphan") && text.contains("src/lib.rs:3"));
     assert_ne!(red["structuredContent"]["run_id"], stored["run_id"]);
     let gate = command(&["gate"], 1);
-    assert_eq!(unstamped(&red["structuredContent"]), unstamped(&gate));
+    assert_eq!(
+        unstamped(&red["structuredContent"]),
+        unstamped(&only_page(&gate))
+    );
 
     let report = command(&["report"], 1);
     for function in [json!(null), json!("sign"), json!("function:demo::sign@na")] {
@@ -180,7 +192,7 @@ fn each_tool_gives_the_verdict_of_its_command() {
     let swept = "utfallsrum::hit!(zero, sign(0) == 0); orphan(); utfallsrum::hit!(neg";
     project.write("src/lib.rs", &SOURCE.replace("utfallsrum::hit!(neg", swept));
     let spaces = client.call("outcome_spaces", json!({}));
-    assert_eq!(spaces["structuredContent"], command(&["test"], 0));
+    assert!(answers(&spaces, &command(&["test"], 0)));
     let green = client.call("release_gate_coverage", json!({}));
     let stored = command(&["gate", "--no-run"], 0);
     hit!(
@@ -225,6 +237,111 @@ fn the_tools_have_schemas_and_refuse_other_input() {
             assert!(refused["content"].to_string().contains(cause), "{refused}");
         }
     }
+}
+
+/// Follows the cursors, and gathers what `pointer` points at in the entries of one list.
+fn gather(
+    client: &mut Client,
+    tool: &str,
+    mut arguments: Value,
+    list: &str,
+    pointer: &str,
+) -> Vec<Value> {
+    let mut found = Vec::new();
+    loop {
+        let page = client.call(tool, arguments.clone())["structuredContent"].take();
+        let entries = page[list].as_array().unwrap().iter();
+        found.extend(entries.map(|entry| entry.pointer(pointer).unwrap().clone()));
+        match &page["next_cursor"] {
+            Value::Null => return found,
+            cursor => arguments["cursor"] = cursor.clone(),
+        }
+    }
+}
+
+#[test]
+fn a_large_report_comes_in_small_pages_that_lose_nothing() {
+    let orphans = String::from_iter((0..120).map(|n| format!("pub fn orphan{n}() {{}}\n")));
+    let arms = String::from_iter((0..300).map(|n| format!("{n} => \"number {n}\",\n")));
+    let words = "long ".repeat(9000);
+    let source = format!(
+        "pub mod more; pub fn name(n: u32) -> &'static str {{ match n {{\n{arms} _ => \"\" }} }}
+        #[cfg(test)] utfallsrum::outcome_spaces! {{ fn = name(n), classes(none = n > 999 => \"\", wordy = \"{words}\") }}
+        #[test] fn names() {{ utfallsrum::hit!(none, name(1000)); }}"
+    );
+    let project = Project::new(&[("src/lib.rs", &source), ("src/more.rs", &orphans)]);
+    let mut client = Client::start(project.command(&["mcp", "--no-store"]));
+
+    let first =
+        client.call("release_gate_coverage", json!({ "limit": 3 }))["structuredContent"].take();
+    assert_eq!([&first["gap"], &first["omitted"]["gaps"]], [121, 118]);
+    assert_eq!(
+        (&first["missing"][2], first.get("rows")),
+        (&first["gaps"][2]["key"], None)
+    );
+    let whole = project
+        .run(&["gate", "--no-run", "--no-store", "--format=json"])
+        .json();
+    let keys = gather(&mut client, "test_coverage", json!({}), "gaps", "/key");
+    assert_eq!(json!(keys), whole["missing"]);
+    let one_file = json!({ "file": "src/more.rs", "rows": true, "limit": 500 });
+    assert_eq!(
+        gather(&mut client, "test_coverage", one_file, "rows", "/id").len(),
+        120
+    );
+    let untaken = gather(
+        &mut client,
+        "outcome_spaces",
+        json!({}),
+        "spaces",
+        "/branches/untaken",
+    );
+    assert_eq!(
+        untaken
+            .iter()
+            .flat_map(|part| part.as_array().unwrap())
+            .count(),
+        300
+    );
+
+    let changed = json!({ "cursor": first["next_cursor"], "file": "src/lib.rs" });
+    assert!(
+        client.call("test_coverage", changed)["content"]
+            .to_string()
+            .contains("without `cursor`")
+    );
+}
+
+#[test]
+fn the_instructions_close_the_gaps_of_a_function_and_a_command() {
+    let manifest = "[package]\nname = 'shop'\nversion = '0.1.0'\nedition = '2024'\n[dependencies]\n\
+        clap = { version = '4', default-features = false, features = ['std', 'derive'] }";
+    let library = "pub fn postage(grams: u32) -> Option<u32> { (grams > 0).then_some(9) }";
+    let program = "#[derive(clap::Parser)] enum Cli { Quote { grams: u32 } }
+        fn main() { match <Cli as clap::Parser>::parse() {
+            Cli::Quote { grams } => println!(\"{}\", shop::postage(grams).unwrap_or(0)),
+        } }";
+    let project = Project::new(&[
+        ("Cargo.toml", manifest),
+        ("src/lib.rs", library),
+        ("src/main.rs", program),
+    ]);
+    let mut client = Client::start(project.command(&["mcp", "--no-store"]));
+    let between = |start, end| {
+        client
+            .instructions
+            .split_once(start)
+            .unwrap()
+            .1
+            .split_once(end)
+            .unwrap()
+            .0
+    };
+    let add = between("run `", "`");
+    Output::of(&mut project.other("sh", &["-c", add])).exits(0);
+    project.write("tests/spaces.rs", between("```rust", "```"));
+    let verdict = client.call("test_coverage", json!({}));
+    assert_eq!(verdict["structuredContent"]["green"], true, "{verdict}");
 }
 
 fn wait_until(condition: impl Fn() -> bool) {
@@ -297,7 +414,7 @@ fn the_official_client_calls_each_tool() {
     let (coverage, release) = (&results["test_coverage"], &results["release_gate_coverage"]);
     assert_eq!(
         (&coverage["report"], &release["report"]),
-        (&verdict, &verdict)
+        (&only_page(&verdict), &only_page(&verdict))
     );
     assert!(coverage["is_error"] == false && release["is_error"] == true);
     assert_ne!(release["progress"], json!([]));

@@ -13,6 +13,9 @@ use crate::report::paint;
 /// The most lines about untaken branches under one space.
 const LEADS: usize = 5;
 
+/// The most complete spaces whose untaken branches the gate names.
+const BRIEF_SPACES: usize = 10;
+
 /// Labels stand in one column, unless their lines are longer than this.
 const LABEL_COLUMN: usize = 60;
 
@@ -71,6 +74,43 @@ fn what_to_test(space: &SpaceReport, branches: &Branches) -> Vec<String> {
         lines.push(format!("and {more} more: cargo utfallsrum explain {name}"));
     }
     lines
+}
+
+/// A line for each of the first few of these spaces, with the first branch to test.
+pub(in crate::report) fn brief(f: &mut String, spaces: &[&SpaceReport]) -> fmt::Result {
+    if spaces.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        f,
+        "{}",
+        paint(
+            Tone::Warning,
+            "complete spaces with branches that no hit took"
+        )
+    )?;
+    let (shown, more) = spaces.split_at(spaces.len().min(BRIEF_SPACES));
+    let width = shown
+        .iter()
+        .map(|it| it.summary.function.chars().count())
+        .max();
+    for space in shown {
+        let (name, branches) = (Printable(&space.summary.function), space.branches.as_ref());
+        write!(f, "  {name:0$}  {1}", width.unwrap_or(0), figure(branches))?;
+        if let Some(Lead { first, .. }) = branches.into_iter().flat_map(leads).next() {
+            write!(
+                f,
+                "  {}  {}",
+                Printable(&first.place),
+                Printable(&first.code)
+            )?;
+        }
+        writeln!(f)?;
+    }
+    if !more.is_empty() {
+        writeln!(f, "  and {} more spaces", more.len())?;
+    }
+    writeln!(f, "  to see them all: cargo utfallsrum explain FUNCTION\n")
 }
 
 /// A name such as `demo::<A as B>::c`, as a POSIX shell takes it.

@@ -6,12 +6,12 @@ use anyhow::Result;
 use quick_junit::{Report, TestCase, TestCaseStatus};
 use utfallsrum_core::gate::{GateReport, Verdict};
 
-use crate::report::syntax::{case, failure, suite, xml};
+use crate::report::syntax::{case, failed_cases, failure, placed, suite, xml};
 
 /// The name of the report, and of the suite that has the verdict itself and the stale entries.
 const NAME: &str = "utfallsrum gate";
 
-pub(in crate::report) fn render(report: &GateReport) -> Result<String> {
+pub(in crate::report) fn render(report: &GateReport, folder: &str) -> Result<String> {
     let status = match report.green {
         true => TestCaseStatus::success(),
         false => failure(),
@@ -28,15 +28,25 @@ pub(in crate::report) fn render(report: &GateReport) -> Result<String> {
     }
     let stale = report.stale_entries.iter().map(|entry| {
         let message = format!("{}: stale: {}", entry.place, entry.staleness);
-        case(NAME, &entry.key.to_string(), failure(), &message)
+        placed(
+            case(NAME, &entry.key.to_string(), failure(), &message),
+            folder,
+            &entry.place,
+        )
     });
     let mut junit = Report::new(NAME);
-    junit.add_test_suite(suite(NAME, [verdict].into_iter().chain(stale)));
+    junit.add_test_suite(suite(
+        NAME,
+        [verdict]
+            .into_iter()
+            .chain(failed_cases(NAME, &report.failed_tests))
+            .chain(stale),
+    ));
 
     let mut kinds: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();
-    let mut add = |kind, key: &str, status, message: String| {
+    let mut add = |kind, key: &str, place: &str, status, message: String| {
         let cases = kinds.entry(kind).or_default();
-        cases.push(case(kind, key, status, &message));
+        cases.push(placed(case(kind, key, status, &message), folder, place));
     };
     for gap in &report.gaps {
         let mut status = failure();
@@ -44,7 +54,13 @@ pub(in crate::report) fn render(report: &GateReport) -> Result<String> {
             status.set_description(xml(declaration));
         }
         let message = format!("{}: {}", gap.place, gap.cause);
-        add(&gap.key.kind, &gap.key.to_string(), status, message);
+        add(
+            &gap.key.kind,
+            &gap.key.to_string(),
+            &gap.place,
+            status,
+            message,
+        );
     }
     for row in &report.rows {
         let status = match row.verdict {
@@ -53,12 +69,12 @@ pub(in crate::report) fn render(report: &GateReport) -> Result<String> {
             Verdict::Missing => continue,
         };
         let message = format!("{}: {}", row.verdict, row.reason.as_deref().unwrap_or(""));
-        add(&row.kind, &row.surface_key, status, message);
+        add(&row.kind, &row.surface_key, &row.place, status, message);
     }
     for item in &report.unbuilt {
         let (status, key) = (TestCaseStatus::skipped(), item.key.to_string());
         let message = format!("not built: cfg({})", item.cfg);
-        add(&item.key.kind, &key, status, message);
+        add(&item.key.kind, &key, &item.place, status, message);
     }
     junit.add_test_suites(kinds.into_iter().map(|(kind, cases)| suite(kind, cases)));
     Ok(junit.to_string()?)

@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter, Write};
 use utfallsrum_core::gate::Verdict;
 
 use super::GateView;
-use crate::report::Judged;
-use crate::report::syntax::{CodeCell, Markdown, table};
+use crate::report::syntax::{CodeCell, Markdown, failed_table, table};
+use crate::report::{Judged, branches};
 
 pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     let report = &view.report;
@@ -24,6 +24,7 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
         }
     }
 
+    failed_table(f, &report.failed_tests)?;
     let gaps = report.gaps.iter().map(|gap| {
         let why = Prose(&gap.cause.to_string()).to_string();
         let why = match &gap.declaration {
@@ -49,6 +50,8 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     });
     let columns = ["Space", "Declared at", "Swept", "Left to prove"];
     table(f, "Partial spaces", &columns, partial)?;
+
+    branches::markdown::untaken(f, view.spaces_with_open_branches())?;
 
     let excused = (report.rows.iter()).filter(|row| row.verdict == Verdict::Allowlisted);
     let excused = excused.map(|surface| {

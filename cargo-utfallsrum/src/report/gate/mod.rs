@@ -1,11 +1,13 @@
 //! The report of `gate`.
 
+pub(super) mod annotations;
 pub(super) mod junit;
 pub(super) mod markdown;
 pub(super) mod text;
 
 use utfallsrum_core::gate::{Facts, GateReport};
 use utfallsrum_core::history::History;
+use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::Tone;
 
 use super::{Judged, green_or_red};
@@ -21,6 +23,14 @@ pub struct GateView {
     pub history: Option<History>,
     /// Whether the facts come from the warehouse, which keeps no run-time values and no sources.
     pub is_stored: bool,
+}
+
+impl GateView {
+    /// The spaces with a branch that no hit took and that nothing excuses.
+    fn spaces_with_open_branches(&self) -> impl Iterator<Item = &SpaceReport> {
+        let spaces = self.facts.spaces.iter().map(|space| &space.report);
+        spaces.filter(|space| space.has_open_branches())
+    }
 }
 
 impl Judged for GateView {

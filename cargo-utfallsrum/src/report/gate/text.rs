@@ -1,10 +1,13 @@
 //! The verdict for a terminal: first the details, and last what a reader sees without scrolling.
 
+use std::collections::HashMap;
 use std::fmt::{self, Write};
 
+use utfallsrum_core::gate::Gap;
 use utfallsrum_core::rollup::{Printable, Tone};
 
 use super::GateView;
+use crate::report::syntax::{failed_lines, file_and_line};
 use crate::report::{Judged, branches, paint};
 
 /// Cells wider than this do not widen their column, or one long key would shift every line.
@@ -13,7 +16,7 @@ const WIDEST: usize = 60;
 pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     let report = &view.report;
     let unbuilt = report.unbuilt.iter().map(|item| Line {
-        cells: [item.key.to_string(), item.place.clone()],
+        cells: [item.key.short(), item.place.clone()],
         why: format!("cfg({})", item.cfg),
         to_paste: None,
     });
@@ -27,19 +30,24 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
         writeln!(f)?;
     }
 
-    let gaps = report.gaps.iter().map(|gap| Line {
-        cells: [gap.key.to_string(), gap.place.clone()],
-        why: gap.cause.to_string(),
-        to_paste: gap.declaration.as_deref(),
-    });
-    section(f, &paint(Tone::Bad, "gaps"), gaps)?;
+    let complete = view
+        .spaces_with_open_branches()
+        .filter(|it| it.summary.complete);
+    branches::text::brief(f, &Vec::from_iter(complete))?;
+
+    gaps(f, &report.gaps)?;
 
     let stale = report.stale_entries.iter().map(|entry| Line {
-        cells: [entry.key.to_string(), entry.place.clone()],
+        cells: [entry.key.short(), entry.place.clone()],
         why: format!("stale: {}", entry.staleness),
         to_paste: None,
     });
     section(f, &paint(Tone::Bad, "allowlist"), stale)?;
+
+    failed_lines(f, &paint(Tone::Bad, "failed tests"), &report.failed_tests)?;
+    if !report.failed_tests.is_empty() {
+        writeln!(f)?;
+    }
 
     let (tone, verdict) = view.headline();
     let (verdict, summary) = (paint(tone, verdict), view.summary());
@@ -53,6 +61,33 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
         for line in lines {
             writeln!(f, "{label} {}", Printable(line))?;
         }
+    }
+    Ok(())
+}
+
+/// A section for each file. The files come in the order of their first gaps.
+fn gaps(f: &mut String, gaps: &[Gap]) -> fmt::Result {
+    let (mut files, mut positions) = (Vec::new(), HashMap::new());
+    for gap in gaps {
+        let (file, line) = file_and_line(&gap.place).unwrap_or((&gap.place, 0));
+        let position = *positions.entry(file).or_insert(files.len());
+        if position == files.len() {
+            files.push((file, Vec::new()));
+        }
+        files[position].1.push((line, gap));
+    }
+    for (file, mut gaps) in files {
+        gaps.sort_by_key(|&(line, _)| line);
+        let lines = gaps.iter().map(|(_, gap)| Line {
+            cells: [gap.key.short(), gap.place.clone()],
+            why: gap.cause.to_string(),
+            to_paste: gap.declaration.as_deref(),
+        });
+        section(
+            f,
+            &format!("{} in {}", paint(Tone::Bad, "gaps"), Printable(file)),
+            lines,
+        )?;
     }
     Ok(())
 }

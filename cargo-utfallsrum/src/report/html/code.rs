@@ -66,32 +66,44 @@ fn function<'a>(listing: &'a Listing, branches: &Branches, listed: &mut Listed<'
             figcaption {
                 @if listing.is_helper { "helper " }
                 code { (Text(&code.function)) } " " (Text(&code.file)) ":" (code.line)
+                @if !listing.takers.is_empty() { span.key { "beside each branch: the classes that took it" } }
             }
-            pre tabindex="0" { @for it in listing::lines(listing, &branches.untaken) { (line(&it)) } }
+            div.listing { @for it in listing::lines(listing, &branches.untaken) { (line(&it)) } }
         }
     }
 }
 
-/// A line that is one branch has its label at the end. Otherwise each stands where its branch starts.
+/// The labels stand beside the source. A pin shows where in the line each one's branch starts.
 fn line(line: &listing::Line<'_>) -> Markup {
-    let worst = line
-        .marks
-        .iter()
-        .map(|mark| mark.tone)
-        .max_by_key(|tone| *tone as u8);
-    let offsets = line.marks.iter().map(|mark| match line.is_one_branch() {
-        true => line.text.len(),
-        false => mark.offset,
-    });
+    let tones = line.marks.iter().map(|mark| mark.tone);
+    let worst = tones.max_by_key(|tone| *tone as u8);
+    let pinned = if line.is_one_branch() {
+        &[]
+    } else {
+        &line.marks[..]
+    };
+    let offsets = pinned.iter().map(|mark| mark.offset);
     let starts = [0].into_iter().chain(offsets.clone());
     let pieces = starts.zip(offsets.chain([line.text.len()]));
+    let pin = |index: usize, tone| html! { i.pin.(class(tone)) data-pin=(index + 1) {} };
     html! {
-        span.row.(worst.map_or("", class)) data-line=(line.number) {
-            @for (index, (start, end)) in pieces.enumerate() {
-                (Text(&line.text[start..end].replace('\t', "    ")))
-                @if let Some(mark) = line.marks.get(index) { span.mark.(class(mark.tone)) { (Text(&mark.label)) } }
+        div.row.(worst.map_or("", class)) data-line=(line.number) {
+            code {
+                @for (index, (start, end)) in pieces.enumerate() {
+                    (Text(&line.text[start..end].replace('\t', "    ")))
+                    @if let Some(mark) = pinned.get(index) { (pin(index, mark.tone)) }
+                }
             }
-            "\n"
+            @if !line.marks.is_empty() {
+                span.marks {
+                    @for (index, mark) in line.marks.iter().enumerate() {
+                        span.mark.(class(mark.tone)) {
+                            @if !pinned.is_empty() { (pin(index, mark.tone)) }
+                            (Text(&mark.label))
+                        }
+                    }
+                }
+            }
         }
     }
 }

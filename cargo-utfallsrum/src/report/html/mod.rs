@@ -4,6 +4,7 @@ mod code;
 mod gate;
 mod number_line;
 mod spaces;
+mod surfaces;
 mod trend;
 
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
@@ -73,13 +74,23 @@ fn filter(placeholder: &str) -> Markup {
     }
 }
 
-/// One bar, divided in proportion to the counts, over a legend.
-fn overview(parts: &[(&str, usize, Tone)]) -> Markup {
+/// One bar, divided in proportion to the counts, over a legend. The counts of a run that failed
+/// prove nothing, so there the failed tests come first and the bar is grey.
+fn overview(parts: &[(&str, usize, Tone)], has_failed: bool, failed_tests: &[String]) -> Markup {
     html! {
-        div.overview {
-            (bar(parts.iter().map(|&(_, count, tone)| (count, tone))))
-            ul.legend {
-                @for &(label, count, tone) in parts { li.(class(tone)) { b { (count) } " " (label) } }
+        @if !failed_tests.is_empty() {
+            section.callout.bad.failed {
+                h2 { "Failed tests" }
+                ul { @for name in failed_tests { li { code { (Text(name)) } } } }
+            }
+        }
+        @if parts.iter().any(|&(_, count, _)| count > 0) {
+            div.overview.void[has_failed] {
+                (bar(parts.iter().map(|&(_, count, tone)| (count, tone))))
+                ul.legend {
+                    @for &(label, count, tone) in parts { li.(class(tone)) { b { (count) } " " (label) } }
+                    @if has_failed { li.remark { "in a run that failed" } }
+                }
             }
         }
     }
@@ -112,15 +123,24 @@ fn callout(
     }
 }
 
+/// On a narrow screen each row becomes a block, and the style sheet puts its column's name, from a
+/// variable, before each cell.
 fn table(columns: &[impl AsRef<str>], rows: Markup) -> Markup {
+    let names = columns.iter().map(AsRef::as_ref).zip(1..);
+    let names = String::from_iter(names.map(|(name, number)| format!("--c{number}:{name:?};")));
     html! {
         div.scroll {
-            table {
+            table style=(names) {
                 thead { tr { @for column in columns { th scope="col" { (column.as_ref()) } } } }
                 tbody { (rows) }
             }
         }
     }
+}
+
+/// A button that copies the element before it.
+fn copy_button(what: &str) -> Markup {
+    html! { button.copy type="button" aria-label={ "Copy the " (what) } {} }
 }
 
 /// A message, with what it quotes in backticks as code.

@@ -1,14 +1,14 @@
 //! The page of `test` and `report`, and the list of spaces that the gate's page has too.
 
 use maud::{Markup, html};
-use utfallsrum_core::gate::RunReport;
+use utfallsrum_core::gate::{RunReport, SurfaceKey};
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::{EmptyHits, Tone};
 
 use super::number_line::{boundaries, number_line};
 use super::{Heading, Text, badge, callout, class, code, filter, overview, state, table, tone};
 use crate::report::Judged;
-use crate::report::spaces::PARTIAL_NOTE;
+use crate::report::spaces::{PARTIAL_NOTE, needs_work};
 
 /// How many spaces start unfolded: the worst, or all of a short list.
 const UNFOLDED: usize = 5;
@@ -22,20 +22,31 @@ pub(in crate::report) fn page(report: &RunReport) -> String {
         let places = space.places.join(", ");
         format!("`{}` ({places}): {}", space.function, space.reason)
     });
+    let counts = [
+        ("swept", count(ClassStatus::Swept), Tone::Good),
+        ("unswept", count(ClassStatus::Unswept), Tone::Warning),
+        ("failed", count(ClassStatus::Failed), Tone::Bad),
+    ];
+    let cards = report
+        .spaces
+        .iter()
+        .enumerate()
+        .map(|(number, space)| Card {
+            space,
+            number,
+            keys: vec![
+                SurfaceKey::parse_or_function(&space.summary.function)
+                    .map_or_else(|_| String::new(), |key| key.to_string()),
+            ],
+        });
     let content = html! {
-        @if !report.spaces.is_empty() {
-            (overview(&[
-                ("swept", count(ClassStatus::Swept), Tone::Good),
-                ("unswept", count(ClassStatus::Unswept), Tone::Warning),
-                ("failed", count(ClassStatus::Failed), Tone::Bad),
-            ]))
-        }
+        (overview(&counts, report.tests.failure().is_some(), &report.failed_tests))
         (callout("Problems in the records", Some(Tone::Bad), problems))
         (callout("Partial run", Some(Tone::Warning), report.partial.then_some(PARTIAL_NOTE)))
         (callout("Unresolved paths", Some(Tone::Warning), unresolved))
         @if !report.spaces.is_empty() {
             (filter("Filter by function, class, contract or file"))
-            (list(report.spaces.iter().collect()))
+            (list(cards.collect()))
         }
     };
     let heading = Heading {
@@ -46,28 +57,35 @@ pub(in crate::report) fn page(report: &RunReport) -> String {
     super::page(&heading, content)
 }
 
+/// A space as the page shows it.
+pub(super) struct Card<'a> {
+    pub(super) space: &'a SpaceReport,
+    /// The number in its anchor.
+    pub(super) number: usize,
+    /// The keys of the surfaces that it serves, by which the filter finds it too.
+    pub(super) keys: Vec<String>,
+}
+
 /// A card for each space, the worst first.
-pub(super) fn list(mut spaces: Vec<&SpaceReport>) -> Markup {
-    spaces.sort_by_key(|space| {
+pub(super) fn list(mut cards: Vec<Card<'_>>) -> Markup {
+    cards.sort_by_key(|Card { space, .. }| {
+        let has_failed = status(space).0 == Tone::Bad;
         (
-            status(space).0 != Tone::Bad,
+            !has_failed,
             space.percent(),
-            is_done(space),
+            !space.has_open_branches(),
+            !needs_work(space),
         )
     });
     let mut listed = code::Listed::default();
-    let is_short = spaces.len() <= UNFOLDED;
+    let is_short = cards.len() <= UNFOLDED;
     html! {
         div.cards {
-            @for (index, space) in spaces.into_iter().enumerate() {
-                (card(space, is_short || (index < UNFOLDED && !is_done(space)), &mut listed))
+            @for (index, it) in cards.iter().enumerate() {
+                (card(it, is_short || (index < UNFOLDED && needs_work(it.space)), &mut listed))
             }
         }
     }
-}
-
-fn is_done(space: &SpaceReport) -> bool {
-    space.summary.complete && !space.has_open_branches()
 }
 
 fn status(space: &SpaceReport) -> (Tone, &'static str) {
@@ -82,7 +100,8 @@ fn status(space: &SpaceReport) -> (Tone, &'static str) {
     }
 }
 
-fn card<'a>(space: &'a SpaceReport, is_unfolded: bool, listed: &mut code::Listed<'a>) -> Markup {
+fn card<'a>(card: &Card<'a>, is_unfolded: bool, listed: &mut code::Listed<'a>) -> Markup {
+    let space = card.space;
     let (summary, (space_tone, word)) = (&space.summary, status(space));
     let hits = space.classes.iter().map(|class| class.hits as f64).sum();
     let disagreements = space.disagreements.iter().map(|disagreement| {
@@ -93,9 +112,16 @@ fn card<'a>(space: &'a SpaceReport, is_unfolded: bool, listed: &mut code::Listed
         )
     });
     html! {
-        details.card.space data-state=(state(is_done(space))) open[is_unfolded] {
+        details.card.space id={ "space-" (card.number) } data-state=(state(!needs_work(space)))
+            data-words=(card.keys.join("\n")) open[is_unfolded] {
             summary {
-                span.name { code { (Text(&summary.function)) } " " small { (Text(&space.places.join(", "))) } }
+                span.name { code { (Text(&summary.function)) } " " small { (Text(&space.places.join(", "))) }
+                    @match space.boundaries.unseen.len() {
+                        0 => {},
+                        1 => { " " small.tag { "1 boundary not tried" } },
+                        count => { " " small.tag { (count) " boundaries not tried" } },
+                    }
+                }
                 " "
                 (super::bar(space.classes.iter().map(|class| (1, tone(class)))))
                 span.score { (summary.exercised) "/" (summary.declared) " " small { (space.percent()) "%" } }
@@ -127,11 +153,11 @@ fn row(class_report: &ClassReport, all_hits: f64) -> Markup {
     html! {
         tr.(class(tone(class_report))) {
             th scope="row" { code { (Text(name)) } " " small.status { (class_report.status.to_string()) } " " }
-            td {
+            td.wide {
                 code { (Text(contract)) } " "
                 @if !class_report.checked { small.tag title="Only the hit's own assertion is checked" { "described" } " " }
             }
-            td {
+            td.wide {
                 @if let Some(place) = &class_report.failed_at { div.status { "failed at " (Text(place)) " " } }
                 @if class_report.empty_hits > 0 { div.status { (EmptyHits(class_report.empty_hits).to_string()) " " } }
                 @match &class_report.evidence {

@@ -8,12 +8,12 @@ use utfallsrum_core::rollup::EmptyHits;
 
 use super::RunReport;
 use crate::report::branches;
-use crate::report::syntax::{case, failure, suite, xml};
+use crate::report::syntax::{case, failed_cases, failure, placed, suite, xml};
 
 /// The name of the report, and of the suite for what went wrong with the run itself.
 const NAME: &str = "utfallsrum";
 
-pub(in crate::report) fn render(report: &RunReport) -> Result<String> {
+pub(in crate::report) fn render(report: &RunReport, folder: &str) -> Result<String> {
     let mut junit = Report::new(NAME);
     let failed_tests = report.tests.failure().map(|cause| ("tests", cause));
     let problems = report.problems.iter().map(|p| (&*p.file, &*p.cause));
@@ -22,20 +22,23 @@ pub(in crate::report) fn render(report: &RunReport) -> Result<String> {
         let status = TestCaseStatus::non_success(NonSuccessKind::Error);
         case(NAME, name, status, cause)
     });
-    let run = suite(NAME, errors);
+    let run = suite(NAME, errors.chain(failed_cases(NAME, &report.failed_tests)));
     if run.tests > 0 {
         junit.add_test_suite(run);
     }
 
     for space in &report.spaces {
         let name = &space.summary.function;
-        let classes = space.classes.iter();
-        let mut cases: Vec<_> = classes.map(|c| class(space, c, report.partial)).collect();
+        let declared_at = space.places.first().map_or("", String::as_str);
+        let mut cases = Vec::from_iter(space.classes.iter().map(|it| {
+            let place = it.failed_at.as_deref().unwrap_or(declared_at);
+            placed(class(space, it, report.partial), folder, place)
+        }));
         if cases.is_empty() {
             cases.push(case(name, "classes", failure(), "no class is declared"));
         }
         let untaken = space.branches.iter().flat_map(|branches| &branches.untaken);
-        cases.extend(untaken.map(|branch| untaken_branch(report, name, branch)));
+        cases.extend(untaken.map(|it| placed(untaken_branch(report, name, it), folder, &it.place)));
         let mut suite = suite(name, cases);
         suite.add_property(("branches", &*branches::figure(space.branches.as_ref())));
         suite.add_property(("places", &*xml(&space.places.join(", "))));

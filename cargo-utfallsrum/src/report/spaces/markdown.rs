@@ -6,7 +6,7 @@ use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::EmptyHits;
 
 use super::{PARTIAL_NOTE, RunReport};
-use crate::report::syntax::{CodeCell, Markdown, table};
+use crate::report::syntax::{CodeCell, Markdown, failed_table, table};
 use crate::report::{Judged, branches};
 
 pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
@@ -16,6 +16,7 @@ pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Resul
         writeln!(f, "\nNote: {PARTIAL_NOTE}.")?;
     }
 
+    failed_table(f, &report.failed_tests)?;
     let problems = report.problems.iter();
     let problems = problems.map(|p| format!("{} | {}", CodeCell(&p.file), Markdown(&p.cause)));
     table(f, "Problems in the records", &["File", "Cause"], problems)?;

@@ -1,11 +1,12 @@
 //! The report of `test` and `report`: every space of the whole run.
 
+pub(super) mod annotations;
 pub(super) mod junit;
 pub(super) mod markdown;
 pub(super) mod text;
 
 use utfallsrum_core::gate::{RunReport, RunVerdict};
-use utfallsrum_core::report::ClassStatus;
+use utfallsrum_core::report::{ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::{Tone, Totals};
 
 use super::{Judged, branches, green_or_red};
@@ -36,6 +37,11 @@ impl Judged for RunReport {
         parts.extend(counted(self.ignored_tests, "test").map(|n| n + " ignored"));
         parts.join("; ")
     }
+}
+
+/// Whether a space has a class to sweep or mend, a branch to take or a boundary value to try.
+pub(crate) fn needs_work(space: &SpaceReport) -> bool {
+    !space.summary.complete || space.has_open_branches() || !space.boundaries.unseen.is_empty()
 }
 
 pub(super) const PARTIAL_NOTE: &str = "filters or other shards hold tests that did not run here";

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use utfallsrum_core::rollup::{Printable, Tone};
 
 use super::{PARTIAL_NOTE, RunReport};
+use crate::report::syntax::failed_lines;
 use crate::report::{Judged, branches, paint};
 
 pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Result {
@@ -27,6 +28,7 @@ pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Resul
             Printable(&space.reason),
         )?;
     }
+    failed_lines(f, &paint(Tone::Bad, "failed tests"), &report.failed_tests)?;
     let (tone, verdict) = report.headline();
     let verdict = paint(tone, verdict);
     writeln!(f, "outcome result: {verdict}. {}", report.summary())?;

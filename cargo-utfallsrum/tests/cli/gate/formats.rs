@@ -227,11 +227,7 @@ fn a_report_in_a_file_leaves_the_verdict_on_stderr() {
             .stdout,
         ""
     );
-    assert!(
-        project
-            .read("gate.txt")
-            .contains("function:demo::orphan@na")
-    );
+    assert!(project.read("gate.txt").contains("function:demo::orphan "));
 }
 
 #[test]
@@ -277,4 +273,52 @@ fn users_text_stays_text(#[case] format: &str, #[case] expected: &str) {
             .stdout
             .contains("\u{1b}[2J")
     );
+}
+
+#[test]
+fn github() {
+    assert_data_eq!(shown("github"), str![[""]].raw());
+}
+
+#[test]
+fn sarif_has_a_result_at_each_gap_stale_entry_and_unswept_class() {
+    let sarif = gate(&mixed(), &["run", "--format=sarif"]).exits(1).json();
+    let results = sarif["runs"][0]["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|result| {
+            let line = &result["locations"][0]["physicalLocation"]["region"]["startLine"];
+            format!("{} {line}", result["ruleId"].as_str().unwrap())
+        });
+    let expected = "gap 10, gap 11, gap 4, gap 3, stale-entry 5, stale-entry 8, unswept-class 40";
+    assert_eq!(Vec::from_iter(results).join(", "), expected);
+}
+
+#[test]
+fn a_report_with_annotations_is_no_source() {
+    let project = mixed();
+    for format in ["sarif", "github", "text"] {
+        gate(&project, &["run", "--format", format, "--output", format]).exits(1);
+    }
+}
+
+#[test]
+fn annotations_name_files_from_the_root_of_the_repository() {
+    let project = Project::new(&[
+        ("app/Cargo.toml", super::PACKAGE),
+        ("app/src/lib.rs", ""),
+        (".git/HEAD", ""),
+    ]);
+    project.write("Cargo.toml", "[workspace]\nexclude = ['app']");
+    crate::recorded::Recorded::new([space(7, "f", &[("a", "any")])])
+        .write(&project.path("run"), []);
+    let words = [
+        "report",
+        "run",
+        "--format=github",
+        "--manifest-path=app/Cargo.toml",
+    ];
+    crate::support::Output::of(&mut crate::support::program(project.root(), &words))
+        .prints("file=app/src/lib.rs,line=7,");
 }

@@ -54,7 +54,7 @@ fn verdict(project: &Project, code: i32) -> Value {
     gate(project, &["run", "--format=json"]).exits(code).json()
 }
 
-fn surface(key: &str, line: u32, reach: Reach) -> Surface {
+pub fn surface(key: &str, line: u32, reach: Reach) -> Surface {
     Surface {
         key: key.parse().unwrap(),
         package: "demo".to_owned(),

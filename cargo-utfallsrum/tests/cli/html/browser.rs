@@ -63,7 +63,7 @@ impl Browser {
         for domain in ["Page", "Runtime", "Network", "Log"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        browser.resize(1100);
+        browser.resize(1100, 800);
         browser.events.clear();
         browser.call(
             "Page.navigate",
@@ -77,16 +77,21 @@ impl Browser {
     }
 
     pub fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.try_call(method, params);
+        assert!(reply["error"].is_null(), "{method}: {reply}");
+        reply["result"].take()
+    }
+
+    fn try_call(&mut self, method: &str, params: Value) -> Value {
         let mut command = json!({ "id": 1, "method": method, "params": params });
         if let Some(session) = &self.session {
             command["sessionId"] = session.clone();
         }
         write!(self.child.stdin.as_ref().unwrap(), "{command}\0").unwrap();
         loop {
-            let mut message = self.receive();
-            assert!(message["error"].is_null(), "{method}: {message}");
+            let message = self.receive();
             if message["id"] == 1 {
-                return message["result"].take();
+                return message;
             }
             self.events.push(message);
         }
@@ -111,9 +116,42 @@ impl Browser {
             .count()
     }
 
-    pub fn resize(&mut self, width: u32) {
+    /// Does something that loads a page, and waits until the page shows.
+    pub fn navigate(&mut self, script: &str, address_ends: &str) {
+        self.evaluate(script);
+        let has_arrived = format!(
+            "location.href.endsWith({address_ends:?}) && document.readyState == 'complete'"
+        );
+        // A call that meets the moment of the change gets an error.
+        while self.try_call("Runtime.evaluate", json!({ "expression": has_arrived }))["result"]["result"]
+            ["value"]
+            != true
+        {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    }
+
+    /// Whether the top left corner of the first shown match can be seen without scrolling.
+    pub fn is_in_view(&mut self, selector: &str) -> bool {
+        self.evaluate(&format!(
+            "{{ const it = [...document.querySelectorAll({selector:?})].find(e => e.checkVisibility());
+               const box = it.getBoundingClientRect();
+               it.contains(document.elementFromPoint(box.left + 5, box.top + 12)) }}"
+        )) == true
+    }
+
+    /// Saves a picture in the folder that `SCREENSHOTS` names, if it is set.
+    pub fn screenshot(&mut self, name: &str) {
+        if let Some(folder) = std::env::var_os("SCREENSHOTS") {
+            let picture = self.call("Page.captureScreenshot", json!({}));
+            let path = std::path::Path::new(&folder).join(format!("{name}.png.base64"));
+            std::fs::write(path, picture["data"].as_str().unwrap()).unwrap();
+        }
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
         let size =
-            json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", size);
     }
 

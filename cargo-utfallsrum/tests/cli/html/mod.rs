@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod browser;
+mod working;
 
 use cargo_utfallsrum::report::{Format, GateView, Render};
 use serde_json::json;
@@ -125,7 +126,7 @@ fn the_worst_space_is_first_and_each_shows_its_classes() {
         true
     );
 
-    browser.resize(360);
+    browser.resize(360, 800);
     assert_eq!(
         browser.evaluate("document.documentElement.scrollWidth <= 360"),
         true
