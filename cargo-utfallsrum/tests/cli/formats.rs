@@ -42,16 +42,16 @@ fn text() {
         report(&mixed(), &[]).exits(1).stdout,
         str![[r#"
 outcome spaces in the whole run
-  demo::clamp  1/2   50%  PARTIAL   src/lib.rs:1
+  demo::clamp  1/2   50%  PARTIAL   src/lib.rs:1    branches not measured
       unswept  big  x>1 ⇒ 1
-  demo::div    0/1    0%  PARTIAL   src/lib.rs:2, src/lib.rs:3
+  demo::div    0/1    0%  PARTIAL   src/lib.rs:2, src/lib.rs:3    branches not measured
       unswept  zero  b == 0 => None
       declarations disagree on zero:
         src/lib.rs:2  b == 0 => None
         src/lib.rs:3  b == 0 => Some(0)
-  demo::parse  0/1    0%  FAILED    src/lib.rs:4
+  demo::parse  0/1    0%  FAILED    src/lib.rs:4    branches not measured
       failed   empty  empty ⇒ an error  (at src/lib.rs:40)
-  made         1/1  100%  complete
+  made         1/1  100%  complete    branches not measured
 unresolved made (src/lib.rs:5): a macro defines it
 outcome result: RED. 1 of 4 spaces complete; 2 of 5 classes swept; 2 tests ignored
 
@@ -93,12 +93,12 @@ fn markdown() {
 
 ### Spaces
 
-| Space | Swept | Status | Declared at | Boundaries not tried | No class holds |
-|---|---|---|---|---|---|
-| `demo::parse` | 0/1 (0%) | **FAILED** | `src/lib.rs:4` |  |  |
-| `demo::div` | 0/1 (0%) | **PARTIAL** | `src/lib.rs:2, src/lib.rs:3` |  |  |
-| `demo::clamp` | 1/2 (50%) | **PARTIAL** | `src/lib.rs:1` |  |  |
-| `made` | 1/1 (100%) | complete | `src/lib.rs:5` |  |  |
+| Space | Swept | Status | Branches | Declared at | Boundaries not tried | No class holds |
+|---|---|---|---|---|---|---|
+| `demo::parse` | 0/1 (0%) | **FAILED** | branches not measured | `src/lib.rs:4` |  |  |
+| `demo::div` | 0/1 (0%) | **PARTIAL** | branches not measured | `src/lib.rs:2, src/lib.rs:3` |  |  |
+| `demo::clamp` | 1/2 (50%) | **PARTIAL** | branches not measured | `src/lib.rs:1` |  |  |
+| `made` | 1/1 (100%) | complete | branches not measured | `src/lib.rs:5` |  |  |
 
 "#]]
         .raw()
@@ -113,15 +113,16 @@ fn junit() {
 <testsuites name="utfallsrum" tests="5" skipped="0" failures="3" errors="0">
     <testsuite name="demo::clamp" tests="2" skipped="0" errors="0" failures="1">
         <properties>
+            <property name="branches" value="branches not measured"/>
             <property name="places" value="src/lib.rs:1"/>
         </properties>
-        <testcase name="neg" classname="demo::clamp">
+        <testcase name="neg" classname="demo::clamp" file="src/lib.rs" line="1">
             <properties>
                 <property name="contract" value="x&lt;0 ⇒ 0"/>
             </properties>
             <system-out>proves(neg)</system-out>
         </testcase>
-        <testcase name="big" classname="demo::clamp">
+        <testcase name="big" classname="demo::clamp" file="src/lib.rs" line="1">
             <properties>
                 <property name="contract" value="x&gt;1 ⇒ 1"/>
             </properties>
@@ -130,9 +131,10 @@ fn junit() {
     </testsuite>
     <testsuite name="demo::div" tests="1" skipped="0" errors="0" failures="1">
         <properties>
+            <property name="branches" value="branches not measured"/>
             <property name="places" value="src/lib.rs:2, src/lib.rs:3"/>
         </properties>
-        <testcase name="zero" classname="demo::div">
+        <testcase name="zero" classname="demo::div" file="src/lib.rs" line="2">
             <properties>
                 <property name="contract" value="b == 0 =&gt; None"/>
             </properties>
@@ -142,9 +144,10 @@ fn junit() {
     </testsuite>
     <testsuite name="demo::parse" tests="1" skipped="0" errors="0" failures="1">
         <properties>
+            <property name="branches" value="branches not measured"/>
             <property name="places" value="src/lib.rs:4"/>
         </properties>
-        <testcase name="empty" classname="demo::parse">
+        <testcase name="empty" classname="demo::parse" file="src/lib.rs" line="40">
             <properties>
                 <property name="contract" value="empty ⇒ an error"/>
             </properties>
@@ -153,9 +156,10 @@ fn junit() {
     </testsuite>
     <testsuite name="made" tests="1" skipped="0" errors="0" failures="0">
         <properties>
+            <property name="branches" value="branches not measured"/>
             <property name="places" value="src/lib.rs:5"/>
         </properties>
-        <testcase name="any" classname="made">
+        <testcase name="any" classname="made" file="src/lib.rs" line="5">
             <properties>
                 <property name="contract" value="_ =&gt; 1"/>
             </properties>
@@ -232,7 +236,14 @@ fn a_report_that_cannot_be_written_is_an_error() {
 #[test]
 fn github() {
     let output = report(&mixed(), &["--format", "github"]).exits(1);
-    assert_data_eq!(output.stdout, str![[""]].raw());
+    assert_data_eq!(output.stdout, str![[r#"
+::error file=src/lib.rs,line=1,title=Unswept class::class big of demo::clamp: unswept, with 0 of 1 hits: x>1 ⇒ 1
+::error file=src/lib.rs,line=2,title=Failed class::class zero of demo::div: src/lib.rs:2 and src/lib.rs:3 disagree on its contract
+::error file=src/lib.rs,line=40,title=Failed class::class empty of demo::parse: a hit failed: empty ⇒ an error
+::warning file=src/lib.rs,line=5,title=Space of nothing::made: a macro defines it
+outcome result: RED. 1 of 4 spaces complete; 2 of 5 classes swept; 2 tests ignored
+
+"#]].raw());
 }
 
 #[test]

@@ -50,22 +50,22 @@ fn shown(format: &str) -> String {
 fn text() {
     assert_data_eq!(shown("text"), str![[r#"
 not built here
-  function:demo::registry@na  src/lib.rs:5  cfg(windows)
+  function:demo::registry  src/lib.rs:5  cfg(windows)
 
 partial spaces
   cli_command:todo add  1/2   50%  PARTIAL   src/lib.rs:40    branches not measured
       unswept  bad  none ⇒ usage
 
-gaps
-  cli_command:todo add@na    src/lib.rs:10  swept 1 of the 2 classes it needs
-  cli_command:todo list@na   src/lib.rs:11  ran, but has no outcome space
+gaps in src/lib.rs
+  function:demo::orphan   src/lib.rs:3   never ran
+  function:demo::connect  src/lib.rs:4   left out by a feature: needs feature = "tls"
+  cli_command:todo add    src/lib.rs:10  swept 1 of the 2 classes it needs
+  cli_command:todo list   src/lib.rs:11  ran, but has no outcome space
       #[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))] /* in the test below: utfallsrum::hit!(ok, …); */
-  function:demo::connect@na  src/lib.rs:4   left out by a feature: needs feature = "tls"
-  function:demo::orphan@na   src/lib.rs:3   never ran
 
 allowlist
-  function:demo::ghost@na   utfallsrum-allow.toml:5  stale: no such surface
-  function:demo::tested@na  utfallsrum-allow.toml:8  stale: it is covered now
+  function:demo::ghost   utfallsrum-allow.toml:5  stale: no such surface
+  function:demo::tested  utfallsrum-allow.toml:8  stale: it is covered now
 
 gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
   4 surfaces are neither covered nor excused
@@ -155,33 +155,33 @@ run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fil
 add hits for what is left, which `cargo utfallsrum explain &apos;cli_command:todo add&apos;` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
 call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap</system-out>
         </testcase>
-        <testcase name="function:demo::ghost@na" classname="utfallsrum gate">
+        <testcase name="function:demo::ghost@na" classname="utfallsrum gate" file="utfallsrum-allow.toml" line="5">
             <failure message="utfallsrum-allow.toml:5: stale: no such surface"/>
         </testcase>
-        <testcase name="function:demo::tested@na" classname="utfallsrum gate">
+        <testcase name="function:demo::tested@na" classname="utfallsrum gate" file="utfallsrum-allow.toml" line="8">
             <failure message="utfallsrum-allow.toml:8: stale: it is covered now"/>
         </testcase>
     </testsuite>
     <testsuite name="cli_command" tests="2" skipped="0" errors="0" failures="2">
-        <testcase name="cli_command:todo add@na" classname="cli_command">
+        <testcase name="cli_command:todo add@na" classname="cli_command" file="src/lib.rs" line="10">
             <failure message="src/lib.rs:10: swept 1 of the 2 classes it needs"/>
         </testcase>
-        <testcase name="cli_command:todo list@na" classname="cli_command">
+        <testcase name="cli_command:todo list@na" classname="cli_command" file="src/lib.rs" line="11">
             <failure message="src/lib.rs:11: ran, but has no outcome space">#[utfallsrum::outcome_space(surface = &quot;cli_command:todo list&quot;, classes(ok = &quot;valid input ⇒ …&quot;, bad = &quot;bad input ⇒ …&quot;))] /* in the test below: utfallsrum::hit!(ok, …); */</failure>
         </testcase>
     </testsuite>
     <testsuite name="function" tests="5" skipped="2" errors="0" failures="2">
-        <testcase name="function:demo::connect@na" classname="function">
+        <testcase name="function:demo::connect@na" classname="function" file="src/lib.rs" line="4">
             <failure message="src/lib.rs:4: left out by a feature: needs feature = &quot;tls&quot;"/>
         </testcase>
-        <testcase name="function:demo::orphan@na" classname="function">
+        <testcase name="function:demo::orphan@na" classname="function" file="src/lib.rs" line="3">
             <failure message="src/lib.rs:3: never ran"/>
         </testcase>
-        <testcase name="function:demo::legacy@na" classname="function">
+        <testcase name="function:demo::legacy@na" classname="function" file="src/lib.rs" line="2">
             <skipped message="allowlisted: removed in 2.0"/>
         </testcase>
-        <testcase name="function:demo::tested@na" classname="function"/>
-        <testcase name="function:demo::registry@na" classname="function">
+        <testcase name="function:demo::tested@na" classname="function" file="src/lib.rs" line="1"/>
+        <testcase name="function:demo::registry@na" classname="function" file="src/lib.rs" line="5">
             <skipped message="not built: cfg(windows)"/>
         </testcase>
     </testsuite>
@@ -277,7 +277,17 @@ fn users_text_stays_text(#[case] format: &str, #[case] expected: &str) {
 
 #[test]
 fn github() {
-    assert_data_eq!(shown("github"), str![[""]].raw());
+    assert_data_eq!(shown("github"), str![[r#"
+::error file=src/lib.rs,line=10,title=Neither covered nor excused::cli_command:todo add: swept 1 of the 2 classes it needs
+::error file=src/lib.rs,line=11,title=Neither covered nor excused::cli_command:todo list: ran, but has no outcome space%0A#[utfallsrum::outcome_space(surface = "cli_command:todo list", classes(ok = "valid input ⇒ …", bad = "bad input ⇒ …"))] /* in the test below: utfallsrum::hit!(ok, …); */
+::error file=src/lib.rs,line=4,title=Neither covered nor excused::function:demo::connect: left out by a feature: needs feature = "tls"
+::error file=src/lib.rs,line=3,title=Neither covered nor excused::function:demo::orphan: never ran
+::error file=utfallsrum-allow.toml,line=5,title=Stale allowlist entry::function:demo::ghost: stale: no such surface
+::error file=utfallsrum-allow.toml,line=8,title=Stale allowlist entry::function:demo::tested: stale: it is covered now
+::warning file=src/lib.rs,line=40,title=Unswept class::class bad of cli_command:todo add: unswept, with 0 of 1 hits: none ⇒ usage
+gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
+
+"#]].raw());
 }
 
 #[test]
