@@ -1,16 +1,20 @@
 //! Measures utfallsrum beside its peers, in one run and as CPU time.
 //!
 //! `cargo run -p utfallsrum-benches -- [PART].. [PROJECT]`, where a part is `faults`, `clean`,
-//! `rebuild`, `hit`, `nextest`, `wide` or `gate`. With no part, all of them run. `gate` needs the
-//! folder of a Cargo project to gate.
+//! `rebuild`, `hit`, `nextest`, `wide`, `gate`, `branches` or `meter`. With no part, all of them
+//! run. `gate` needs the folder of a Cargo project to gate. The last two take `cargo utfallsrum` from
+//! `PATH`, and `branches` also `cargo mutants` and `cargo gamma`.
 
+mod branches;
 mod build;
 mod faults;
 mod gate;
 mod hit;
+mod meter;
 mod scratch;
 mod suite;
 mod wide;
+mod workspace;
 
 use std::path::PathBuf;
 
@@ -18,7 +22,7 @@ fn main() {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let is_project = |argument: &&String| PathBuf::from(argument).join("Cargo.toml").exists();
     let project = arguments.iter().find(is_project).map(PathBuf::from);
-    let parts: [(&str, &dyn Fn()); 7] = [
+    let parts: [(&str, &dyn Fn()); 9] = [
         ("faults", &faults::run),
         ("clean", &build::clean),
         ("rebuild", &build::rebuild),
@@ -26,6 +30,8 @@ fn main() {
         ("nextest", &gate::nextest),
         ("wide", &wide::run),
         ("gate", &|| gate::run(project.as_deref())),
+        ("branches", &branches::run),
+        ("meter", &meter::run),
     ];
     let is_chosen = |name: &str| arguments.iter().any(|argument| argument == name);
     let runs_all = arguments.len() == usize::from(project.is_some());
