@@ -55,6 +55,9 @@ pub struct Listing {
     pub is_helper: bool,
     /// One for each of the function's branches.
     pub takers: Vec<Takers>,
+    /// The line and column of each closure that the compiler does not count, such as
+    /// `|| Error::Empty`. Nothing shows whether it ran, so it is not among the branches.
+    pub uncounted_closures: Vec<(u32, u32)>,
 }
 
 /// Whose hits took a branch.

@@ -26,6 +26,9 @@ pub struct MeasuredFunction {
     pub part_of: BTreeSet<String>,
     /// The indices of the branches that this build lacks, as when a `cfg` left them out.
     pub uncounted: BTreeSet<usize>,
+    /// The indices of the closures whose body has no braces. They may run and yet be uncounted.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub bare_closures: BTreeSet<usize>,
 }
 
 /// What the hits of one declaration ran. A function is given by its index in the run's list.

@@ -118,6 +118,7 @@ impl Code {
                     code: Arc::clone(code),
                     is_helper: !space.own.contains(place),
                     takers: indices.iter().map(takers).collect(),
+                    uncounted_closures: uncounted_closures(&self.functions[place]),
                 }
             };
             Branches::of(space.own.iter().chain(helpers).map(listing).collect())
@@ -127,6 +128,16 @@ impl Code {
             .map(|(name, space)| (name.clone(), branches(space)))
             .collect()
     }
+}
+
+/// The places of the closures that lack a counter although the code around them was built.
+fn uncounted_closures(function: &MeasuredFunction) -> Vec<(u32, u32)> {
+    let uncounted = &function.uncounted;
+    (function.bare_closures.intersection(uncounted))
+        .filter_map(|&index| function.code.branches.get(index))
+        .filter(|closure| closure.parent.is_none_or(|it| !uncounted.contains(&it)))
+        .map(|closure| (closure.line, closure.column))
+        .collect()
 }
 
 /// A function with only the branches that some build had, and the index that each has in a run.

@@ -156,6 +156,33 @@ fn a_hit_without_a_call_owns_what_its_test_ran() {
 }
 
 #[test]
+fn a_closure_without_a_counter_is_not_passed_over() {
+    let source = r#"pub fn fill(x: Option<u8>) -> Vec<u8> {
+            if x.is_some() {
+                for _ in 0..0 {}
+            }
+            let braced = x.unwrap_or_else(|| -> u8 { 0 });
+            vec![if braced > 5 { 1 } else { or_one(x) }; 2]
+        }
+        fn or_one(x: Option<u8>) -> u8 { x.unwrap_or_else(|| 1) }
+        #[cfg(test)]
+        #[utfallsrum::outcome_space(fn = fill(x), classes(some = x.is_some() => [3, 3]))]
+        #[test] fn t() { utfallsrum::hit!(some, fill(Some(3))); }"#;
+    let project = Project::new(&[("src/lib.rs", source)]);
+    let run = project.run(&["test"]).exits(0);
+    run.prints("2 of 6 branches")
+        .prints("no hit took  src/lib.rs:5  || -> u8 { 0 }")
+        .prints("no hit took  src/lib.rs:6  if braced > 5 { 1 }")
+        .prints("not measured: src/lib.rs:8  a closure whose body is only a value");
+    // The side of the `if` and the loop that it starts with have a mark each.
+    project
+        .run(&["explain", "fill"])
+        .prints("|                 ^ some\n")
+        .prints("|                               ^ NO HIT\n")
+        .prints("^ not measured: give it a return type");
+}
+
+#[test]
 fn many_hits_keep_a_small_record() {
     let source = r#"pub fn sign(x: i32) -> i32 { if x < 0 { -1 } else if x == 77_777 { 0 } else { 1 } }
         #[cfg(test)]

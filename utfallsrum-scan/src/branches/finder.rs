@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -59,6 +60,7 @@ impl<'a> Finder<'a> {
             inside: self.body.span(inside),
             parent: self.parent,
             arm_of: None,
+            is_bare_closure: false,
         };
         let longer = None;
         self.found.push(Found { branch, longer });
@@ -106,7 +108,13 @@ impl<'a> Finder<'a> {
         walk_head(self);
         if !is_unreachable_block(block) {
             let code = format!("{} {{ .. }}", self.code(start..whole.start));
-            let branch = self.add(start, code, up_to_closing_brace(block));
+            // A side of an `if` is marked at its first statement, which this loop may be.
+            let around = self.parent.map(|parent| self.found[parent].branch.place);
+            let place = match around == Some(self.body.position(start)) {
+                true => whole.start,
+                false => start,
+            };
+            let branch = self.add(place, code, up_to_closing_brace(block));
             self.within(branch, |finder| finder.visit_block(block));
         }
         self.loop_end = outer;
@@ -226,6 +234,7 @@ impl<'ast> Visit<'ast> for Finder<'_> {
             let body = bytes(&node.body);
             let whole = bytes(&node.inputs_begin).start..body.end;
             let branch = self.add(whole.start, self.code(whole), body);
+            self.found[branch].branch.is_bare_closure = !matches!(*node.body, Expr::Block(_));
             self.within(branch, |finder| finder.visit_expr(&node.body));
         }
     }
@@ -243,7 +252,7 @@ impl<'ast> Visit<'ast> for Finder<'_> {
     /// The arguments of `format!`, `vec!` and their like are code too. Those of an assertion decide
     /// no outcome.
     fn visit_macro(&mut self, node: &'ast Macro) {
-        let arguments = node.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        let arguments = node.parse_body_with(macro_arguments);
         if let Ok(arguments) = arguments
             && !last_name(&node.path).contains("assert")
         {
@@ -253,6 +262,18 @@ impl<'ast> Visit<'ast> for Finder<'_> {
                 .for_each(|argument| self.visit_expr(argument));
         }
     }
+}
+
+/// Expressions with a `,` between them, or the `;` of `vec![item; count]`.
+fn macro_arguments(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
+    let mut arguments = Vec::new();
+    while !input.is_empty() {
+        arguments.push(input.parse()?);
+        if !input.is_empty() && input.parse::<Option<Token![;]>>()?.is_none() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok(arguments)
 }
 
 fn bytes(node: &impl Spanned) -> Bytes {

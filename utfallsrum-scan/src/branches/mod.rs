@@ -25,6 +25,9 @@ pub struct Branch {
     pub parent: Option<usize>,
     /// For an arm, where its `match` starts.
     pub arm_of: Option<Position>,
+    /// Whether it is a closure whose body has no braces. The compiler gives such a closure no
+    /// counter if the body is only a value, as in `|| Error::Empty`.
+    pub is_bare_closure: bool,
     /// The end of the outermost loop around it, or else its own end.
     end: Position,
     /// Outside a loop: where the calls stand that have it in their arguments.

@@ -230,6 +230,9 @@ impl<'a> Functions<'a> {
                 .map(|id| (*id).to_owned())
                 .collect(),
             uncounted: (0..branches.len()).filter(is_uncounted).collect(),
+            bare_closures: (0..branches.len())
+                .filter(|&index| branches[index].is_bare_closure)
+                .collect(),
         };
         Some((id, measured, branches))
     }

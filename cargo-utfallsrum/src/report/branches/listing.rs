@@ -6,6 +6,9 @@ use utfallsrum_core::rollup::Tone;
 /// The most classes that one mark names.
 const NAMED: usize = 6;
 
+/// A closure with braces is counted, and a return type keeps rustfmt from removing them.
+const UNCOUNTED: &str = "not measured: give it a return type";
+
 pub(in crate::report) struct Line<'a> {
     pub(in crate::report) number: u32,
     /// Without the indentation that all the function's lines share.
@@ -29,6 +32,13 @@ impl Line<'_> {
     }
 }
 
+/// A helper's source matters only while it has something to test.
+pub(in crate::report) fn is_settled(listing: &Listing) -> bool {
+    listing.is_helper
+        && !listing.takers.contains(&Takers::Nobody)
+        && listing.uncounted_closures.is_empty()
+}
+
 /// `untaken` are the untaken branches of the listing's space, which have the excuses.
 pub(in crate::report) fn lines<'a>(
     listing: &'a Listing,
@@ -49,12 +59,17 @@ pub(in crate::report) fn lines<'a>(
             .iter()
             .filter(|it| it.excuse.is_some() && it.function == code.function),
     );
-    for (branch, takers) in code.branches.iter().zip(&listing.takers) {
-        let offset = (branch.column as usize).saturating_sub(1 + shared);
-        let line = lines.get_mut(branch.line.wrapping_sub(code.line) as usize);
+    let branches = (code.branches.iter().zip(&listing.takers)).map(|(branch, takers)| {
+        let excuse = excused.iter().find(|it| it.code == branch.code);
+        let label = label(takers, excuse.and_then(|it| it.excuse.as_deref()));
+        ((branch.line, branch.column), label)
+    });
+    let closures = (listing.uncounted_closures.iter())
+        .map(|&place| (place, (Tone::Warning, UNCOUNTED.to_owned())));
+    for ((number, column), (tone, takers)) in branches.chain(closures) {
+        let offset = (column as usize).saturating_sub(1 + shared);
+        let line = lines.get_mut(number.wrapping_sub(code.line) as usize);
         if let Some(line) = line.filter(|line| line.text.is_char_boundary(offset)) {
-            let excuse = excused.iter().find(|it| it.code == branch.code);
-            let (tone, takers) = label(takers, excuse.and_then(|it| it.excuse.as_deref()));
             let label = format!("{}{takers}", kind(&line.text[offset..]));
             line.marks.push(Mark {
                 offset,

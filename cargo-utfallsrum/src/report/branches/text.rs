@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use utfallsrum_core::branches::{Branches, Listing, Takers};
+use utfallsrum_core::branches::{Branches, Listing};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::{Addition, Printable, Table, Tone};
 
@@ -73,6 +73,7 @@ fn what_to_test(space: &SpaceReport, branches: &Branches) -> Vec<String> {
         let name = Printable(&shell_word(name)).to_string();
         lines.push(format!("and {more} more: cargo utfallsrum explain {name}"));
     }
+    lines.extend(uncounted_closures(branches));
     lines
 }
 
@@ -111,6 +112,21 @@ pub(in crate::report) fn brief(f: &mut String, spaces: &[&SpaceReport]) -> fmt::
         writeln!(f, "  and {} more spaces", more.len())?;
     }
     writeln!(f, "  to see them all: cargo utfallsrum explain FUNCTION\n")
+}
+
+fn uncounted_closures(branches: &Branches) -> Option<String> {
+    let mut places = branches.listings.iter().flat_map(|listing| {
+        let closures = listing.uncounted_closures.iter();
+        closures.map(|(line, _)| (Printable(&listing.code.file), line))
+    });
+    let (file, line) = places.next()?;
+    let rest = match places.count() {
+        0 => String::new(),
+        more => format!(", and {more} more"),
+    };
+    Some(format!(
+        "not measured: {file}:{line}  a closure whose body is only a value{rest}"
+    ))
 }
 
 /// A name such as `demo::<A as B>::c`, as a POSIX shell takes it.
@@ -154,7 +170,7 @@ pub(in crate::report) fn explain(f: &mut String, spaces: &[SpaceReport]) -> fmt:
             )?;
         }
         let Some(branches) = branches else { continue };
-        let is_shown = |it: &&Listing| !(it.is_helper && it.takers.is_empty());
+        let is_shown = |it: &&Listing| !(listing::is_settled(it) && it.takers.is_empty());
         for listing in branches.listings.iter().filter(is_shown) {
             function(f, listing, branches)?;
         }
@@ -167,8 +183,7 @@ fn function(f: &mut String, listing: &Listing, branches: &Branches) -> fmt::Resu
     let (name, file) = (Printable(&code.function), Printable(&code.file));
     let role = if listing.is_helper { "helper " } else { "" };
     write!(f, "\n{role}{name}  {file}:{}", code.line)?;
-    // The space's own function is the subject. A helper matters only while it has something to test.
-    if listing.is_helper && !listing.takers.contains(&Takers::Nobody) {
+    if listing::is_settled(listing) {
         return writeln!(f, "  every branch is taken");
     }
     writeln!(f)?;

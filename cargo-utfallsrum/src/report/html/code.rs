@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use utfallsrum_core::branches::{Branches, Listing, Takers};
+use utfallsrum_core::branches::{Branches, Listing};
 use utfallsrum_core::report::SpaceReport;
 
 use super::{Text, class};
@@ -19,7 +19,7 @@ pub(super) fn figure(space: &SpaceReport) -> Markup {
 }
 
 pub(super) fn section<'a>(branches: &'a Branches, listed: &mut Listed<'a>) -> Markup {
-    let is_settled = |it: &&Listing| it.is_helper && !it.takers.contains(&Takers::Nobody);
+    let is_settled = |it: &&Listing| listing::is_settled(it);
     let (settled, shown): (Vec<_>, Vec<_>) = branches.listings.iter().partition(is_settled);
     html! {
         // A stored run keeps no sources.
