@@ -233,7 +233,9 @@ fn fields(report: &impl Serialize) -> Result<JsonObject> {
 
 /// A result that holds a page of the JSON of `gate`. If `is_error`, its text first says why.
 fn verdict(gated: &Gated, input: &GateInput, is_error: bool) -> Result<CallToolResult> {
-    let mut report = fields(&gated.view.report)?;
+    let mut report = gated.view.report.clone();
+    (report.untaken_branches).sort_by_key(|branch| branch.excuse.is_some());
+    let mut report = fields(&report)?;
     report.retain(|name, _| input.rows || name != "rows");
     let page = input.paging.cut(report)?;
     let json = page.to_string();

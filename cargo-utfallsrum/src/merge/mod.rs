@@ -66,6 +66,7 @@ impl Merged {
             unresolved: self.unresolved,
             problems: self.problems,
             requires_branches: rules.required,
+            measured_branches: self.runs.iter().all(|(_, file)| file.has_branches()),
             spaces: self.spaces.into_iter().map(|it| it.report).collect(),
         };
         report.green = report.verdict() == RunVerdict::Green;

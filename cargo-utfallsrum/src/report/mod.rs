@@ -81,7 +81,7 @@ impl Render for GateView {
             Format::Text => written(self, gate::text::write),
             Format::Json => json(&self.report),
             Format::Markdown => markdown(self, gate::markdown::write),
-            Format::Junit => gate::junit::render(&self.report, folder),
+            Format::Junit => gate::junit::render(self, folder),
             Format::Html => Ok(html::gate(self)),
             Format::Github => github::render(&gate::annotations::of(self), folder),
             Format::Sarif => sarif::render(&gate::annotations::of(self), folder),
@@ -127,6 +127,15 @@ fn green_or_red(is_green: bool) -> (Tone, &'static str) {
     match is_green {
         true => (Tone::Good, "GREEN"),
         false => (Tone::Bad, "RED"),
+    }
+}
+
+/// Such as `1 gap` or `2 gaps`, unless there are none.
+fn counted(count: usize, one: &str, several: &str) -> Option<String> {
+    match count {
+        0 => None,
+        1 => Some(format!("1 {one}")),
+        _ => Some(format!("{count} {several}")),
     }
 }
 

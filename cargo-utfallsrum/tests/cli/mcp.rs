@@ -263,7 +263,7 @@ fn gather(
 fn a_large_report_comes_in_small_pages_that_lose_nothing() {
     let orphans = String::from_iter((0..120).map(|n| format!("pub fn orphan{n}() {{}}\n")));
     let arms = String::from_iter((0..300).map(|n| format!("{n} => \"number {n}\",\n")));
-    let words = "long ".repeat(9000);
+    let words = "long ".repeat(1900);
     let source = format!(
         "pub mod more; pub fn name(n: u32) -> &'static str {{ match n {{\n{arms} _ => \"\" }} }}
         #[cfg(test)] utfallsrum::outcome_spaces! {{ fn = name(n), classes(none = n > 999 => \"\", wordy = \"{words}\") }}

@@ -139,7 +139,10 @@ impl fmt::Display for Staleness {
             Self::Covered => f.write_str("it is covered now"),
             Self::Expired { until } => write!(f, "it was valid until {until}"),
             Self::Gone { similar, untaken } => match untaken {
-                None => write!(f, "no such surface{}", DidYouMean(similar)),
+                None => {
+                    let keys = Vec::from_iter(similar.iter().map(SurfaceKey::short));
+                    write!(f, "no such surface{}", DidYouMean(&keys))
+                }
                 Some(untaken) => write!(f, "no such branch{}", DidYouMean(untaken)),
             },
         }

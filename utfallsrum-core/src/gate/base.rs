@@ -28,6 +28,7 @@ impl Base {
     /// Marks what is new in the `report` that `facts` and `allowlist` got, and puts it first.
     pub fn compare(&self, report: &mut GateReport, facts: &Facts, allowlist: &Allowlist) {
         report.base = Some(self.commit.clone());
+        report.denies_new_excuses = self.denies_new_excuses;
         let changed = facts.surfaces.iter().filter(|item| self.has_changed(item));
         let changed: HashSet<&SurfaceKey> = changed.map(|item| &item.key).collect();
         for gap in &mut report.gaps {

@@ -15,6 +15,8 @@ pub struct ListedBranch {
     pub key: SurfaceKey,
     /// The id of the function that it is in.
     pub function: String,
+    /// The name of a space whose code has it, and whose hits can take it.
+    pub space: String,
     /// Its file and line.
     pub place: String,
     /// Its source on one line, which an allowlist entry takes as `branch`.

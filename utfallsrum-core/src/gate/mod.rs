@@ -28,8 +28,9 @@ pub use facts::{
     Facts, Flaw, Handlers, Owner, SpaceFacts, TakenBranch, TakenBranches, taken_branches,
 };
 pub use key::{KeyError, SurfaceKey, workspace_surface_key};
-pub use moves::{Move, Renames, moves};
+pub use moves::{Move, Renames, moves, respelt_branches};
 pub use policy::Policy;
+pub use reasons::shell_word;
 pub use report::{
     CoverageRow, Gap, GateReport, NewEntry, PatternUse, StraySpace, Unbuilt, Verdict,
 };

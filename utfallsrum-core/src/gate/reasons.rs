@@ -56,7 +56,8 @@ pub(super) fn hints(report: &GateReport) -> Vec<String> {
     let stale = || report.stale_entries.iter();
     let mut hints = Vec::new();
     // Mending comes first: a gap may be a function that has moved away from its entry.
-    if !stale().all(is_expired) {
+    let needs_fixing = !stale().all(is_expired);
+    if needs_fixing {
         hints.push(
             "`cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes \
              the entries that are covered or gone; add `--no-run` to reuse this run"
@@ -73,10 +74,25 @@ pub(super) fn hints(report: &GateReport) -> Vec<String> {
     let mut gaps = Vec::from_iter(&report.gaps);
     gaps.sort_by_key(|gap| Remedy::of(gap));
     gaps.dedup_by_key(|gap| Remedy::of(gap));
-    hints.extend(
-        gaps.into_iter()
-            .map(|gap| Remedy::of(gap).hint(gap, report)),
-    );
+    hints.extend(gaps.iter().map(|gap| Remedy::of(gap).hint(gap)));
+    let needs_a_test = gaps.iter().any(|it| Remedy::of(it) >= Remedy::Declaration);
+    match report.untested_dependents.as_slice() {
+        _ if !needs_a_test => {}
+        // After a rename, seeding is the wrong lesson.
+        [] if needs_fixing => {}
+        [] => hints.push(
+            "to ship a gap untested, give it an entry with a reason; \
+             `cargo utfallsrum gate --seed-allowlist` adds one for each"
+                .to_owned(),
+        ),
+        dependents => {
+            let packages = report.packages.iter().flatten().chain(dependents);
+            let flags: String = packages.map(|name| format!(" -p {name}")).collect();
+            hints.push(format!(
+                "`cargo utfallsrum gate{flags}` tests the dependents too"
+            ));
+        }
+    }
     hints
 }
 
@@ -95,7 +111,7 @@ impl Remedy {
         match gap.cause {
             Cause::FeatureOff { .. } => Self::Features,
             Cause::ReleaseOnly { .. } => Self::Release,
-            Cause::NoSpace => Self::Declaration,
+            _ if gap.declaration.is_some() => Self::Declaration,
             Cause::TooFewClasses { .. }
             | Cause::Incomplete { .. }
             | Cause::UntakenBranches { .. } => Self::Hits,
@@ -103,15 +119,7 @@ impl Remedy {
         }
     }
 
-    fn hint(self, first: &Gap, report: &GateReport) -> String {
-        let excuse = match report.untested_dependents.as_slice() {
-            [] => "`cargo utfallsrum gate --seed-allowlist` excuses every gap".to_owned(),
-            dependents => {
-                let packages = report.packages.iter().flatten().chain(dependents);
-                let flags: String = packages.map(|name| format!(" -p {name}")).collect();
-                format!("`cargo utfallsrum gate{flags}` tests the dependents too")
-            }
-        };
+    fn hint(self, first: &Gap) -> String {
         match self {
             Self::Features => "build what a feature left out with \
                 `cargo utfallsrum gate --all-features`, or unite several feature sets with \
@@ -121,36 +129,24 @@ impl Remedy {
                 `cargo utfallsrum gate --release`, or unite both profiles with \
                 `cargo utfallsrum gate DIR_A DIR_B`"
                 .to_owned(),
-            Self::Declaration => format!(
-                "run `cargo add --dev utfallsrum`, paste the declaration among the tests, \
-                 and fill in each `…`; {excuse}"
-            ),
+            Self::Declaration => "with utfallsrum as a dev-dependency, paste the declaration \
+                above a test, fill in each `…`, and run `cargo utfallsrum gate`"
+                .to_owned(),
             Self::Hits => format!(
-                "add hits for what is left, which `cargo utfallsrum explain{}` shows; {excuse}",
-                explained(first, report)
+                "add hits for what is left, which `cargo utfallsrum explain {}` shows",
+                shell_word(first.space.as_deref().unwrap_or("FUNCTION"))
             ),
-            Self::Test => format!("call each gap from a test, and run the gate again; {excuse}"),
+            Self::Test => "call each gap from a test, and run `cargo utfallsrum gate`".to_owned(),
         }
     }
 }
 
-/// The argument that shows a gap in `explain`. A helper has no space, so none can be given.
-fn explained(gap: &Gap, report: &GateReport) -> String {
-    let key = gap.key.to_string();
-    let row = report.rows.iter().find(|row| row.surface_key == key);
-    let name = match gap.key.is_function() {
-        true => gap.key.id.clone(),
-        false => gap.key.short(),
-    };
-    match row.and_then(|row| row.utfallsrum_covered) {
-        None => " FUNCTION".to_owned(),
-        Some(_)
-            if name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_:".contains(c)) =>
-        {
-            format!(" {name}")
-        }
-        Some(_) => format!(" '{}'", name.replace('\'', r"'\''")),
+/// A name such as `demo::<A as B>::c`, as a POSIX shell takes it.
+#[must_use]
+pub fn shell_word(name: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_:-".contains(c);
+    match name.chars().all(is_plain) {
+        true => name.to_owned(),
+        false => format!("'{}'", name.replace('\'', r"'\''")),
     }
 }

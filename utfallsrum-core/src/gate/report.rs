@@ -86,6 +86,9 @@ pub struct GateReport {
     /// Those entries, in the allowlist's order.
     #[serde(default)]
     pub new_entries: Vec<NewEntry>,
+    /// Whether `--deny-new-excuses` is on.
+    #[serde(default)]
+    pub denies_new_excuses: bool,
 }
 
 impl GateReport {
@@ -182,6 +185,8 @@ pub struct Gap {
     /// Why it is not covered.
     #[serde(flatten)]
     pub cause: Cause,
+    /// The name of the space that needs more hits, if there is one.
+    pub space: Option<String>,
     /// The declaration to paste, if it needs a space and has none. A comment in it has a first hit.
     pub declaration: Option<String>,
     /// Whether its code has changed since `--base`.

@@ -17,6 +17,8 @@ pub(super) struct Standing<'a> {
     pub state: State<'a>,
     pub ran: bool,
     pub score: Option<f64>,
+    /// The name of one of its spaces, and of an incomplete one if it has any.
+    pub space: Option<String>,
     /// Whether the surface needs a space and has none, so that a declaration is offered.
     pub lacks_space: bool,
     /// How many branches its spaces took, and how many they have.
@@ -116,6 +118,9 @@ impl<'a> Rules<'a> {
             lacks_space: score.is_none()
                 && (item.reach == Reach::NeedsHit || (needs_space && policy.min_classes > 0)),
             score: score.map(|score| score.summary.covered),
+            space: (serving.iter().map(|space| &space.summary))
+                .min_by_key(|summary| summary.complete)
+                .map(|summary| summary.function.clone()),
             branches,
         })
     }

@@ -1,5 +1,6 @@
 //! The branches that no hit took, across all spaces, and the allowlist entries that name them.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::pattern::{Keyed, Pattern};
@@ -119,8 +120,13 @@ impl Lookup<'_> {
                 let branch = self.branches[index].branch;
                 (branch.function == key.id, branch.code == *written)
             };
-            let best = fits.iter().map(|&&index| rank(index)).max();
-            named.extend(fits.into_iter().filter(|&&index| Some(rank(index)) == best));
+            let Some(&&best) = fits.iter().min_by_key(|&&&index| Reverse(rank(index))) else {
+                continue;
+            };
+            // Its `cfg` twins share the entry. Another helper's branch needs one of its own.
+            let function = |index: usize| &self.branches[index].branch.function;
+            let is_twin = |&&it: &&usize| rank(it) == rank(best) && function(it) == function(best);
+            named.extend(fits.into_iter().filter(is_twin));
         }
         named
     }

@@ -48,6 +48,7 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
                     key: key.clone(),
                     place,
                     cause: cause.clone(),
+                    space: standing.space.clone(),
                     declaration: standing
                         .lacks_space
                         .then(|| declaration(standing.item, policy)),
@@ -97,6 +98,7 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         base: None,
         new_excuses: Vec::new(),
         new_entries: Vec::new(),
+        denies_new_excuses: false,
     };
     report.reasons = reasons::all(&report);
     report.hints = reasons::hints(&report);
@@ -142,6 +144,7 @@ fn listed(ledger: &Ledger<'_>, items: &[Surface], handlers: &Handlers) -> Vec<Li
         ListedBranch {
             key: keys.find(is_surface).unwrap_or(own),
             function: branch.function.clone(),
+            space: space.report.summary.function.clone(),
             place: branch.place.clone(),
             code: branch.code.clone(),
             inside: outer.is_some(),
@@ -163,6 +166,7 @@ fn require_branches(standings: &mut Standings<'_>, untaken: &[ListedBranch]) {
             .get_mut(key)
             .filter(|it| it.state == State::Covered)
         {
+            standing.space = branches.first().map(|it| it.space.clone());
             standing.state = State::Uncovered(Cause::UntakenBranches { branches });
         }
     }

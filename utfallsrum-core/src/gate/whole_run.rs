@@ -31,6 +31,8 @@ pub struct RunReport {
     pub spaces: Vec<SpaceReport>,
     /// Whether `require-branches` is on, so that a branch that no hit took makes the run red.
     pub requires_branches: bool,
+    /// Whether every part of the run measured branches.
+    pub measured_branches: bool,
 }
 
 impl RunReport {
@@ -54,8 +56,15 @@ impl RunReport {
             {
                 RunVerdict::Incomplete
             }
+            _ if self.lacks_branches() => RunVerdict::PartialRun,
             _ => RunVerdict::Green,
         }
+    }
+
+    /// Whether `require-branches` is on, and the run cannot show that it is met.
+    #[must_use]
+    pub fn lacks_branches(&self) -> bool {
+        self.requires_branches && !self.measured_branches
     }
 }
 
@@ -68,7 +77,8 @@ pub enum RunVerdict {
     Damaged,
     /// A class failed, or two declarations of a space disagree. No further test can mend that.
     Refuted,
-    /// Nothing failed, but tests were left out, and they might sweep the remaining classes.
+    /// Nothing failed, but tests were left out, and they might sweep the remaining classes. Or
+    /// `require-branches` is on, and branches were not measured.
     PartialRun,
     /// The tests declare no space.
     NoSpaces,

@@ -47,6 +47,8 @@ struct EntrySpans {
     whole: Range<usize>,
     /// The value of `key`, with its quotes.
     key: Range<usize>,
+    /// The same of `branch`, if it has one.
+    branch: Option<Range<usize>>,
 }
 
 impl AllowlistFile {

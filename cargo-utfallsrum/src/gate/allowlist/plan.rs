@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::{Result, bail, ensure};
 use utfallsrum_core::gate::{
     Allowlist, Cause, Date, Excuse, Facts, Gap, GateReport, Move, Policy, Renames, Staleness,
-    SurfaceKey, judge, moves,
+    SurfaceKey, judge, moves, respelt_branches,
 };
 
 /// How an allowlist is brought up to date.
@@ -18,39 +18,56 @@ pub enum Mending {
     Seed,
 }
 
-/// An allowlist whose entries have the keys that their surfaces have now.
+/// An allowlist whose entries have the keys and the branches that their code has now.
 pub(crate) struct Followed {
     pub allowlist: Allowlist,
-    /// By the index of each entry that was gone, and may have moved.
-    moves: BTreeMap<usize, Move>,
-    /// The verdict on the allowlist before any entry was followed.
-    before: GateReport,
+    /// By the index of each entry that only a person can follow, the surfaces that it may mean.
+    unclear: BTreeMap<usize, Vec<SurfaceKey>>,
+    /// The verdict on this allowlist.
+    report: GateReport,
 }
 
 impl Followed {
     /// `renames` is called only if an entry is gone.
     pub(crate) fn new(
-        mut allowlist: Allowlist,
+        allowlist: Allowlist,
         facts: &Facts,
         policy: &Policy,
         renames: impl FnOnce() -> Renames,
     ) -> Self {
-        let before = timeless_verdict(&allowlist, facts, policy);
-        let mut stale = before.stale_entries.iter();
-        let moves = match stale.any(|it| matches!(it.staleness, Staleness::Gone { .. })) {
-            true => moves(&allowlist, &before, &renames()),
-            false => BTreeMap::new(),
+        let mut followed = Self {
+            report: timeless_verdict(&allowlist, facts, policy),
+            unclear: BTreeMap::new(),
+            allowlist,
         };
-        for (&index, found) in &moves {
-            if let Move::To(new) = found {
-                allowlist.entries[index].key = new.clone();
+        let mut stale = followed.report.stale_entries.iter();
+        if stale.any(|it| matches!(it.staleness, Staleness::Gone { .. })) {
+            let renames = renames();
+            let keys = moves(&followed.allowlist, &followed.report, &renames);
+            followed.apply(keys, facts, policy, |entry, key| entry.key = key);
+            let codes = respelt_branches(&followed.allowlist, &followed.report, &renames);
+            followed.apply(codes, facts, policy, |it, code| it.branch = Some(code));
+        }
+        followed
+    }
+
+    fn apply<T>(
+        &mut self,
+        moves: BTreeMap<usize, Move<T>>,
+        facts: &Facts,
+        policy: &Policy,
+        write: fn(&mut Excuse, T),
+    ) {
+        if moves.is_empty() {
+            return;
+        }
+        for (index, found) in moves {
+            match found {
+                Move::To(new) => write(&mut self.allowlist.entries[index], new),
+                Move::Unclear(candidates) => _ = self.unclear.insert(index, candidates),
             }
         }
-        Self {
-            allowlist,
-            moves,
-            before,
-        }
+        self.report = timeless_verdict(&self.allowlist, facts, policy);
     }
 }
 
@@ -64,8 +81,23 @@ fn timeless_verdict(allowlist: &Allowlist, facts: &Facts, policy: &Policy) -> Ga
 pub(super) enum Fate {
     Keep,
     Remove,
-    /// It gets the key that its surface has now, and keeps its other fields.
-    Follow(SurfaceKey),
+    /// It gets the key or the branch that its code has now, and keeps its other fields.
+    Follow {
+        key: Option<SurfaceKey>,
+        branch: Option<String>,
+    },
+}
+
+impl Fate {
+    /// The fate of an entry that stays, and that reads as `new` from now on.
+    fn of_kept(old: &Excuse, new: &Excuse) -> Self {
+        let key = Some(new.key.clone()).filter(|it| *it != old.key);
+        let branch = new.branch.clone().filter(|_| new.branch != old.branch);
+        match (key, branch) {
+            (None, None) => Self::Keep,
+            (key, branch) => Self::Follow { key, branch },
+        }
+    }
 }
 
 /// A new entry.
@@ -93,11 +125,8 @@ impl Plan {
         renames: impl FnOnce() -> Renames,
     ) -> Result<Self> {
         let followed = Followed::new(allowlist.clone(), facts, policy, renames);
-        refuse_if_unsound(mending, &followed.before)?;
-        let report = match followed.moves.is_empty() {
-            true => followed.before,
-            false => timeless_verdict(&followed.allowlist, facts, policy),
-        };
+        let report = &followed.report;
+        refuse_if_unsound(mending, report)?;
         let stale = report.stale_entries.iter();
         let stale: HashMap<_, _> = stale
             .map(|it| ((&it.key, &it.branch), &it.staleness))
@@ -108,16 +137,19 @@ impl Plan {
         let entries = allowlist.entries.iter().zip(&followed.allowlist.entries);
         for (index, (old, new)) in entries.enumerate() {
             let staleness = stale.get(&(&new.key, &new.branch));
-            fates.push(match (staleness, followed.moves.get(&index)) {
+            fates.push(match (staleness, followed.unclear.get(&index)) {
                 _ if only_adds => Fate::Keep,
                 // Its candidates get no entries either, or the next time it would be taken for gone.
-                (_, Some(Move::Unclear(candidates))) => {
+                (_, Some(candidates)) => {
                     withheld.extend(candidates);
-                    let name = name(old);
-                    remarks.push(format!(
-                        "{name} may have moved; correct its key, or delete it"
-                    ));
-                    Fate::Keep
+                    let advice = match staleness {
+                        Some(Staleness::Gone {
+                            untaken: Some(_), ..
+                        }) => "may have changed; correct its `branch`",
+                        _ => "may have moved; correct its key",
+                    };
+                    remarks.push(format!("{} {advice}, or delete it", name(new)));
+                    Fate::of_kept(old, new)
                 }
                 (Some(Staleness::Covered), _) => Fate::Remove,
                 (Some(Staleness::Gone { .. }), _) => {
@@ -126,11 +158,11 @@ impl Plan {
                     remarks.extend((!old.is_todo()).then(remark));
                     Fate::Remove
                 }
-                (_, Some(Move::To(key))) => {
-                    remarks.push(format!("{} is now `{}`", name(old), key.short()));
-                    Fate::Follow(key.clone())
+                _ => {
+                    let remark = || format!("{} is now {}", name(old), name(new));
+                    remarks.extend((old != new).then(remark));
+                    Fate::of_kept(old, new)
                 }
-                _ => Fate::Keep,
             });
         }
         if mending == Mending::Fix && report.packages.is_some() && report.gap > 0 {
@@ -157,7 +189,7 @@ impl Plan {
         Mended {
             added: self.additions.len(),
             removed: count(|fate| matches!(fate, Fate::Remove)),
-            followed: count(|fate| matches!(fate, Fate::Follow(_))),
+            followed: count(|fate| matches!(fate, Fate::Follow { .. })),
             remarks: self.remarks,
         }
     }
@@ -216,7 +248,7 @@ pub struct Mended {
     pub added: usize,
     /// Entries that were covered or gone.
     pub removed: usize,
-    /// Entries that got the key that their surface has now.
+    /// Entries that got the key or the branch that their code has now.
     pub followed: usize,
     /// A line for each entry that was followed, could not be, or took a written reason with it.
     pub remarks: Vec<String>,

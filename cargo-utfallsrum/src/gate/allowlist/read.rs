@@ -83,17 +83,17 @@ impl Entry<'_> {
         }
         let (written, key) = self.text("key")?;
         let parsed = SurfaceKey::parse_or_function(written);
+        let branch = self.table.contains_key("branch");
+        let (code, branch) = branch.then(|| self.text("branch")).transpose()?.unzip();
         let excuse = Excuse {
             key: parsed.map_err(|error| self.file.error(Some(key.clone()), error))?,
             reason: self.text("reason")?.0.to_owned(),
-            branch: (self.table.contains_key("branch"))
-                .then(|| anyhow::Ok(self.text("branch")?.0.to_owned()))
-                .transpose()?,
+            branch: code.map(str::to_owned),
             until: self.until()?,
             may_run: self.may_run()?,
             line: self.file.line(key.start),
         };
-        Ok((excuse, EntrySpans { whole, key }))
+        Ok((excuse, EntrySpans { whole, key, branch }))
     }
 
     fn text(&self, field: &str) -> Result<(&str, Range<usize>)> {

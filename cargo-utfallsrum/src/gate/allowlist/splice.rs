@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use toml_edit::Value;
 
-use super::Layout;
 use super::plan::{Addition, Fate, Plan};
+use super::{EntrySpans, Layout};
 use crate::toml_file::TomlFile;
 
 const PREAMBLE: &str = "\
@@ -44,13 +44,10 @@ struct Splice<'a> {
 impl Splice<'_> {
     fn tables(&mut self, plan: &Plan, layout: &Layout) {
         for (fate, spans) in plan.fates.iter().zip(&layout.entries) {
-            match fate {
-                Fate::Keep => {}
-                Fate::Follow(key) => self.replace(&spans.key, &quoted(key)),
-                Fate::Remove => {
-                    self.replace(&self.file.lines_around(&spans.whole), "");
-                    self.close_up();
-                }
+            self.follow(fate, spans);
+            if *fate == Fate::Remove {
+                self.replace(&self.file.lines_around(&spans.whole), "");
+                self.close_up();
             }
         }
         self.copy_to(self.file.text.len());
@@ -71,9 +68,7 @@ impl Splice<'_> {
         let entries = layout.entries.iter().zip(nexts.chain([end]));
         for (fate, (spans, next)) in plan.fates.iter().zip(entries) {
             let comma = self.comma_within(spans.whole.end..next);
-            if let Fate::Follow(key) = fate {
-                self.replace(&spans.key, &quoted(key));
-            }
+            self.follow(fate, spans);
             if *fate == Fate::Remove {
                 self.remove_element(&spans.whole, comma);
             } else if comma.is_none() && !plan.additions.is_empty() {
@@ -84,6 +79,18 @@ impl Splice<'_> {
         for addition in &plan.additions {
             self.end_line();
             self.push(&format!("    {{ {} }},\n", fields(addition).join(", ")));
+        }
+    }
+
+    fn follow(&mut self, fate: &Fate, spans: &EntrySpans) {
+        let Fate::Follow { key, branch } = fate else {
+            return;
+        };
+        let mut edits = Vec::from_iter(key.as_ref().map(|key| (&spans.key, quoted(key))));
+        edits.extend(spans.branch.as_ref().zip(branch.as_ref().map(quoted)));
+        edits.sort_by_key(|(span, _)| span.start);
+        for (span, value) in edits {
+            self.replace(span, &value);
         }
     }
 

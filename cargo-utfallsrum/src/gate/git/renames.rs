@@ -1,63 +1,67 @@
 //! Recognises renames in a diff. Only a change that does nothing else counts as one, so that a new
 //! function in the place of a deleted one never inherits its excuse.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use utfallsrum_core::gate::Renames;
 
 use super::diff::{Diff, Hunk};
 
+/// The keywords before the names that keys and branches are made of.
+const KEYWORDS: [&str; 7] = ["fn", "struct", "enum", "union", "trait", "type", "mod"];
+
 impl Diff {
     pub(crate) fn add_renames(&self, renames: &mut Renames) {
-        self.hunks
-            .iter()
-            .for_each(|hunk| _ = add_renamed_items(hunk, renames));
+        let hunks = Vec::from_iter(self.hunks.iter().filter_map(Aligned::of));
+        // A signature may name a type that another hunk renames.
+        let declared = hunks.iter().flat_map(Aligned::declarations);
+        let declared: HashSet<_> = declared.map(|(_, old, new)| (old, new.text)).collect();
+        let is_explained = |(old, new): &(Token<'_>, Token<'_>)| {
+            old.text == new.text || declared.contains(&(old.text, new.text))
+        };
+        for aligned in hunks.iter().filter(|it| it.pairs.iter().all(is_explained)) {
+            aligned.add_to(renames);
+        }
         let modules = (self.moved.iter()).filter_map(|(old, new)| module(old).zip(module(new)));
         renames.modules.extend(modules);
     }
 }
 
-/// Notes the items whose declarations a hunk renames. It gives `None` if the hunk does more than
-/// replace the names that it declares.
-fn add_renamed_items(hunk: &Hunk, renames: &mut Renames) -> Option<()> {
-    let (old, new) = (tokens(&hunk.removed), tokens(&hunk.added));
-    (old.len() == new.len()).then_some(())?;
-    let pairs = || old.iter().zip(&new);
-    let declared = pairs()
-        .zip(pairs().skip(1))
-        .filter(|((keyword, _), (old, new))| {
-            ["fn", "struct", "enum", "union", "trait", "type", "mod"].contains(&keyword.text)
-                && old.text != new.text
-        });
-    let declared =
-        Vec::from_iter(declared.map(|((keyword, _), (old, new))| (keyword.text, old.text, new)));
-    let names: HashMap<_, _> = declared
-        .iter()
-        .map(|(_, old, new)| (*old, new.text))
-        .collect();
-    let is_explained = |(old, new): (&Token<'_>, &Token<'_>)| {
-        old.text == new.text || names.get(old.text) == Some(&new.text)
-    };
-    pairs().all(is_explained).then_some(())?;
-    for (keyword, old, new) in declared {
-        let place = format!("{}:{}", hunk.file, hunk.line + new.line);
-        match keyword {
-            "fn" => {
-                _ = renames
-                    .functions
-                    .entry(place)
-                    .or_insert_with(|| old.to_owned())
-            }
-            "mod" => {}
-            _ => {
-                _ = renames
-                    .types
-                    .entry(new.text.to_owned())
-                    .or_insert_with(|| old.to_owned())
+/// A hunk that has as many tokens as it had, each beside the one that it replaces.
+struct Aligned<'a> {
+    hunk: &'a Hunk,
+    pairs: Vec<(Token<'a>, Token<'a>)>,
+}
+
+impl<'a> Aligned<'a> {
+    fn of(hunk: &'a Hunk) -> Option<Self> {
+        let (old, new) = (tokens(&hunk.removed), tokens(&hunk.added));
+        (old.len() == new.len()).then(|| Self {
+            hunk,
+            pairs: old.into_iter().zip(new).collect(),
+        })
+    }
+
+    /// The keyword, the old name and the new name of each declaration whose name has changed.
+    fn declarations(&self) -> impl Iterator<Item = (&'a str, &'a str, &Token<'a>)> {
+        let pairs = self.pairs.iter().zip(self.pairs.iter().skip(1));
+        pairs
+            .map(|((keyword, _), (old, new))| (keyword.text, old.text, new))
+            .filter(|(keyword, old, new)| KEYWORDS.contains(keyword) && *old != new.text)
+    }
+
+    fn add_to(&self, renames: &mut Renames) {
+        for (keyword, old, new) in self.declarations() {
+            let place = format!("{}:{}", self.hunk.file, self.hunk.line + new.line);
+            let (old, new) = (old.to_owned(), new.text.to_owned());
+            renames.names.entry(old.clone()).or_insert(new.clone());
+            match keyword {
+                "fn" => _ = renames.functions.entry(place).or_insert(old),
+                "mod" => renames.modules.push((old, new)),
+                _ => _ = renames.types.entry(new).or_insert(old),
             }
         }
     }
-    Some(())
 }
 
 /// A name, or any other character.

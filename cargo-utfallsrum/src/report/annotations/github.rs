@@ -10,7 +10,7 @@ use super::Annotations;
 pub(in crate::report) fn render(annotations: &Annotations, folder: &str) -> Result<String> {
     let mut f = String::new();
     for annotation in &annotations.list {
-        write!(f, "::{} ", annotation.level.as_str())?;
+        write!(f, "::{} ", annotation.level.word("notice"))?;
         if let Some((file, line)) = annotation.location(folder) {
             write!(f, "file={},line={line},", property(&file))?;
         }

@@ -32,6 +32,7 @@ pub(super) enum Level {
     /// It makes the verdict red.
     Error,
     Warning,
+    Note,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +57,16 @@ impl Rule {
         id: "stale-entry",
         title: "Stale allowlist entry",
         help: "Run `cargo utfallsrum gate --fix`, or correct the entry.",
+    };
+    pub(super) const NEW_EXCUSE: Self = Self {
+        id: "new-excuse",
+        title: "New or wider excuse",
+        help: "Check its reason, or test what it excuses.",
+    };
+    pub(super) const NOTE: Self = Self {
+        id: "note",
+        title: "Note",
+        help: "The verdict does not depend on it.",
     };
     pub(super) const STRAY_SPACE: Self = Self {
         id: "stray-space",
@@ -84,11 +95,12 @@ impl Level {
         if is_red { Self::Error } else { Self::Warning }
     }
 
-    /// Both formats use these words.
-    fn as_str(self) -> &'static str {
+    /// The formats have the same words for the others, and each its own for a `note`.
+    fn word(self, note: &'static str) -> &'static str {
         match self {
             Self::Error => "error",
             Self::Warning => "warning",
+            Self::Note => note,
         }
     }
 }
@@ -111,6 +123,17 @@ impl Annotation {
         }
     }
 
+    /// It concerns the whole run.
+    pub(super) fn placeless(rule: Rule, level: Level, message: String) -> Self {
+        Self {
+            rule,
+            level,
+            place: String::new(),
+            lines: vec![message.clone()],
+            subject: message,
+        }
+    }
+
     /// An error for each failed test, and for each other flaw of the run.
     pub(super) fn of_run(
         failed_tests: &[String],
@@ -119,22 +142,17 @@ impl Annotation {
         let tests = failed_tests
             .iter()
             .map(|name| format!("test failed: {name}"));
-        let annotation = |message: String| Self {
-            rule: Rule::RUN,
-            level: Level::Error,
-            place: String::new(),
-            lines: vec![message.clone()],
-            subject: message,
-        };
+        let annotation = |message| Self::placeless(Rule::RUN, Level::Error, message);
         tests.chain(flaws).map(annotation).collect()
     }
 
-    /// One for each class of a space that is not swept. Only an unswept one has `level`.
+    /// One for each class of a space that is not swept, or that declarations disagree on. Only an
+    /// unswept one has `level`.
     pub(super) fn of_classes(space: &SpaceReport, level: Level) -> impl Iterator<Item = Self> {
-        let open = space
-            .classes
-            .iter()
-            .filter(|it| it.status != ClassStatus::Swept);
+        let open = space.classes.iter().filter(|class| {
+            let mut disagreements = space.disagreements.iter();
+            class.status != ClassStatus::Swept || disagreements.any(|it| it.class == class.name)
+        });
         open.map(move |class| {
             let (contract, declared_at) = (&class.contract, space.places.first());
             let mut disagreements = space.disagreements.iter();

@@ -22,7 +22,7 @@ pub(in crate::report) fn render(annotations: &Annotations, folder: &str) -> Resu
                 results.push(result(annotation, &file, line));
             }
             None => notifications.push(json!({
-                "level": annotation.level.as_str(),
+                "level": annotation.level.word("note"),
                 "message": message(&annotation.message()),
             })),
         }
@@ -62,7 +62,7 @@ fn result(annotation: &Annotation, file: &str, line: u32) -> Value {
     };
     json!({
         "ruleId": annotation.rule.id,
-        "level": annotation.level.as_str(),
+        "level": annotation.level.word("note"),
         "message": message(&annotation.message()),
         "locations": [{
             "physicalLocation": { "artifactLocation": location, "region": { "startLine": line } },

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use utfallsrum_core::branches::{Branches, Listing};
+use utfallsrum_core::gate::shell_word;
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::{Addition, Printable, Table, Tone};
 
@@ -127,17 +128,6 @@ fn uncounted_closures(branches: &Branches) -> Option<String> {
     Some(format!(
         "not measured: {file}:{line}  a closure whose body is only a value{rest}"
     ))
-}
-
-/// A name such as `demo::<A as B>::c`, as a POSIX shell takes it.
-fn shell_word(name: &str) -> String {
-    match name
-        .chars()
-        .all(|c| c.is_alphanumeric() || "_:-".contains(c))
-    {
-        true => name.to_owned(),
-        false => format!("'{}'", name.replace('\'', r"'\''")),
-    }
 }
 
 /// The report of `explain`.

@@ -1,6 +1,9 @@
 //! The verdict as annotations.
 
-use super::GateView;
+use std::collections::HashSet;
+
+use super::entries::{self, Entry};
+use super::{GateView, branches_of};
 use crate::report::Judged;
 use crate::report::annotations::{Annotation, Annotations, Level, Rule};
 
@@ -11,6 +14,11 @@ pub(in crate::report) fn of(view: &GateView) -> Annotations {
         flaws.extend(report.unsound());
     }
     let mut list = Annotation::of_run(&report.failed_tests, flaws.into_iter());
+    let of_entry = |rule, level, entry: Entry<'_>| {
+        Annotation::new(rule, level, entry.place, entry.name(), &entry.remark)
+    };
+    let level = Level::error_if(report.denies_new_excuses);
+    list.extend(entries::new(report).map(|it| of_entry(Rule::NEW_EXCUSE, level, it)));
     list.extend(report.gaps.iter().map(|gap| {
         let mut annotation = Annotation::new(
             Rule::GAP,
@@ -22,10 +30,7 @@ pub(in crate::report) fn of(view: &GateView) -> Annotations {
         annotation.lines.extend(gap.declaration.clone());
         annotation
     }));
-    list.extend(report.stale_entries.iter().map(|entry| {
-        let (name, what) = (entry.key.short(), format!("stale: {}", entry.staleness));
-        Annotation::new(Rule::STALE_ENTRY, Level::Error, &entry.place, name, what)
-    }));
+    list.extend(entries::stale(report).map(|it| of_entry(Rule::STALE_ENTRY, Level::Error, it)));
     list.extend(report.stray_spaces.iter().map(|space| {
         let place = space.places.first().map_or("", String::as_str);
         Annotation::new(
@@ -36,18 +41,18 @@ pub(in crate::report) fn of(view: &GateView) -> Annotations {
             space,
         )
     }));
-    let untaken = view
-        .facts
-        .spaces
-        .iter()
-        .flat_map(|it| &it.report.branches)
-        .flat_map(|it| &it.untaken);
-    list.extend(
-        untaken.map(|it| Annotation::of_branch(&it.function, &it.place, &it.code, Level::Warning)),
-    );
+    let red = report.gaps.iter().flat_map(branches_of);
+    let red: HashSet<_> = red.map(|it| (&it.place, &it.code)).collect();
+    let open = (report.untaken_branches.iter()).filter(|it| it.excuse.is_none());
+    list.extend(open.map(|it| {
+        let level = Level::error_if(red.contains(&(&it.place, &it.code)));
+        Annotation::of_branch(&it.function, &it.place, &it.code, level)
+    }));
     // An unswept class is no error by itself: where it matters, its surface is a gap.
     let spaces = report.partial_spaces.iter();
     list.extend(spaces.flat_map(|space| Annotation::of_classes(space, Level::Warning)));
+    let note = |line| Annotation::placeless(Rule::NOTE, Level::Note, line);
+    list.extend(entries::notes(report).map(note));
 
     let verdict = format!("gate result: {}. {}", view.headline().1, view.summary());
     Annotations { verdict, list }

@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use quick_junit::{Report, TestCase, TestCaseStatus};
-use utfallsrum_core::gate::{GateReport, Verdict};
+use utfallsrum_core::gate::Verdict;
 
+use super::entries::{self, Entry};
+use super::{GateView, branches_of};
+use crate::report::Judged;
 use crate::report::syntax::{case, failed_cases, failure, placed, suite, xml};
 
-/// The name of the report, and of the suite that has the verdict itself and the stale entries.
+/// The name of the report, and of the suite that has the verdict itself and the stale and new entries.
 const NAME: &str = "utfallsrum gate";
 
-pub(in crate::report) fn render(report: &GateReport, folder: &str) -> Result<String> {
+pub(in crate::report) fn render(view: &GateView, folder: &str) -> Result<String> {
+    let report = &view.report;
     let status = match report.green {
         true => TestCaseStatus::success(),
         false => failure(),
@@ -21,26 +25,29 @@ pub(in crate::report) fn render(report: &GateReport, folder: &str) -> Result<Str
         let (name, left) = (&space.summary.function, &space.summary.unexercised);
         format!("partial space {name}: {} left to prove", left.join(", "))
     });
-    let remarks = report.notes.iter().chain(&report.hints).cloned();
-    let remarks: Vec<String> = partial.chain(remarks).map(|line| xml(&line)).collect();
-    if !remarks.is_empty() {
-        verdict.set_system_out(remarks.join("\n"));
-    }
-    let stale = report.stale_entries.iter().map(|entry| {
-        let message = format!("{}: stale: {}", entry.place, entry.staleness);
-        placed(
-            case(NAME, &entry.key.to_string(), failure(), &message),
-            folder,
-            &entry.place,
-        )
-    });
+    let remarks = [view.summary()].into_iter().chain(partial);
+    let remarks = remarks.chain(entries::notes(report).chain(report.hints.iter().cloned()));
+    verdict.set_system_out(Vec::from_iter(remarks.map(|line| xml(&line))).join("\n"));
+    let of_entry = |entry: Entry<'_>, is_red| {
+        let status = if is_red {
+            failure()
+        } else {
+            TestCaseStatus::skipped()
+        };
+        let name = format!("{}{}", entry.key, entry.qualifier());
+        let message = format!("{}: {}", entry.place, entry.remark);
+        placed(case(NAME, &name, status, &message), folder, entry.place)
+    };
+    let stale = entries::stale(report).map(|it| of_entry(it, true));
+    let new = entries::new(report).map(|it| of_entry(it, report.denies_new_excuses));
     let mut junit = Report::new(NAME);
     junit.add_test_suite(suite(
         NAME,
         [verdict]
             .into_iter()
             .chain(failed_cases(NAME, &report.failed_tests))
-            .chain(stale),
+            .chain(stale)
+            .chain(new),
     ));
 
     let mut kinds: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();
@@ -50,10 +57,14 @@ pub(in crate::report) fn render(report: &GateReport, folder: &str) -> Result<Str
     };
     for gap in &report.gaps {
         let mut status = failure();
-        if let Some(declaration) = &gap.declaration {
-            status.set_description(xml(declaration));
+        let branches = branches_of(gap).iter();
+        let lines = branches.map(|it| format!("{}: {}", it.place, it.code));
+        let lines = Vec::from_iter(lines.chain(gap.declaration.clone()).map(|it| xml(&it)));
+        if !lines.is_empty() {
+            status.set_description(lines.join("\n"));
         }
-        let message = format!("{}: {}", gap.place, gap.cause);
+        let changed = if gap.changed { " (changed)" } else { "" };
+        let message = format!("{}{changed}: {}", gap.place, gap.cause);
         add(
             &gap.key.kind,
             &gap.key.to_string(),

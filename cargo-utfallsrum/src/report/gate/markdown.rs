@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use utfallsrum_core::gate::Verdict;
+use utfallsrum_core::gate::{Gap, Verdict};
 
 use super::GateView;
+use super::entries::{self, Entry};
 use crate::report::syntax::{CodeCell, Markdown, failed_table, table};
 use crate::report::{Judged, branches};
 
@@ -25,21 +26,27 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     }
 
     failed_table(f, &report.failed_tests)?;
-    let gaps = report.gaps.iter().map(|gap| {
-        let why = Prose(&gap.cause.to_string()).to_string();
-        let why = match &gap.declaration {
-            Some(declaration) => format!("{why}; declare {}", CodeCell(declaration)),
-            None => why,
-        };
-        row(&gap.key, &gap.place, why)
-    });
-    table(f, "Gaps", &["Surface", "Place", "Why"], gaps)?;
-
-    let stale = report.stale_entries.iter().map(|entry| {
-        let why = format!("stale: {}", entry.staleness);
-        row(&entry.key, &entry.place, Prose(&why))
-    });
-    table(f, "Stale entries", &["Key", "Place", "Why"], stale)?;
+    let of_entries = ["Key", "Place", "Why"];
+    table(
+        f,
+        "New excuses",
+        &of_entries,
+        entries::new(report).map(entry),
+    )?;
+    let columns = ["Surface", "Place", "Why"];
+    let gaps = |changed| report.gaps.iter().filter(move |it| it.changed == changed);
+    table(f, "Gaps in changed code", &columns, gaps(true).map(gap))?;
+    let changed = view.changed_branches();
+    let changed = changed.map(|it| row(&it.key, &it.place, CodeCell(&it.code)));
+    let title = "Branches that no hit took in changed code";
+    table(f, title, &["Surface", "Place", "Branch"], changed)?;
+    table(f, "Gaps", &columns, gaps(false).map(gap))?;
+    table(
+        f,
+        "Stale entries",
+        &of_entries,
+        entries::stale(report).map(entry),
+    )?;
 
     let partial = report.partial_spaces.iter().map(|space| {
         let summary = &space.summary;
@@ -53,6 +60,12 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
 
     branches::markdown::untaken(f, view.spaces_with_open_branches())?;
 
+    table(
+        f,
+        "Patterns",
+        &of_entries,
+        entries::patterns(report).map(entry),
+    )?;
     let excused = (report.rows.iter()).filter(|row| row.verdict == Verdict::Allowlisted);
     let excused = excused.map(|surface| {
         let reason = surface.reason.as_deref().unwrap_or_default();
@@ -60,9 +73,34 @@ pub(in crate::report) fn write(f: &mut String, view: &GateView) -> fmt::Result {
     });
     table(f, "Allowlisted", &["Surface", "Place", "Reason"], excused)?;
 
+    let excused = report.untaken_branches.iter().filter_map(|it| {
+        let (code, reason) = (CodeCell(&it.code), Markdown(it.excuse.as_deref()?));
+        Some(row(&it.key, &it.place, format!("{code} | {reason}")))
+    });
+    let columns = ["Surface", "Place", "Branch", "Reason"];
+    table(f, "Excused branches", &columns, excused)?;
+
     let unbuilt = report.unbuilt.iter();
     let unbuilt = unbuilt.map(|item| row(&item.key, &item.place, CodeCell(&item.cfg)));
     table(f, "Not built here", &["Surface", "Place", "Needs"], unbuilt)
+}
+
+fn gap(gap: &Gap) -> String {
+    let mut why = Prose(&gap.cause.to_string()).to_string();
+    if let Some(declaration) = &gap.declaration {
+        why += &format!("; declare {}", CodeCell(declaration));
+    }
+    row(&gap.key, &gap.place, why)
+}
+
+fn entry(entry: Entry<'_>) -> String {
+    let (key, place) = (entry.key.to_string(), CodeCell(entry.place));
+    let (qualifier, remark) = (entry.qualifier(), Prose(&entry.remark));
+    format!(
+        "{}{} | {place} | {remark}",
+        CodeCell(&key),
+        Prose(&qualifier)
+    )
 }
 
 fn row(name: &impl ToString, place: &str, rest: impl Display) -> String {

@@ -6,6 +6,7 @@ use utfallsrum_core::rollup::Tone;
 
 use super::surfaces::{self, Links};
 use super::{Heading, callout, filter, overview, spaces, trend};
+use crate::report::gate::entries::{self, Entry};
 use crate::report::{GateView, Judged, tone_of};
 
 const STORED_NOTE: &str =
@@ -50,12 +51,39 @@ pub(in crate::report) fn page(view: &GateView) -> String {
 /// What the page has beside the surfaces and the spaces, each part with its title.
 fn asides(view: &GateView) -> Vec<(&'static str, Markup)> {
     let report = &view.report;
-    let stale = report.stale_entries.iter();
-    let stale = stale.map(|it| format!("`{}` ({}) is stale: {}", it.key, it.place, it.staleness));
+    let line = |it: Entry<'_>| {
+        format!(
+            "`{}`{} ({}) {}",
+            it.key,
+            it.qualifier(),
+            it.place,
+            it.remark
+        )
+    };
+    let new = Vec::from_iter(entries::new(report).map(line));
+    let stale = entries::stale(report).map(line).collect();
+    let changed = view.changed_branches();
+    let changed = changed.map(|it| format!("`{}` in `{}` ({})", it.code, it.function, it.place));
+    let tone_of_new = if report.denies_new_excuses {
+        Tone::Bad
+    } else {
+        Tone::Warning
+    };
     let callouts = [
-        ("Stale entries", Some(Tone::Bad), stale.collect()),
+        ("New excuses", Some(tone_of_new), new),
+        ("Stale entries", Some(Tone::Bad), stale),
+        (
+            "Untaken branches in changed code",
+            Some(Tone::Warning),
+            changed.collect(),
+        ),
         ("What to do", None, report.hints.clone()),
         ("Notes", None, report.notes.clone()),
+        (
+            "Patterns",
+            None,
+            entries::patterns(report).map(line).collect(),
+        ),
     ];
     let callouts = (callouts.into_iter().filter(|(.., lines)| !lines.is_empty()))
         .map(|(title, tone, lines)| (title, callout(title, tone, lines)));

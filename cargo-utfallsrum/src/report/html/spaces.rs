@@ -161,7 +161,7 @@ fn row(class_report: &ClassReport, all_hits: f64) -> Markup {
                 @if let Some(place) = &class_report.failed_at { div.status { "failed at " (Text(place)) " " } }
                 @if class_report.empty_hits > 0 { div.status { (EmptyHits(class_report.empty_hits).to_string()) " " } }
                 @match &class_report.evidence {
-                    Some(source) => code { (Text(source)) " " },
+                    Some(source) => { code { (Text(source)) } " " },
                     None if class_report.failed_at.is_none() => small { "no hit " },
                     None => {},
                 }

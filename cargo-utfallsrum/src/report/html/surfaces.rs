@@ -1,7 +1,7 @@
 //! The surfaces on the page of `gate`.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use maud::{Markup, html};
 use utfallsrum_core::gate::{CoverageRow, Facts, Gap, GateReport, Owner, SurfaceKey, Verdict};
@@ -9,6 +9,7 @@ use utfallsrum_core::report::percent;
 
 use super::spaces::Card;
 use super::{Text, badge, bar, copy_button, prose, state, table};
+use crate::report::gate::branches_of;
 use crate::report::tone_of;
 
 /// Groups with gaps start unfolded until they show this many surfaces.
@@ -54,16 +55,32 @@ impl Links {
 struct Context<'a> {
     links: &'a Links,
     gaps: HashMap<String, &'a Gap>,
+    new_excuses: HashSet<&'a String>,
 }
 
-/// A card for each kind, mode and package. Those with gaps come first, and entry points before functions.
+impl Context<'_> {
+    /// What a row has to do with the change since `--base`.
+    fn news(&self, row: &CoverageRow) -> Option<&'static str> {
+        match self.gaps.get(&row.surface_key) {
+            Some(gap) => gap.changed.then_some("changed"),
+            None => (self.new_excuses.contains(&row.surface_key)).then_some("new excuse"),
+        }
+    }
+}
+
+/// A card for each kind, mode and package. Those with gaps come first: in changed code, then in
+/// entry points, then in functions.
 pub(super) fn list(report: &GateReport, links: &Links) -> Markup {
     let gaps = report
         .gaps
         .iter()
         .map(|gap| (gap.key.to_string(), gap))
         .collect();
-    let context = Context { links, gaps };
+    let context = Context {
+        links,
+        gaps,
+        new_excuses: report.new_excuses.iter().collect(),
+    };
     let mut groups: BTreeMap<_, Vec<&CoverageRow>> = BTreeMap::new();
     for row in &report.rows {
         let is_function = row.kind == SurfaceKey::FUNCTION;
@@ -72,14 +89,21 @@ pub(super) fn list(report: &GateReport, links: &Links) -> Markup {
     }
     let mut groups: Vec<_> = groups.into_values().collect();
     for rows in &mut groups {
-        rows.sort_by_key(|row| Reverse(row.verdict));
+        rows.sort_by_key(|row| Reverse((row.verdict, context.news(row).is_some())));
     }
-    groups.sort_by_key(|rows| rows[0].verdict != Verdict::Missing);
+    groups.sort_by_key(|rows| {
+        (
+            rows[0].verdict != Verdict::Missing,
+            context.news(rows[0]).is_none(),
+        )
+    });
 
     let mut shown = 0;
-    let cards = groups.iter().map(|rows| {
+    let cards = groups.iter().enumerate().map(|(index, rows)| {
         shown += covered_from(rows);
-        let is_unfolded = rows[0].verdict == Verdict::Missing && shown <= UNFOLDED_ROWS;
+        let needs_a_look = rows[0].verdict == Verdict::Missing || context.news(rows[0]).is_some();
+        // The first group always shows, however many gaps it has.
+        let is_unfolded = needs_a_look && (shown <= UNFOLDED_ROWS || index == 0);
         group(rows, is_unfolded, &context)
     });
     html! { div.cards { @for card in cards { (card) } (not_built(report)) } }
@@ -130,13 +154,23 @@ fn surface(row: &CoverageRow, context: &Context<'_>) -> Markup {
                     Some(number) => a href={ "#space-" (number) } { (key) },
                     None => (key),
                 }
-                (copy_button("key")) " " small.values { (Text(&row.place)) } " "
+                (copy_button("key")) " "
+                @if let Some(news) = context.news(row) { small.tag.news { (news) } " " }
+                small.values { (Text(&row.place)) } " "
             }
             td { @if row.ran { "yes " } @else { "no " } }
             td { @if let Some(score) = row.utfallsrum_covered { (percent(score)) "% " } @else { small { "no space " } } }
             td.plain { (badge(tone_of(row.verdict), row.verdict.as_str())) " " }
             td.wide.plain {
-                (prose(row.reason.as_deref().unwrap_or_default()))
+                @match gap.map(|gap| branches_of(gap)) {
+                    None | Some([]) => (prose(row.reason.as_deref().unwrap_or_default())),
+                    Some(branches) => {
+                        "no hit took "
+                        ul.changes {
+                            @for it in branches { li { code { (Text(&it.code)) } " " small { (Text(&it.place)) } " " } }
+                        }
+                    }
+                }
                 @if let Some(declaration) = gap.and_then(|gap| gap.declaration.as_ref()) {
                     " " div.paste { code { (Text(declaration)) } (copy_button("declaration")) }
                 }

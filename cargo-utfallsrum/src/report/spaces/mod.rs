@@ -9,7 +9,7 @@ use utfallsrum_core::gate::{RunReport, RunVerdict};
 use utfallsrum_core::report::{ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::{Tone, Totals};
 
-use super::{Judged, branches, green_or_red};
+use super::{Judged, branches, counted, green_or_red};
 
 impl Judged for RunReport {
     fn headline(&self) -> (Tone, &'static str) {
@@ -22,7 +22,9 @@ impl Judged for RunReport {
 
     fn summary(&self) -> String {
         let mut parts = Vec::from_iter(self.tests.failure().map(str::to_owned));
-        parts.extend(counted(self.problems.len() as u64, "problem").map(|n| n + " in the records"));
+        parts.extend(
+            counted(self.problems.len(), "problem", "problems").map(|n| n + " in the records"),
+        );
         if !self.spaces.is_empty() {
             let classes = self.spaces.iter().flat_map(|space| &space.classes);
             let described = classes.filter(|it| it.status == ClassStatus::Swept && !it.checked);
@@ -31,10 +33,13 @@ impl Judged for RunReport {
                 count => format!("{}, {count} of them only described", Totals(&self.spaces)),
             });
             parts.extend(branches::summary(&self.spaces));
+            if self.lacks_branches() {
+                parts.push("branches were not measured, and require-branches is on".to_owned());
+            }
         } else if parts.is_empty() {
             parts.push("the tests declare no outcome spaces".to_owned());
         }
-        parts.extend(counted(self.ignored_tests, "test").map(|n| n + " ignored"));
+        parts.extend(counted(self.ignored_tests as usize, "test", "tests").map(|n| n + " ignored"));
         parts.join("; ")
     }
 }
@@ -45,11 +50,3 @@ pub(crate) fn needs_work(space: &SpaceReport) -> bool {
 }
 
 pub(super) const PARTIAL_NOTE: &str = "filters or other shards hold tests that did not run here";
-
-fn counted(count: u64, noun: &str) -> Option<String> {
-    match count {
-        0 => None,
-        1 => Some(format!("1 {noun}")),
-        _ => Some(format!("{count} {noun}s")),
-    }
-}

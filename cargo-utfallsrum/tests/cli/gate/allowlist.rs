@@ -137,7 +137,7 @@ fn a_list_at_any_path_is_offered_the_full_key_for_a_bare_name(
     let entries = PLAIN.replace("function:demo::orphan@na", bare);
     project.write(".nornir/autonom-allow.toml", &entries);
     gate(&project, &["run"]).exits(1).prints(
-        "function:orphan@na  .nornir/autonom-allow.toml:8  \
-         stale: no such surface; did you mean `function:demo::orphan@na`?",
+        "function:orphan  .nornir/autonom-allow.toml:8  \
+         stale: no such surface; did you mean `function:demo::orphan`?",
     );
 }

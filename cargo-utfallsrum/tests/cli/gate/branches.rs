@@ -19,6 +19,7 @@ fn even(x: i32) -> Option<i32> {
     }
 }
 
+#[cfg(test)]
 #[utfallsrum::outcome_space(fn = half(x), classes(
     zero = x == 0 => Some(0),
     two = x == 2 => Some(1),
@@ -99,6 +100,8 @@ fn an_untaken_branch_is_red_until_it_is_excused() {
         assert_eq!(history["runs"][0]["branches_total"], 5);
         assert_eq!(history["worse"][0]["after"]["branches_total"], 7);
     }
+    let unmeasured = run("test --no-branches --format=json").exits(0);
+    assert_eq!(unmeasured.json()["green"], false);
     run("gate --no-branches --no-store")
         .exits(1)
         .prints("did not measure branches");

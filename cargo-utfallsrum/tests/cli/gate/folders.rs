@@ -199,7 +199,7 @@ fn a_package_without_a_folder_is_not_passed_over() {
         .complains("no folder holds a run of `zoo`");
     gate(&project, &["a", "b"])
         .exits(1)
-        .prints("function:zoo::feed@na");
+        .prints("function:zoo::feed ");
     let output = gate(&project, &["a", "b", "-p", "demo"]).exits(0);
     output.prints("1 of 1 surfaces covered (only in demo)");
 }

@@ -73,9 +73,9 @@ gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
 note: `demo_derive` is a proc-macro, and off the surface
 hint: `cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
 hint: build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
-hint: run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fill in each `…`; `cargo utfallsrum gate --seed-allowlist` excuses every gap
-hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
-hint: call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+hint: with utfallsrum as a dev-dependency, paste the declaration above a test, fill in each `…`, and run `cargo utfallsrum gate`
+hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows
+hint: call each gap from a test, and run `cargo utfallsrum gate`
 
 "#]].raw());
 }
@@ -96,11 +96,11 @@ Hint: `cargo utfallsrum gate --fix` follows what has moved, with its reason, and
 
 Hint: build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
 
-Hint: run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fill in each `…`; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+Hint: with utfallsrum as a dev-dependency, paste the declaration above a test, fill in each `…`, and run `cargo utfallsrum gate`
 
-Hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+Hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows
 
-Hint: call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap
+Hint: call each gap from a test, and run `cargo utfallsrum gate`
 
 ### Gaps
 
@@ -147,13 +147,14 @@ fn junit() {
     <testsuite name="utfallsrum gate" tests="3" skipped="0" errors="0" failures="3">
         <testcase name="verdict" classname="utfallsrum gate">
             <failure message="4 surfaces are neither covered nor excused; 2 allowlist entries are stale"/>
-            <system-out>partial space cli_command:todo add: bad left to prove
+            <system-out>1 of 6 surfaces covered, 1 allowlisted
+partial space cli_command:todo add: bad left to prove
 `demo_derive` is a proc-macro, and off the surface
 `cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
 build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
-run `cargo add --dev utfallsrum`, paste the declaration among the tests, and fill in each `…`; `cargo utfallsrum gate --seed-allowlist` excuses every gap
-add hits for what is left, which `cargo utfallsrum explain &apos;cli_command:todo add&apos;` shows; `cargo utfallsrum gate --seed-allowlist` excuses every gap
-call each gap from a test, and run the gate again; `cargo utfallsrum gate --seed-allowlist` excuses every gap</system-out>
+with utfallsrum as a dev-dependency, paste the declaration above a test, fill in each `…`, and run `cargo utfallsrum gate`
+add hits for what is left, which `cargo utfallsrum explain &apos;cli_command:todo add&apos;` shows
+call each gap from a test, and run `cargo utfallsrum gate`</system-out>
         </testcase>
         <testcase name="function:demo::ghost@na" classname="utfallsrum gate" file="utfallsrum-allow.toml" line="5">
             <failure message="utfallsrum-allow.toml:5: stale: no such surface"/>
@@ -212,6 +213,7 @@ fn json() {
     let gap = json!({
         "key": missing[0], "place": "src/lib.rs:10", "declaration": null,
         "cause": "too_few_classes", "swept": 1, "needed": 2, "changed": false,
+        "space": "cli_command:todo add",
     });
     assert_eq!(report["gaps"][0], gap);
     assert_eq!(report["rows"][0]["utfallsrum_covered"], 0.5);
@@ -285,6 +287,7 @@ fn github() {
 ::error file=utfallsrum-allow.toml,line=5,title=Stale allowlist entry::function:demo::ghost: stale: no such surface
 ::error file=utfallsrum-allow.toml,line=8,title=Stale allowlist entry::function:demo::tested: stale: it is covered now
 ::warning file=src/lib.rs,line=40,title=Unswept class::class bad of cli_command:todo add: unswept, with 0 of 1 hits: none ⇒ usage
+::notice title=Note::`demo_derive` is a proc-macro, and off the surface
 gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
 
 "#]].raw());

@@ -56,7 +56,7 @@ fn repository() -> Project {
     project
 }
 
-fn git(project: &Project, words: &str) {
+pub(super) fn git(project: &Project, words: &str) {
     let mut git = Command::new("git");
     git.env_clear()
         .envs(std::env::vars_os().filter(|(name, _)| name == "PATH"));
@@ -120,6 +120,25 @@ fn fix_follows_what_git_shows_as_renamed(#[values(false, true)] is_committed: bo
         since_main(&project, &["--deny-new-excuses"], 0)["new_excuses"],
         json!([])
     );
+}
+
+#[test]
+fn fix_follows_an_inline_module_and_a_signature_that_names_a_renamed_type() {
+    let project = repository();
+    let source =
+        "pub struct Store;\n\npub fn legacy(a: Store) {}\n\nmod net {\n    fn open() {}\n}\n";
+    let excuses = &EXCUSES[EXCUSES.find("\n\n").unwrap()..];
+    project.write("src/lib.rs", source);
+    project.write(ALLOWLIST, excuses);
+    git(&project, "commit -am inline");
+    let renamed = |text: &str| {
+        let text = text.replace("Store", "Db").replace("legacy", "old");
+        text.replace("net:", "wire:").replace("mod net", "mod wire")
+    };
+    project.write("src/lib.rs", &renamed(source));
+    record(&project, &[("old", "lib", 3), ("wire::open", "lib", 6)]);
+    gate(&project, &["run", "--fix"]).exits(0);
+    assert_eq!(project.read(ALLOWLIST), renamed(excuses));
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn verdict(project: &Project, args: &[&str], code: i32) -> Value {
 fn an_orphan_is_red_seeding_is_green_and_a_ghost_is_stale() {
     let project = library();
     let output = project.run(&["gate"]).exits(1);
-    output.prints(&format!("{ORPHAN}  src/lib.rs:5  never ran"));
+    output.prints("function:demo::orphan  src/lib.rs:5  never ran");
 
     project.run(&["gate", "--seed-allowlist"]).exits(0);
     let seeded = project.read(ALLOWLIST);
@@ -46,7 +46,7 @@ fn an_orphan_is_red_seeding_is_green_and_a_ghost_is_stale() {
     let ghost = "[[allow]]\nkey = \"function:demo::ghost\"\nreason = \"boo\"\n";
     project.write(ALLOWLIST, &[ghost, &seeded].concat());
     let output = project.run(&["gate"]).exits(1);
-    output.prints(&format!("function:demo::ghost@na  {ALLOWLIST}:2  stale"));
+    output.prints(&format!("function:demo::ghost  {ALLOWLIST}:2  stale"));
 
     project.write(
         "src/lib.rs",
@@ -163,7 +163,7 @@ fn calls() {
         .exits(0);
     let output = project.run(&["gate", "plain"]).exits(1);
     output
-        .prints("function:demo::with@na")
+        .prints("function:demo::with ")
         .prints("--all-features");
     assert_eq!(verdict(&project, &["plain", "extra"], 0)["covered"], 2);
 }

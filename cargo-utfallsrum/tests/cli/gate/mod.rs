@@ -1,4 +1,4 @@
-//! `cargo utfallsrum gate`. Only `life_cycle` and `branches` build anything; the others judge written folders.
+//! `cargo utfallsrum gate`. Only `life_cycle`, `branches` and `pull_request` build anything; the others judge written folders.
 
 mod allowlist;
 #[cfg(target_os = "linux")]
@@ -11,6 +11,8 @@ mod life_cycle;
 mod measured;
 #[cfg(unix)]
 mod output;
+#[cfg(target_os = "linux")]
+mod pull_request;
 mod seeding;
 mod settings;
 

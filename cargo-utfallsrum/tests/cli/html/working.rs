@@ -244,7 +244,7 @@ fn the_source_has_each_branch_with_its_classes() {
         browser.texts(&(row(22) + " .mark")),
         ["hits of demo::is_heavy"]
     );
-    browser.resize(1100, 1000);
+    browser.resize(1000, 880);
     browser.screenshot("source");
     let dark = json!({ "features": [{ "name": "prefers-color-scheme", "value": "dark" }] });
     browser.call("Emulation.setEmulatedMedia", dark);

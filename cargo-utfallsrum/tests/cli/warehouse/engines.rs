@@ -33,6 +33,12 @@ fn an_engine_reads_back_exactly_what_was_stored(#[values("pyiceberg", "duckdb")]
         assert_eq!(run.remove("facts_format").unwrap(), 1);
         let facts = run.remove("facts").unwrap().to_string();
         assert!(facts.contains("proves(neg)") && !facts.contains("x = 1"));
+        assert!(run.remove("sequence").unwrap().as_u64() > Some(0));
+        for column in ["provenance", "files"] {
+            let text = run.remove(column).unwrap();
+            let json: Value = serde_json::from_str(text.as_str().unwrap()).unwrap();
+            assert!(json.is_object(), "{column}");
+        }
     }
     assert_eq!(tables["runs"], Value::from(runs.clone()));
 

@@ -1,5 +1,6 @@
 //! Finds the surface that an allowlist entry meant, when no surface has its key any more.
 
+mod branches;
 mod pairing;
 mod path;
 mod renames;
@@ -7,6 +8,7 @@ mod renames;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Allowlist, Excuse, GateReport, Staleness, SurfaceKey, Verdict};
+pub use branches::respelt_branches;
 pub use pairing::Move;
 use pairing::{Pairing, Target};
 use path::last_name;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use super::path::Path;
 use crate::gate::SurfaceKey;
 
-/// What became of the surface of an entry that is gone.
+/// What became of the surface, or the branch, of an entry that is gone.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Move {
-    /// The entry's key is this now.
-    To(SurfaceKey),
-    /// It may be any of these, or another entry may mean them. Only a person can tell.
+pub enum Move<T = SurfaceKey> {
+    /// The entry's key, or its `branch`, is this now.
+    To(T),
+    /// It may be any of these surfaces or a branch of them, or another entry may mean them. Only a person can tell.
     Unclear(Vec<SurfaceKey>),
 }
 

@@ -14,6 +14,8 @@ pub struct Renames {
     pub types: HashMap<String, String>,
     /// The old and the new path of each module, without its crate.
     pub modules: Vec<(String, String)>,
+    /// By the name that a function, type, trait or module had, the name that it has.
+    pub names: HashMap<String, String>,
 }
 
 impl Renames {
@@ -24,6 +26,11 @@ impl Renames {
             (Some((parent, _)), Some(name)) => format!("{parent}::{name}"),
             _ => id,
         }
+    }
+
+    /// The source text of a branch, with what it names as that is called now.
+    pub(super) fn current_code(&self, code: &str) -> String {
+        replace_names(code, |name| self.names.get(name).map(String::as_str))
     }
 
     /// A pattern with the modules and types that it names as they are called now.

@@ -134,6 +134,20 @@ fn an_entry_excuses_one_branch(#[case] key: &str, #[case] code: &str, #[case] le
     assert!(report.stale.is_empty());
 }
 
+#[test]
+fn a_spaces_entry_for_one_helper_does_not_excuse_another() {
+    let mut run = run(&[], &[]);
+    let listings = ["f", "helper", "newcomer"].into_iter();
+    let codes: [&[&str]; 3] = [&[], &["_ => None"], &["_ => None"]];
+    let listings = listings.zip(codes).map(|(name, it)| listing(name, it));
+    run.spaces[0].report.branches = Some(Branches::of(listings.collect()));
+    run.surfaces
+        .push(item("function:demo::newcomer", 20, Reach::Ran));
+    let report = strictly(&run, &entries(&[(FUNCTION, "_ => None")]));
+    assert_eq!(open(&report), ["newcomer: _ => None"]);
+    assert!(report.hints[0].contains("`cargo utfallsrum explain demo::f`"));
+}
+
 #[rstest]
 #[case("if long(a, b) { x }", "f: if long(… { x } #2")]
 #[case("if long(… { x }", "f: if long(… { x } #2")]

@@ -84,7 +84,6 @@ fn chosen_packages_are_judged_alone_and_no_excuse_is_gone() {
 #[rstest]
 #[case(feature_off(), None, "--all-features")]
 #[case(Reach::ReleaseOnly("not(debug_assertions)".into()), None, "--release")]
-#[case(Reach::NotRun, None, "--seed-allowlist")]
 #[case(Reach::Ran, Some((FUNCTION, None)), "gate --fix")]
 #[case(windows(), Some((FUNCTION, Some(june(1)))), "`until`")]
 fn each_fault_gets_its_one_hint(
@@ -98,4 +97,18 @@ fn each_fault_gets_its_one_hint(
         matches!(&hints[..], [one] if one.contains(hint)),
         "{hints:?}"
     );
+}
+
+#[rstest]
+#[case::a_new_gap(None, "--seed-allowlist")]
+#[case::a_move(Some(("function:demo::old::f", None)), "--fix")]
+fn seeding_is_offered_only_when_nothing_needs_fixing(
+    #[case] entry: Option<(&str, Option<Date>)>,
+    #[case] offered: &str,
+) {
+    let facts = facts([item(FUNCTION, 1, Reach::NotRun)], []);
+    let hints = excused(&facts, &allowlist(entry)).hints.concat();
+    let mut flags = vec!["--seed-allowlist", "--fix"];
+    flags.retain(|flag| hints.contains(flag));
+    assert_eq!(flags, [offered]);
 }
