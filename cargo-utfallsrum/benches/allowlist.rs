@@ -88,6 +88,16 @@ fn git(root: &Path, args: &[&str]) {
     );
 }
 
+/// A file for each fifty surfaces.
+fn write_sources(folder: &Path, surfaces: u32) {
+    fs::create_dir_all(folder).unwrap();
+    for part in 0..surfaces / 50 {
+        let item = |n| format!("impl Type{n} {{ pub fn new() -> Self {{ Self }} }}\n");
+        let source = String::from_iter((part * 50..part * 50 + 50).map(item));
+        fs::write(folder.join(format!("part_{part}.rs")), source).unwrap();
+    }
+}
+
 /// Every function is called `new`, the worst case for offering keys in place of stale ones.
 fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
     let manifest = "[package]\nname = 'demo'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n";
@@ -96,6 +106,10 @@ fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
     let ignored = "/run\n/exact\n/moved\n/empty\n/patterns\n";
     fs::write(root.join(".gitignore"), ignored).unwrap();
     git(root, &["init"]);
+    write_sources(&root.join("src/old"), surfaces);
+    git(root, &["add", "."]);
+    // Only the working tree has the move, so git must compare every file.
+    fs::rename(root.join("src/old"), root.join("src/model")).unwrap();
 
     let key = |module: &str, n: u32| SurfaceKey::function(format!("demo::{module}::Type{n}::new"));
     let step = surfaces / gaps;
@@ -147,7 +161,7 @@ fn write(root: &Path, (surfaces, gaps): (u32, u32)) {
     // A tag for each base, at which the allowlist is the file of that name.
     for list in ["empty", "moved"] {
         fs::copy(root.join(list), root.join("utfallsrum-allow.toml")).unwrap();
-        git(root, &["add", "."]);
+        git(root, &["add", "utfallsrum-allow.toml"]);
         git(root, &["commit", "--message", list]);
         git(root, &["tag", list]);
     }

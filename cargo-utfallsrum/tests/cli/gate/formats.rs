@@ -335,3 +335,12 @@ fn annotations_name_files_from_the_root_of_the_repository() {
     crate::support::Output::of(&mut crate::support::program(project.root(), &words))
         .prints("file=app/src/lib.rs,line=7,");
 }
+
+#[test]
+fn the_page_unfolds_its_first_gaps_however_many_they_are() {
+    let project = demo();
+    Run::of((0..2_500).map(|n| function(&format!("f{n}"), n, Reach::NotRun)))
+        .write(&project, "run");
+    gate(&project, &["run", "--format=html"])
+        .prints(r#"<details class="card surfaces" data-group open>"#);
+}
