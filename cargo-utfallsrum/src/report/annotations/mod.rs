@@ -146,13 +146,9 @@ impl Annotation {
         tests.chain(flaws).map(annotation).collect()
     }
 
-    /// One for each class of a space that is not swept, or that declarations disagree on. Only an
-    /// unswept one has `level`.
+    /// One for each class of a space that is not swept. Only an unswept one has `level`.
     pub(super) fn of_classes(space: &SpaceReport, level: Level) -> impl Iterator<Item = Self> {
-        let open = space.classes.iter().filter(|class| {
-            let mut disagreements = space.disagreements.iter();
-            class.status != ClassStatus::Swept || disagreements.any(|it| it.class == class.name)
-        });
+        let open = (space.classes.iter()).filter(|it| it.status != ClassStatus::Swept);
         open.map(move |class| {
             let (contract, declared_at) = (&class.contract, space.places.first());
             let mut disagreements = space.disagreements.iter();
