@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::scratch::{CHECKOUT, Crate, cargo, compare, cpu_seconds, folder, output};
+use crate::scratch::{Crate, cargo, compare, cpu_seconds, folder, output};
 use crate::suite::{OURS, Style};
 
 pub fn nextest() {
@@ -38,19 +38,6 @@ pub fn run(project: Option<&Path>) {
     let Some(project) = project else {
         return println!("  skipped: name the folder of a project to gate");
     };
-    let (checkout, tools) = (Path::new(CHECKOUT), folder().join("tools"));
-    let mut install = cargo(
-        checkout,
-        &checkout.join("target"),
-        "install --locked --force --no-default-features --path cargo-utfallsrum --root",
-    );
-    output(install.arg(&tools));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let path = [tools.join("bin")]
-        .into_iter()
-        .chain(std::env::split_paths(&path));
-    let path = std::env::join_paths(path).unwrap();
-
     let target = folder().join("gate-target");
     let _ = fs::remove_dir_all(&target);
     // `cargo llvm-cov` runs no doctests on stable Rust, so neither do the others.
@@ -62,7 +49,7 @@ pub fn run(project: Option<&Path>) {
     let measure = |arguments: &&str, _| {
         let mut command = cargo(project, &target, arguments);
         cpu_seconds(|| {
-            let status = command.env("PATH", &path).output().unwrap().status;
+            let status = command.output().unwrap().status;
             assert!(
                 matches!(status.code(), Some(0 | 1)),
                 "{command:?}: {status}"

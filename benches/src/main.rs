@@ -2,8 +2,8 @@
 //!
 //! `cargo run -p utfallsrum-benches -- [PART].. [PROJECT]`, where a part is `faults`, `clean`,
 //! `rebuild`, `hit`, `nextest`, `wide`, `gate`, `branches` or `meter`. With no part, all of them
-//! run. `gate` needs the folder of a Cargo project to gate. The last two take `cargo utfallsrum` from
-//! `PATH`, and `branches` also `cargo mutants` and `cargo gamma`.
+//! run. `gate` needs the folder of a Cargo project to gate. The last three take `cargo utfallsrum`
+//! from `PATH`, `gate` also `cargo llvm-cov`, and `branches` also `cargo mutants` and `cargo gamma`.
 
 mod branches;
 mod build;
