@@ -169,6 +169,10 @@ impl Trial<'_> {
             assert_ne!(summary, "Failure", "the hits fail without a mutant");
             if matches!(summary, "CaughtMutant" | "MissedMutant" | "Timeout") {
                 let log = self.read(&format!("mutants.out/{}", text(&outcome["log_path"])));
+                assert!(
+                    log.lines().any(|line| line.starts_with("test ")),
+                    "a mutant timed out before its tests began, so the machine is too busy"
+                );
                 mutants.viable += 1;
                 mutants.caught_before += usize::from(log.lines().any(is_failed_first_test));
                 mutants.caught_after += usize::from(summary != "MissedMutant");
