@@ -9,7 +9,7 @@ use utfallsrum_core::gate::{Facts, StoredRun, TestStatus};
 use super::failures::Failures;
 use crate::cargo::RunArgs;
 use crate::fingerprint::{Checkout, Sources};
-use crate::folder::{self, RunFile, Scope};
+use crate::folder::{self, Fingerprint, RunFile, Scope};
 use crate::gate::GateRun;
 use crate::merge::{self, Merged};
 use crate::state::StateDir;
@@ -47,6 +47,8 @@ pub(super) struct Wanted<'a> {
     console: &'a Console,
     checkout: Checkout<'a>,
     sources: Sources,
+    /// The fingerprint that a run of format 1 gave the same sources.
+    format_1_fingerprint: Fingerprint,
     /// Locked, so that no other run replaces the last one meanwhile.
     state: StateDir,
 }
@@ -59,11 +61,13 @@ impl<'a> Wanted<'a> {
     ) -> Result<Self> {
         let state = StateDir::lock_for_reading(workspace, args.target_dir.as_deref(), console)?;
         let mut checkout = Checkout::new(workspace, args)?;
+        let sources = checkout.sources()?;
         Ok(Self {
             workspace,
             scope: args.scope(workspace)?,
             console,
-            sources: checkout.sources()?,
+            format_1_fingerprint: checkout.without_modes(&sources)?.fingerprint(),
+            sources,
             checkout,
             state,
         })
@@ -98,7 +102,13 @@ impl<'a> Wanted<'a> {
 
     fn stored_runs(&mut self, warehouse: &Warehouse) -> Result<Vec<Facts>> {
         let is_unchanged = |also_read: &_| self.checkout.change_in(also_read).is_none();
-        let runs = warehouse.standing(&self.scope, &self.sources.fingerprint(), is_unchanged)?;
+        let fingerprint = self.sources.fingerprint();
+        let mut runs = warehouse.standing(&self.scope, &fingerprint, is_unchanged)?;
+        if runs.is_empty() && self.format_1_fingerprint != fingerprint {
+            runs = warehouse.standing(&self.scope, &self.format_1_fingerprint, |_| true)?;
+            // A later run with that fingerprint had no executable file.
+            runs.retain(|(run, _)| run.sequence.is_none());
+        }
         let are_several = runs.len() > 1;
         let mut found = Vec::new();
         for (run, mut facts) in runs {
@@ -118,9 +128,11 @@ impl<'a> Wanted<'a> {
 
     fn last_run(&mut self, is_fit: impl Fn(&RunFile) -> bool) -> Result<Option<Merged>> {
         let last = self.last_run_file()?.filter(|file| {
+            let is_of_format_1 = file.sources.is_empty();
             is_fit(file)
                 && file.scope == self.scope
-                && file.fingerprint == self.sources.fingerprint()
+                && (file.fingerprint == self.sources.fingerprint()
+                    || is_of_format_1 && file.fingerprint == self.format_1_fingerprint)
                 && self.checkout.change_in(&file.also_read).is_none()
         });
         let folders = std::slice::from_ref(&self.state.last_run);

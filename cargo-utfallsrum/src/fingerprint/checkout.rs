@@ -47,7 +47,7 @@ impl<'a> Checkout<'a> {
         let name = |path: &PathBuf| relative_name(workspace.root(), path);
         Ok(Self {
             workspace,
-            contents: Contents::default(),
+            contents: Contents::new(listing::executables_in_index(workspace.root())),
             outputs: state::load(&state.outputs).unwrap_or_default(),
             unlisted: unlisted.iter().map(name).collect(),
             lock_files,
@@ -94,7 +94,7 @@ impl<'a> Checkout<'a> {
     pub(super) fn lock(&mut self) -> Result<Digests> {
         let mut digests = Vec::new();
         for path in &self.lock_files {
-            digests.extend(self.contents.read(path)?.map(|it| it.digest));
+            digests.extend(self.contents.read(path)?.map(|it| it.digest_of_bytes));
         }
         digests.dedup();
         let digest = match digests.len() {
@@ -142,6 +142,9 @@ impl<'a> Checkout<'a> {
             now == run.fingerprint || Some(&now) == lockless
         };
         if run.sources.is_empty() && !fits(&now) {
+            now = self.without_modes(&now)?;
+        }
+        if run.sources.is_empty() && !fits(&now) {
             self.narrow_to_format_1(&mut now)?;
         }
         if fits(&now) {
@@ -177,6 +180,17 @@ impl<'a> Checkout<'a> {
                  run the tests again"
             ),
         }
+    }
+
+    /// A fingerprint of format 1 does not say which files are executable.
+    pub(crate) fn without_modes(&mut self, sources: &Sources) -> Result<Sources> {
+        let mut files = Digests::new();
+        for name in sources.files.keys() {
+            let content = self.contents.read(&self.workspace.root().join(name))?;
+            files.extend(content.map(|it| (name.clone(), it.digest_of_bytes)));
+        }
+        let lock = sources.lock.clone();
+        Ok(Sources { files, lock })
     }
 
     /// Of the files that git does not track, a fingerprint of format 1 has only Rust and manifests.

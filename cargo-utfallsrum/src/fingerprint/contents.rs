@@ -1,6 +1,6 @@
 //! Reads the digests of files, and reads a file again only if it has been written since.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,9 @@ use crate::digest;
 /// A file as it was at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Content {
+    /// Of its bytes and, if it is executable, of that.
     pub digest: String,
+    pub digest_of_bytes: String,
     stamp: Stamp,
 }
 
@@ -51,24 +53,47 @@ fn written(file: &Metadata) -> Option<SystemTime> {
     file.modified().ok()
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Contents(HashMap<PathBuf, Content>);
+/// The one bit of a file's mode that git tracks.
+#[cfg(unix)]
+fn has_executable_bit(file: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    file.is_file() && file.mode() & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn has_executable_bit(_: &Metadata) -> bool {
+    false
+}
+
+#[derive(Debug)]
+pub(super) struct Contents {
+    known: HashMap<PathBuf, Content>,
+    /// The executable files, where the file system cannot tell.
+    executables: Option<HashSet<PathBuf>>,
+}
 
 impl Contents {
+    pub fn new(executables: Option<HashSet<PathBuf>>) -> Self {
+        Self {
+            known: HashMap::new(),
+            executables,
+        }
+    }
+
     /// What is at `path` now, or `None` if that is neither a file nor a link.
     pub fn read(&mut self, path: &Path) -> Result<Option<Content>> {
         let Ok(file) = fs::metadata(path).or_else(|_| fs::symlink_metadata(path)) else {
             return Ok(None);
         };
         let stamp = Stamp::of(&file);
-        if let Some(known) = self.0.get(path).filter(|known| known.stamp == stamp) {
+        if let Some(known) = self.known.get(path).filter(|known| known.stamp == stamp) {
             return Ok(Some(known.clone()));
         }
         let digest = match file.is_file() {
             true => digest::of_file(path),
             false => fs::read_link(path).map(|it| digest::of(it.as_os_str().as_encoded_bytes())),
         };
-        let digest = match digest {
+        let digest_of_bytes = match digest {
             Ok(digest) => digest,
             Err(error) if !file.is_file() || error.kind() == ErrorKind::NotFound => {
                 return Ok(None);
@@ -77,14 +102,25 @@ impl Contents {
             Err(error) if error.kind() == ErrorKind::PermissionDenied => digest::of("unreadable"),
             Err(error) => return Err(error).context(format!("cannot read {}", path.display())),
         };
-        let content = Content { digest, stamp };
-        self.0.insert(path.to_owned(), content.clone());
+        let is_executable = match &self.executables {
+            Some(executables) => executables.contains(path),
+            None => has_executable_bit(&file),
+        };
+        let content = Content {
+            digest: match is_executable {
+                true => digest::of_all([&digest_of_bytes, "\0executable"]),
+                false => digest_of_bytes.clone(),
+            },
+            digest_of_bytes,
+            stamp,
+        };
+        self.known.insert(path.to_owned(), content.clone());
         Ok(Some(content))
     }
 
     /// When the file at `path` had last been written, as of the last time that it was read here.
     pub fn written(&self, path: &Path) -> Option<SystemTime> {
-        self.0.get(path)?.stamp.written
+        self.known.get(path)?.stamp.written
     }
 
     /// The digest of what is at `path` now. It is empty if nothing is.

@@ -1,6 +1,6 @@
 //! Lists the files of a workspace that are sources whatever the build reads.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -70,6 +70,16 @@ fn tracked(root: &Path) -> Vec<PathBuf> {
     // `git add .` takes in a folder of records too, which each run then rewrites.
     let is_record = |path: &PathBuf| path.with_file_name(folder::MARKER).exists();
     paths.filter(|path| !is_record(path)).collect()
+}
+
+/// The files that git's index calls executable, if git has found that the file system does not keep
+/// that bit. A checkout on Windows then has the fingerprint of one on Linux.
+pub(super) fn executables_in_index(root: &Path) -> Option<HashSet<PathBuf>> {
+    git(root, &["config", "--type=bool", "core.fileMode"]).filter(|it| it.trim() == "false")?;
+    let listing = git(root, &["ls-files", "-z", "--stage", "--recurse-submodules"])?;
+    let entries = listing.split_terminator('\0');
+    let names = entries.filter_map(|it| Some(it.strip_prefix("100755 ")?.split_once('\t')?.1));
+    Some(names.map(|name| root.join(name)).collect())
 }
 
 /// Walks what git does not ignore. Outside a repository, `.gitignore` files still apply.

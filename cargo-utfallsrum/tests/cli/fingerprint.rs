@@ -31,6 +31,12 @@ fn of(project: &Project) -> Fingerprint {
     fingerprint(&Workspace::load(Some(&project.path("Cargo.toml"))).unwrap()).unwrap()
 }
 
+fn git(project: &Project, args: &[&str]) {
+    let mut git = Command::new("git");
+    git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE");
+    Output::of(git.args(args).current_dir(project.root())).exits(0);
+}
+
 #[rstest]
 #[case("src/lib.rs", true)]
 #[case("src/untracked.rs", true)]
@@ -46,11 +52,8 @@ fn of(project: &Project) -> Fingerprint {
 #[ignore = "needs git"]
 fn in_a_repository(#[case] path: &str, #[case] is_covered: bool) {
     let project = project();
-    for args in [["init", "-q"], ["add", "."]] {
-        let mut git = Command::new("git");
-        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE");
-        Output::of(git.args(args).current_dir(project.root())).exits(0);
-    }
+    git(&project, &["init", "-q"]);
+    git(&project, &["add", "."]);
     let before = of(&project);
     project.write(path, "\n");
     assert_eq!(of(&project) != before, is_covered);
@@ -78,4 +81,23 @@ fn a_repository_that_git_cannot_read_counts_all_that_is_not_ignored() {
     assert_eq!(of(&project), before);
     project.write("tests/data.txt", "changed");
     assert_ne!(of(&project), before);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs git"]
+fn where_git_distrusts_the_executable_bit_its_index_counts() {
+    let project = project();
+    let git = |words: &str| git(&project, &Vec::from_iter(words.split(' ')));
+    let plain = of(&project);
+    project.set_mode("tests/data.txt", 0o755);
+    let executable = of(&project);
+    git("init -q");
+    git("config core.fileMode false");
+    git("add .");
+    assert_eq!(of(&project), plain);
+    project.set_mode("tests/data.txt", 0o644);
+    git("update-index --chmod=+x tests/data.txt");
+    assert_eq!(of(&project), executable);
+    assert_ne!(plain, executable);
 }

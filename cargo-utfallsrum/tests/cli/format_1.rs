@@ -29,6 +29,9 @@ fn then_and_now(args: &[&str]) -> (Value, Value) {
     let project = Project::fixture("format-1");
     // Cargo would take it for the root of a workspace around `shop`.
     std::fs::remove_file(project.path("Cargo.toml")).unwrap();
+    // Format 1 did not note which files are executable.
+    #[cfg(unix)]
+    project.set_mode("shop/src/lib.rs", 0o755);
     let then = serde_json::from_str(&project.read(format!("{}.json", args[0]))).unwrap();
     let mut command = program(&project.path("shop"), args);
     let now = Output::of(command.args(["records", "--format=json"])).exits(1);

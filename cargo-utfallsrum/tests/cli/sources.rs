@@ -124,6 +124,14 @@ fn every_file_that_the_build_read_is_tested_and_compared() {
         demo.run("gate --no-store").exits(0);
     }
     assert_compiles_nothing(demo.run("gate --no-store").exits(0));
+    #[cfg(unix)]
+    for path in ["src/lib.rs", "ignored"] {
+        demo.0.set_mode(format!("demo/{path}"), 0o755);
+        demo.run("gate --no-store --no-run")
+            .exits(2)
+            .complains(&format!("{path} changed since"));
+        demo.0.set_mode(format!("demo/{path}"), 0o644);
+    }
     demo.write("../seeds/b", "");
     demo.run("gate --no-store --no-run")
         .exits(2)

@@ -84,6 +84,13 @@ impl Project {
         fs::write(path, text).unwrap();
     }
 
+    /// Sets a file's permissions.
+    #[cfg(unix)]
+    pub fn set_mode(&self, path: impl AsRef<Path>, mode: u32) {
+        let permissions = std::os::unix::fs::PermissionsExt::from_mode(mode);
+        fs::set_permissions(self.path(path), permissions).unwrap();
+    }
+
     /// Reads a file.
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.path(path)).unwrap()

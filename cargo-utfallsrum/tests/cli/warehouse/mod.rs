@@ -101,6 +101,11 @@ fn a_second_checkout_gets_the_verdict_with_no_build() {
     assert!(!release.0.path("target").exists() && !release.0.path(".utfallsrum").exists());
 
     release.run(&format!("{no_run} --all-features")).exits(2);
+    #[cfg(unix)]
+    for (mode, code) in [(0o744, 2), (0o600, 1)] {
+        release.0.set_mode("src/lib.rs", mode);
+        release.run(&no_run).exits(code);
+    }
     release.0.write("src/lib.rs", "pub fn changed() {}\n");
     release.run(&no_run).exits(2).complains("no stored run");
 }
