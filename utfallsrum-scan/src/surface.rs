@@ -124,7 +124,8 @@ pub struct Arm {
     pub whole: Span,
     /// The expression that runs when the arm is taken.
     pub body: Span,
-    /// The variables of its pattern, if it has no guard. They are assigned only if it is taken.
+    /// If it has no guard, the parts of its pattern whose code runs only when it is taken, such as
+    /// its variables.
     pub bindings: Vec<Span>,
 }
 

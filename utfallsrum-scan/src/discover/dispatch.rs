@@ -1,21 +1,15 @@
 //! Finds the arms that run each command.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::clap_reader::ClapReader;
-use super::definitions::Site;
+use super::matches::{self, ArmOf, Match, ResolvedArm};
 use super::subcommand::Choice;
 use crate::Arm;
-use crate::outline::{Extent, MatchArm, SUBCOMMAND, Selector};
-use crate::resolve::{Definition, Namespace, Resolver, View};
-use crate::tree::{CrateId, CrateKind, FunctionId, ScopeId};
-
-/// Functions that match on a command without running it.
-const BYSTANDERS: [&str; 6] = ["fmt", "clone", "eq", "hash", "serialize", "drop"];
-
-/// Parts of the names of functions that run a command.
-const RUNNERS: [&str; 5] = ["main", "run", "exec", "dispatch", "handle"];
+use crate::outline::Extent;
+use crate::resolve::Resolver;
+use crate::tree::{CrateId, CrateKind, FunctionId};
 
 /// The choices that lead to one command of a binary.
 #[derive(Clone)]
@@ -48,21 +42,8 @@ pub(super) struct Dispatch<'a> {
     matches: Vec<Match<'a>>,
     /// The matches that name each choice, by their positions.
     naming: HashMap<Choice, Vec<usize>>,
-}
-
-/// A `match` or an `if`, with its paths resolved.
-struct Match<'a> {
-    krate: CrateId,
-    function: FunctionId,
-    arms: Vec<ResolvedArm<'a>>,
-}
-
-struct ResolvedArm<'a> {
-    arm: &'a MatchArm,
-    always: Vec<Choice>,
-    possibly: Vec<Choice>,
-    enclosing: Vec<Choice>,
-    inside_some: Vec<Choice>,
+    /// For each function, the names whose arms call it.
+    callers: HashMap<FunctionId, Vec<Choice>>,
 }
 
 /// How much a `match` looks like the one that runs a family of commands. More is better.
@@ -86,50 +67,34 @@ struct Candidate<'a> {
 
 impl<'a> Dispatch<'a> {
     pub(super) fn new(resolver: Resolver<'a>, reader: &mut ClapReader<'a>) -> Self {
-        let tree = resolver.tree;
-        let mut matches = Vec::new();
-        for krate in tree.crate_ids() {
-            for (found, function) in &tree[krate].matches {
-                if !tree.is_shipped(*function)
-                    || tree.is_test(found.condition)
-                    || BYSTANDERS.contains(&tree[*function].name.text.as_str())
-                {
-                    continue;
-                }
-                let site = Site::of_function(tree, *function);
-                let mut resolve = |selectors: &[Selector]| -> Vec<Choice> {
-                    let each = selectors.iter();
-                    (each.flat_map(|it| choices(resolver, reader, site, found.scope, it))).collect()
-                };
-                let arms = found.value.iter().map(|arm| ResolvedArm {
-                    arm,
-                    always: resolve(&arm.selectors.always),
-                    possibly: resolve(&arm.selectors.possibly),
-                    enclosing: resolve(&arm.enclosing),
-                    inside_some: resolve(arm.inside_some.as_slice()),
-                });
-                matches.push(Match {
-                    krate,
-                    function: *function,
-                    arms: arms.collect(),
-                });
-            }
-        }
+        let matches = matches::all(resolver, reader);
         let mut naming: HashMap<_, Vec<_>> = HashMap::new();
         for (index, found) in matches.iter().enumerate() {
             for choice in found.arms.iter().flat_map(|arm| &arm.possibly) {
                 naming.entry(choice.clone()).or_default().push(index);
             }
         }
+        let mut callers: HashMap<_, Vec<_>> = HashMap::new();
+        for arm in matches.iter().flat_map(|found| &found.arms) {
+            for &callee in &arm.callees {
+                callers
+                    .entry(callee)
+                    .or_default()
+                    .extend(arm.possibly.iter().cloned());
+            }
+        }
         Self {
             resolver,
             matches,
             naming,
+            callers,
         }
     }
 
     /// The arms of each route. An arm that several routes lead to is the own arm of none.
     pub(super) fn arms(&self, routes: &[&Route]) -> Vec<Arms> {
+        let outer_turns = routes.iter().flat_map(|it| it.turns.iter().rev().skip(1));
+        let parents: HashSet<&Choice> = outer_turns.flat_map(|turn| &turn.choice).collect();
         let mut candidates = HashMap::new();
         let mut all = Vec::new();
         for route in routes {
@@ -137,7 +102,14 @@ impl<'a> Dispatch<'a> {
             // A command that has no arm of any kind runs in its parent's.
             for (depth, turn) in route.turns.iter().enumerate().rev() {
                 let candidates = (candidates.entry((route.binary, Rc::as_ptr(&turn.family))))
-                    .or_insert_with(|| self.candidates(route.binary, &turn.family));
+                    .or_insert_with(|| {
+                        let parent = route.turns[..depth]
+                            .last()
+                            .and_then(|it| it.choice.as_ref());
+                        let mut matches = self.matches_of(route.binary, &turn.family);
+                        self.drop_other_levels(&mut matches, &turn.family, parent, &parents);
+                        self.candidates(matches, &turn.family)
+                    });
                 arms = match &turn.choice {
                     Some(choice) => self.arms_of(choice, route, candidates),
                     None => self.arms_of_default(turn, route, candidates),
@@ -169,24 +141,60 @@ impl<'a> Dispatch<'a> {
         found.krate == binary || self.resolver.tree[found.krate].kind == CrateKind::Library
     }
 
-    fn candidates(&self, binary: CrateId, family: &[Choice]) -> Vec<Candidate<'_>> {
-        let tree = self.resolver.tree;
+    /// The matches in a program that name some of a family.
+    fn matches_of(&self, binary: CrateId, family: &[Choice]) -> Vec<&Match<'a>> {
         let naming = family.iter().filter_map(|choice| self.naming.get(choice));
-        let matches: BTreeSet<usize> = naming.flatten().copied().collect();
+        let indices: BTreeSet<usize> = naming.flatten().copied().collect();
+        let mut matches = Vec::from_iter(indices.into_iter().map(|index| &self.matches[index]));
+        matches.retain(|found| self.is_linked(found, binary));
+        matches
+    }
+
+    /// The builder's names repeat, as in `list` and `db list`. A match is at home in a family if the
+    /// arm of its `parent` holds or calls it or, for the outermost family, if no such arm does. Any
+    /// other match is dropped if those at home run all that it names.
+    fn drop_other_levels(
+        &self,
+        matches: &mut Vec<&Match<'a>>,
+        family: &[Choice],
+        parent: Option<&Choice>,
+        parents: &HashSet<&Choice>,
+    ) {
+        let is_at_home = |found: &Match<'_>| {
+            let mut owners = owners(found, &self.callers, parents);
+            match parent {
+                Some(parent) => owners.any(|it| it == parent),
+                None => owners.next().is_none(),
+            }
+        };
+        let at_home = matches.iter().copied().filter(|found| is_at_home(found));
+        let working = at_home
+            .flat_map(|found| &found.arms)
+            .filter(|it| it.arm.does_work);
+        let run: HashSet<&Choice> = working.flat_map(|arm| &arm.possibly).collect();
+        matches.retain(|found| {
+            let named = found.arms.iter().flat_map(|arm| &arm.possibly);
+            let mut named = named.filter(|it| family.contains(it));
+            is_at_home(found)
+                || named.any(|it| matches!(it, Choice::Variant(_)) || !run.contains(it))
+        });
+    }
+
+    fn candidates<'m>(&self, matches: Vec<&'m Match<'a>>, family: &[Choice]) -> Vec<Candidate<'m>> {
+        let tree = self.resolver.tree;
         let is_of_family = |choices: &[Choice]| choices.iter().any(|it| family.contains(it));
         let mut candidates = Vec::new();
-        for found in matches.into_iter().map(|index| &self.matches[index]) {
+        for found in matches {
             let arms = || found.arms.iter().filter(|arm| is_of_family(&arm.possibly));
-            let function = &tree[found.function];
             let rank = Rank {
                 working_arms: arms().filter(|arm| arm.arm.does_work).count(),
-                in_runner: RUNNERS.iter().any(|part| function.name.text.contains(part)),
-                in_main: function.outline.spans.is_main,
+                in_runner: found.is_in_runner(tree),
+                in_main: found.is_in_main(tree),
                 arms: arms().count(),
             };
             // Any `match` on text may have one arm that happens to be a subcommand's name.
             let is_by_chance = rank.arms < 2 && !arms().any(ResolvedArm::is_of_clap);
-            if self.is_linked(found, binary) && !is_by_chance {
+            if !is_by_chance {
                 let is_on_name = found.arms.iter().any(ResolvedArm::is_on_subcommand);
                 candidates.push(Candidate {
                     found,
@@ -205,103 +213,95 @@ impl<'a> Dispatch<'a> {
 
     fn arms_of(&self, choice: &Choice, route: &Route, candidates: &[Candidate<'_>]) -> Arms {
         let names_it = |_: &Candidate<'_>, arm: &ResolvedArm<'_>| arm.possibly.contains(choice);
-        let is_own = |candidate: &Candidate<'_>, arm: &ResolvedArm<'_>| {
-            (arm.always.contains(choice) && arm.is_of_clap())
-                || (arm.is_rest() && self.leaves_only(candidate.found, choice))
+        let is_last = (route.turns.last()).is_some_and(|it| it.choice.as_ref() == Some(choice));
+        // What falls through the command's guarded arm has passed its code by.
+        let has_guarded_arm = |found: &Match<'_>| {
+            let mut naming = found
+                .arms
+                .iter()
+                .filter(|arm| arm.possibly.contains(choice));
+            is_last && naming.any(|it| !it.arm.takes_all_it_names && it.agrees_with(route))
         };
-        let own = self.best(route, candidates, is_own);
-        let mut shared = self.best(route, candidates, |it, arm| {
+        let is_own = |Candidate { found, .. }: &Candidate<'_>, arm: &ResolvedArm<'_>| {
+            (arm.always.contains(choice) && arm.is_of_clap())
+                || (arm.is_rest() && self.leaves_only(found, choice) && !has_guarded_arm(found))
+        };
+        let own = self.running(route, candidates, is_own);
+        let mut shared = self.running(route, candidates, |it, arm| {
             names_it(it, arm) && !is_own(it, arm)
         });
-        // Names repeat from level to level, so the best `match` may be that of another family.
+        // Where the scan cannot tell the levels apart, the best `match` may be that of another family.
         if let Choice::Name(_) = choice {
             let others = candidates
                 .iter()
-                .flat_map(|it| self.credible(route, it, names_it));
-            shared = others.filter(|arm| !own.contains(arm)).collect();
+                .flat_map(|it| it.credible(route, names_it));
+            shared = self.code(others);
+            shared.retain(|arm| !own.contains(arm));
         }
         if own.is_empty() && shared.is_empty() {
-            shared = self.best(route, candidates, |it, arm| it.is_dispatch && arm.is_rest());
+            shared = self.code(best(route, candidates, |it, arm| {
+                it.is_dispatch && arm.is_rest()
+            }));
         }
         Arms { own, shared }
     }
 
     fn arms_of_default(&self, turn: &Turn, route: &Route, candidates: &[Candidate<'_>]) -> Arms {
         let is_absent = |arm: &ResolvedArm<'_>| arm.arm.extent == Extent::Absent;
-        let own = self.best(route, candidates, |it, arm| {
+        let own = best(route, candidates, |it, arm| {
             it.is_optional && is_absent(arm)
         });
-        if !own.is_empty() {
-            return Arms {
-                own,
-                shared: Vec::new(),
-            };
-        }
-        // `_`, and clap 2's `("", None)`.
-        let unnamed = Choice::Name(String::new());
-        let mut shared = self.best(route, candidates, |it, arm| {
-            it.is_optional && it.is_dispatch && (arm.is_rest() || arm.always.contains(&unnamed))
-        });
         // `match cli.command { Some(command) => run(command), None => .. }` names no subcommand.
-        for found in self
-            .matches
-            .iter()
-            .filter(|it| self.is_linked(it, route.binary))
-        {
-            let is_on_it = |arm: &&ResolvedArm<'_>| {
+        let unnaming = self.matches.iter().filter(|found| {
+            self.is_linked(found, route.binary)
+                && found.arms.iter().all(|it| it.possibly.is_empty())
+        });
+        let mut shared =
+            Vec::from_iter(unnaming.flat_map(Match::each_arm).filter(|ArmOf(_, arm)| {
                 is_absent(arm)
                     && (arm.arm.subject.as_ref()).is_some_and(|it| turn.subjects.contains(it))
-            };
-            if found.arms.iter().all(|arm| arm.possibly.is_empty()) {
-                let arms = found
-                    .arms
-                    .iter()
-                    .filter(is_on_it)
-                    .filter(|arm| arm.agrees_with(route));
-                shared.extend(arms.map(|arm| self.arm(found, arm)));
-            }
+                    && arm.agrees_with(route)
+            }));
+        if own.is_empty() {
+            // `_`, and clap 2's `("", None)`.
+            let unnamed = Choice::Name(String::new());
+            shared.extend(best(route, candidates, |it, arm| {
+                it.is_optional && it.is_dispatch && (arm.is_rest() || arm.always.contains(&unnamed))
+            }));
+        } else {
+            shared.retain(|it| {
+                own.iter()
+                    .all(|&later| it.preempts(later, self.resolver.tree))
+            });
         }
-        Arms { own, shared }
+        Arms {
+            own: self.code(own),
+            shared: self.code(shared),
+        }
     }
 
-    /// The wanted arms in the best of the matches that have one.
-    fn best(
+    /// The [`best`] of the wanted arms, and those that handle the command before them.
+    fn running(
         &self,
         route: &Route,
         candidates: &[Candidate<'_>],
         is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool + Copy,
     ) -> Vec<Arm> {
-        let each = candidates
-            .iter()
-            .map(|it| (it.rank, self.credible(route, it, is_wanted)));
-        let found: Vec<_> = each.filter(|(_, arms)| !arms.is_empty()).collect();
-        let best = found.iter().map(|(rank, _)| *rank).max();
-        let found = found.into_iter().filter(|(rank, _)| Some(*rank) == best);
-        found.flat_map(|(_, arms)| arms).collect()
-    }
-
-    /// The wanted arms of one match. An arm that only gives a value, as in a `fn name(&self)`, is
-    /// a command's code only in the match that runs the commands.
-    fn credible(
-        &self,
-        route: &Route,
-        candidate: &Candidate<'_>,
-        is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool,
-    ) -> Vec<Arm> {
-        let arms = candidate.found.arms.iter();
-        arms.filter(|arm| candidate.is_dispatch || arm.arm.does_work)
-            .filter(|arm| is_wanted(candidate, arm) && arm.agrees_with(route))
-            .map(|arm| self.arm(candidate.found, arm))
-            .collect()
-    }
-
-    fn arm(&self, found: &Match<'_>, ResolvedArm { arm, .. }: &ResolvedArm<'_>) -> Arm {
-        Arm {
-            function: self.resolver.tree[found.function].outline.spans.clone(),
-            whole: arm.whole,
-            body: arm.body,
-            bindings: arm.bindings.clone(),
+        let mut arms = best(route, candidates, is_wanted);
+        let is_earlier = |it: &ArmOf<'_>| {
+            let preempts = |&later: &ArmOf<'_>| it.preempts(later, self.resolver.tree);
+            !arms.is_empty() && !it.1.is_rest() && arms.iter().all(preempts)
+        };
+        let wanted = candidates.iter().flat_map(|it| it.wanted(route, is_wanted));
+        let earlier = Vec::from_iter(wanted.filter(is_earlier));
+        if earlier.iter().any(|it| it.1.arm.leaves) {
+            arms.retain(|it| !it.1.is_rest());
         }
+        self.code(earlier.into_iter().chain(arms))
+    }
+
+    fn code<'m>(&self, arms: impl IntoIterator<Item = ArmOf<'m>>) -> Vec<Arm> {
+        (arms.into_iter().map(|it| it.code(self.resolver.tree))).collect()
     }
 
     /// Whether the arms of a match take all of every variant of an enum but `choice`.
@@ -326,44 +326,56 @@ impl<'a> Dispatch<'a> {
     }
 }
 
-/// The variants of clap's enums that a selector names, or else its text.
-fn choices<'a>(
-    resolver: Resolver<'a>,
-    reader: &mut ClapReader<'a>,
-    site: Site<'a>,
-    scope: ScopeId,
-    selector: &Selector,
-) -> Vec<Choice> {
-    let path = match selector {
-        Selector::Text(text) => return vec![Choice::Name(text.clone())],
-        Selector::Path(path) => path,
-    };
-    let found = resolver.path(scope, path, Namespace::Value, View::Shipped);
-    let variants = found.iter().filter_map(|definition| match *definition {
-        Definition::Variant(ty, position) => {
-            (resolver.tree[ty].shape.command()).map(|_| Choice::Variant((ty, position)))
-        }
-        _ => None,
-    });
-    variants
-        .chain(reader.constant(site, path).map(Choice::Name))
-        .collect()
+impl<'a> Candidate<'a> {
+    fn wanted(
+        &self,
+        route: &Route,
+        is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool,
+    ) -> Vec<ArmOf<'a>> {
+        let arms = self.found.each_arm();
+        (arms.filter(|ArmOf(_, arm)| is_wanted(self, arm) && arm.agrees_with(route))).collect()
+    }
+
+    /// An arm that only gives a value, as in a `fn name(&self)`, is a command's code only in the
+    /// match that runs the commands.
+    fn credible(
+        &self,
+        route: &Route,
+        is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool,
+    ) -> Vec<ArmOf<'a>> {
+        let mut arms = self.wanted(route, is_wanted);
+        arms.retain(|ArmOf(_, arm)| self.is_dispatch || arm.arm.does_work);
+        arms
+    }
+}
+
+/// The wanted arms in the best of the matches that have a credible one.
+fn best<'a>(
+    route: &Route,
+    candidates: &[Candidate<'a>],
+    is_wanted: impl Fn(&Candidate<'_>, &ResolvedArm<'_>) -> bool + Copy,
+) -> Vec<ArmOf<'a>> {
+    let each = candidates
+        .iter()
+        .map(|it| (it.rank, it.credible(route, is_wanted)));
+    let found: Vec<_> = each.filter(|(_, arms)| !arms.is_empty()).collect();
+    let best = found.iter().map(|(rank, _)| *rank).max();
+    let found = found.into_iter().filter(|(rank, _)| Some(*rank) == best);
+    found.flat_map(|(_, arms)| arms).collect()
+}
+
+/// The commands with subcommands whose arms hold or call a match.
+fn owners<'a>(
+    found: &'a Match<'_>,
+    callers: &'a HashMap<FunctionId, Vec<Choice>>,
+    parents: &'a HashSet<&Choice>,
+) -> impl Iterator<Item = &'a Choice> {
+    let around = found.arms.iter().take(1).flat_map(|arm| &arm.enclosing);
+    let calling = callers.get(&found.function).into_iter().flatten();
+    around.chain(calling).filter(|it| parents.contains(it))
 }
 
 impl ResolvedArm<'_> {
-    fn is_rest(&self) -> bool {
-        self.arm.extent == Extent::Rest && self.arm.selectors.possibly.is_empty()
-    }
-
-    fn is_on_subcommand(&self) -> bool {
-        self.arm.subject.as_deref() == Some(SUBCOMMAND)
-    }
-
-    /// Whether what it matches surely comes from clap: a variant, or a name that clap has just given.
-    fn is_of_clap(&self) -> bool {
-        self.is_on_subcommand() || (self.possibly.iter()).any(|it| matches!(it, Choice::Variant(_)))
-    }
-
     /// Whether no variant on the way to the arm rules the route out.
     fn agrees_with(&self, route: &Route) -> bool {
         let known = || self.always.iter().chain(&self.enclosing);

@@ -9,6 +9,7 @@ mod commands;
 mod definitions;
 mod dispatch;
 mod enums;
+mod matches;
 mod notes;
 mod programs;
 mod servers;

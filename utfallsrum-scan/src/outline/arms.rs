@@ -2,13 +2,13 @@
 
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
+use syn::{Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
 
-use super::Kind;
 use super::attributes::Attributes;
 use super::items::Outliner;
 use super::patterns::{self, Extent, Selector, Selectors, is_capitalized};
-use crate::Span;
+use super::{Kind, Path};
+use crate::{Position, Span};
 
 /// An arm of a `match`, or a block that a condition guards.
 #[derive(Clone, Debug)]
@@ -21,6 +21,16 @@ pub(crate) struct MatchArm {
     /// What stands first inside its pattern, if that is a `Some(..)`.
     pub(crate) inside_some: Option<Selector>,
     pub(crate) extent: Extent,
+    /// Whether it takes every value of the variants that it names, with no guard.
+    pub(crate) takes_all_it_names: bool,
+    /// The innermost other arm, or side of an `if`, that it stands in.
+    pub(crate) enclosing_branch: Option<Span>,
+    /// Whether its body ends in a `return`, an `exit` or a panic.
+    pub(crate) leaves: bool,
+    /// Whether its body is only a value or a panic, as where the command is handled elsewhere.
+    pub(crate) is_placeholder: bool,
+    /// The functions that its body calls, if it may match the name of a subcommand.
+    pub(crate) calls: Vec<Path>,
     /// Whether its body calls anything, and is not just a value such as a name.
     pub(crate) does_work: bool,
     pub(crate) whole: Span,
@@ -34,6 +44,17 @@ impl MatchArm {
     fn without_closing_brace(mut self) -> Self {
         self.body.end.column -= 1;
         self
+    }
+
+    fn note_calls(&mut self, visit_body: impl FnOnce(&mut Calls)) {
+        let is_text = |selector: &Selector| matches!(selector, Selector::Text(_));
+        if self.subject.as_deref() == Some(patterns::SUBCOMMAND)
+            || self.selectors.possibly.iter().any(is_text)
+        {
+            let mut calls = Calls(Vec::new());
+            visit_body(&mut calls);
+            self.calls = calls.0;
+        }
     }
 }
 
@@ -50,6 +71,16 @@ impl Outliner<'_> {
                     ..self.arm(&expression.expr, arm.pat.span(), &arm.body)
                 };
                 let mut outlined = self.with_pattern(outlined, &arm.pat);
+                if matches!(arm.pat, Pat::TupleStruct(_) | Pat::Tuple(_)) {
+                    // With no variable to bind, the arm's first basic block stands at its first byte.
+                    let start = outlined.whole.start;
+                    let end = Position {
+                        column: start.column + 1,
+                        ..start
+                    };
+                    outlined.bindings.push(Span { start, end });
+                }
+                outlined.note_calls(|calls| calls.visit_expr(&arm.body));
                 // A `cfg` may remove the arm, and so leave its variant to a later one.
                 if outlined.extent == Extent::WholeVariant && !arm.attrs.is_empty() {
                     outlined.extent = Extent::Part;
@@ -57,7 +88,11 @@ impl Outliner<'_> {
                 arms.push(outlined);
             }
             let items = self.collect(|outliner| {
-                outliner.inside(selectors, |outliner| visit::visit_arm(outliner, arm));
+                outliner.inside(
+                    selectors,
+                    || span_of(&arm.body),
+                    |it| visit::visit_arm(it, arm),
+                );
             });
             self.push_group(Attributes::new(&arm.attrs).cfg, items);
         }
@@ -76,6 +111,9 @@ impl Outliner<'_> {
             let spans = (expression.if_token.span, block.brace_token.span.join());
             let mut arm = self.arm_at(condition, spans, work).without_closing_brace();
             arm.selectors = selectors.clone();
+            arm.leaves = block_leaves(block);
+            arm.takes_all_it_names = patterns::holds_for_all_it_names(condition);
+            arm.note_calls(|calls| calls.visit_block(block));
             let mut otherwise = None;
             match condition {
                 Expr::Let(binding) => {
@@ -88,9 +126,18 @@ impl Outliner<'_> {
             }
             self.push_match([arm].into_iter().chain(otherwise).collect());
         }
-        self.inside(selectors, |it| it.visit_block(&expression.then_branch));
+        let then = &expression.then_branch;
+        self.inside(
+            selectors,
+            || then.brace_token.span.join(),
+            |it| it.visit_block(then),
+        );
         if let Some((_, otherwise)) = &expression.else_branch {
-            self.visit_expr(otherwise);
+            let span = || match &**otherwise {
+                Expr::If(chained) => chained.then_branch.brace_token.span.join(),
+                block => span_of(block),
+            };
+            self.inside(Selectors::default(), span, |it| it.visit_expr(otherwise));
         }
     }
 
@@ -134,7 +181,11 @@ impl Outliner<'_> {
     fn arm(&self, subject: &Expr, start: proc_macro2::Span, body: &Expr) -> MatchArm {
         let mut work = Work::default();
         work.visit_expr(body);
-        self.arm_at(subject, (start, span_of(body)), work)
+        MatchArm {
+            leaves: leaves(body),
+            is_placeholder: !work.found || sole_macro(body).is_some_and(gives_up),
+            ..self.arm_at(subject, (start, span_of(body)), work)
+        }
     }
 
     fn arm_at(
@@ -149,6 +200,11 @@ impl Outliner<'_> {
             enclosing: self.enclosing_selectors.clone(),
             inside_some: None,
             extent: Extent::Part,
+            takes_all_it_names: false,
+            enclosing_branch: self.enclosing_branch,
+            leaves: false,
+            is_placeholder: !work.found,
+            calls: Vec::new(),
             does_work: work.found,
             whole: self.source.span(start, body),
             body: self.source.span(body, body),
@@ -164,15 +220,24 @@ impl Outliner<'_> {
         MatchArm {
             inside_some: patterns::inside_some(pattern),
             extent: patterns::extent(pattern),
+            takes_all_it_names: patterns::takes_all_it_names(pattern),
             bindings: (bindings.into_iter().map(|it| self.source.span(it, it))).collect(),
             ..arm
         }
     }
 
-    fn inside(&mut self, selectors: Selectors, visit: impl FnOnce(&mut Self)) {
-        let depth = self.enclosing_selectors.len();
+    fn inside(
+        &mut self,
+        selectors: Selectors,
+        branch: impl FnOnce() -> proc_macro2::Span,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        let (depth, outer) = (self.enclosing_selectors.len(), self.enclosing_branch);
         self.enclosing_selectors.extend(selectors.always);
+        self.enclosing_branch =
+            (self.source.wants_arms.then(branch)).map(|it| self.source.span(it, it));
         visit(self);
+        self.enclosing_branch = outer;
         self.enclosing_selectors.truncate(depth);
     }
 }
@@ -185,15 +250,55 @@ fn span_of(body: &Expr) -> proc_macro2::Span {
     }
 }
 
-fn is_unreachable(body: &Expr) -> bool {
+fn sole_macro(body: &Expr) -> Option<&syn::Macro> {
     match body {
-        Expr::Macro(call) => call.mac.path.is_ident("unreachable"),
+        Expr::Macro(call) => Some(&call.mac),
         Expr::Block(body) => match body.block.stmts.as_slice() {
-            [Stmt::Expr(only, _)] => is_unreachable(only),
-            [Stmt::Macro(call)] => call.mac.path.is_ident("unreachable"),
-            _ => false,
+            [Stmt::Expr(only, _)] => sole_macro(only),
+            [Stmt::Macro(call)] => Some(&call.mac),
+            _ => None,
         },
+        _ => None,
+    }
+}
+
+fn is_unreachable(body: &Expr) -> bool {
+    sole_macro(body).is_some_and(|call| call.path.is_ident("unreachable"))
+}
+
+fn gives_up(call: &syn::Macro) -> bool {
+    let names = ["panic", "unimplemented", "bail"];
+    (call.path.segments.last()).is_some_and(|last| names.iter().any(|name| last.ident == name))
+}
+
+fn leaves(body: &Expr) -> bool {
+    match body {
+        Expr::Return(_) | Expr::Continue(_) => true,
+        Expr::Block(body) => block_leaves(&body.block),
+        Expr::Macro(call) => gives_up(&call.mac),
+        Expr::Call(call) => matches!(&*call.func, Expr::Path(function)
+            if function.path.segments.last().is_some_and(|last| last.ident == "exit")),
         _ => false,
+    }
+}
+
+fn block_leaves(block: &Block) -> bool {
+    match block.stmts.last() {
+        Some(Stmt::Expr(last, _)) => leaves(last),
+        Some(Stmt::Macro(call)) => gives_up(&call.mac),
+        _ => false,
+    }
+}
+
+/// Collects the paths of the functions that are called.
+struct Calls(Vec<Path>);
+
+impl Visit<'_> for Calls {
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        if let Expr::Path(function) = &*call.func {
+            self.0.push((&function.path).into());
+        }
+        visit::visit_expr_call(self, call);
     }
 }
 

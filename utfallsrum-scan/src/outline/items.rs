@@ -20,6 +20,8 @@ pub(super) struct Outliner<'a> {
     pub(super) origin: Origin,
     /// What the arms around the code being read have matched.
     pub(super) enclosing_selectors: Vec<Selector>,
+    /// The innermost arm or side of an `if` around it.
+    pub(super) enclosing_branch: Option<crate::Span>,
     pub(super) enclosing_impl: EnclosingImpl,
 }
 
@@ -38,6 +40,7 @@ impl<'a> Outliner<'a> {
             items: Vec::new(),
             origin: Origin::Plain,
             enclosing_selectors: Vec::new(),
+            enclosing_branch: None,
             enclosing_impl: EnclosingImpl::default(),
         }
     }

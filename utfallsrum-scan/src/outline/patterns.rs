@@ -1,8 +1,9 @@
 //! Reads what a pattern or a condition says about the subcommand that it matches.
 
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Lit, Pat};
+use syn::{BinOp, Expr, Lit, Pat, Token};
 
 use super::types::Path;
 
@@ -99,7 +100,8 @@ impl Selectors {
         }
     }
 
-    /// Reads `let`, and clap's `subcommand_matches("add")` and `subcommand_name() == Some("add")`.
+    /// Reads `let`, `matches!` and `== Command::Add`, and clap's `subcommand_matches("add")` and
+    /// `subcommand_name() == Some("add")`.
     pub(super) fn of_condition(condition: &Expr) -> Self {
         match condition {
             Expr::Let(binding) if extent(&binding.pat) == Extent::Absent => Self::default(),
@@ -113,8 +115,17 @@ impl Selectors {
                 BinOp::Eq(_) if subject(&binary.left).is_some_and(|it| it == SUBCOMMAND) => {
                     Self::of_name(&binary.right)
                 }
+                BinOp::Eq(_) => unit_variant(&binary.right)
+                    .map_or_else(Self::default, |path| Self::one(Selector::Path(path.into()))),
+                BinOp::Or(_) => {
+                    let [left, right] =
+                        [&binary.left, &binary.right].map(|it| Self::of_condition(it));
+                    left.or(right)
+                }
                 _ => Self::default(),
             },
+            Expr::Macro(call) => matches_input(&call.mac)
+                .map_or_else(Self::default, |(pattern, _)| Self::of_pattern(&pattern)),
             Expr::MethodCall(call) if call.method == "is_some" => {
                 Self::of_condition(&call.receiver)
             }
@@ -133,6 +144,59 @@ impl Selectors {
             Expr::Call(some) => some.args.first().map(Self::of_name).unwrap_or_default(),
             _ => Self::default(),
         }
+    }
+}
+
+/// `Command::Add`, alone or in a `Some`.
+fn unit_variant(value: &Expr) -> Option<&syn::Path> {
+    match value {
+        Expr::Path(it) if is_capitalized(&it.path.segments.last()?.ident) => {
+            Some(&it.path).filter(|path| !path.is_ident("None"))
+        }
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some")) => {
+            unit_variant(call.args.first()?)
+        }
+        Expr::Reference(inner) => unit_variant(&inner.expr),
+        _ => None,
+    }
+}
+
+/// The pattern of a `matches!`, and whether a guard follows it.
+fn matches_input(call: &syn::Macro) -> Option<(Pat, bool)> {
+    let parse = |input: ParseStream<'_>| {
+        input.parse::<Expr>()?;
+        input.parse::<Token![,]>()?;
+        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let has_guard = input.peek(Token![if]);
+        input.parse::<proc_macro2::TokenStream>()?;
+        Ok((pattern, has_guard))
+    };
+    let is_matches = call.path.is_ident("matches");
+    is_matches.then(|| call.parse_body_with(parse).ok())?
+}
+
+/// Whether a pattern takes every value of the variants that it names, also inside a `Some`.
+pub(super) fn takes_all_it_names(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::TupleStruct(some) if some.path.is_ident("Some") => {
+            some.elems.iter().all(takes_all_it_names)
+        }
+        Pat::Or(it) => it.cases.iter().all(takes_all_it_names),
+        Pat::Reference(inner) => takes_all_it_names(&inner.pat),
+        Pat::Guard(_) => false,
+        _ => matches!(extent(pattern), Extent::WholeVariant | Extent::Absent),
+    }
+}
+
+/// Whether a condition holds for every value of the variants that it names.
+pub(super) fn holds_for_all_it_names(condition: &Expr) -> bool {
+    match condition {
+        Expr::Let(binding) => takes_all_it_names(&binding.pat),
+        Expr::Binary(binary) => matches!(binary.op, BinOp::Eq(_)),
+        Expr::MethodCall(call) => call.method == "is_none",
+        Expr::Macro(call) => matches_input(&call.mac)
+            .is_some_and(|(pattern, has_guard)| !has_guard && takes_all_it_names(&pattern)),
+        _ => false,
     }
 }
 
@@ -179,6 +243,7 @@ pub(super) fn extent(pattern: &Pat) -> Extent {
     let is_rest = |pattern: &Pat| extent(pattern) == Extent::Rest;
     match pattern {
         Pat::Ident(name) if name.ident == "None" => Extent::Absent,
+        Pat::Guard(inner) if extent(&inner.pat) == Extent::Absent => Extent::Absent,
         Pat::Ident(name) if name.subpat.is_some() => Extent::Part,
         Pat::Ident(name) if is_capitalized(&name.ident) => Extent::WholeVariant,
         Pat::Ident(_) | Pat::Wild(_) | Pat::Rest(_) => Extent::Rest,

@@ -70,14 +70,76 @@ fn an_arm_for_the_rest(#[case] variants: &str, #[case] arms: &str) {
     );
     let manifest = manifest("2024", "[dependencies]\nclap = '4'");
     let mut scanned = Scanned::new(&[("Cargo.toml", &manifest), ("src/main.rs", &main)]);
-    let go = commands(&mut scanned)
-        .into_iter()
-        .find(|command| command.key.id == "demo go");
-    let Some(Witness::Command(code)) = go.map(|go| go.witness) else {
-        panic!("`demo go` has no arm");
+    assert_eq!(bodies(&mut scanned, "demo go")[0], ["go()"]);
+}
+
+/// The bodies of a command's own arms, and those of its shared ones.
+fn bodies(scanned: &mut Scanned, id: &str) -> [Vec<String>; 2] {
+    let command = commands(scanned).into_iter().find(|it| it.key.id == id);
+    let Some(Witness::Command(code)) = command.map(|it| it.witness) else {
+        panic!("`{id}` is no command");
     };
-    let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body);
-    assert_eq!(Vec::from_iter(code.own.iter().map(body)), ["go()"]);
+    let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body).to_owned();
+    [code.own, code.shared].map(|arms| arms.iter().map(body).collect())
+}
+
+/// `early` stands before a `match` that ends with `last`. The command's code is what says `go()`.
+#[rstest]
+#[case::a_guard("", "Cli::Go if wet => go(), _ => nothing()")]
+#[case::a_payload("", "Cli::Go { wet: true } => go(), _ => nothing()")]
+#[case::an_arm_that_a_cfg_may_remove("", "#[cfg(unix)] Cli::Go => go(), _ => go()")]
+#[case::an_empty_arm("if let Cli::Go = cli { go(); return; }", "Cli::Go => { /* go() */ }")]
+#[case::a_panic("if let Cli::Go = cli { go() } else", "Cli::Go => panic!(\"go()\")")]
+#[case::a_dead_arm("if let Cli::Go = cli { return go(); }", "Cli::Go => go()")]
+#[case::the_rest("if let Cli::Go = cli && wet { go(); exit(0) }", "_ => nothing()")]
+#[case::by_macro("if matches!(cli, Cli::Go) { return go(); }", "_ => nothing()")]
+#[case::by_comparison("if cli == Cli::Go { return go(); }", "_ => nothing()")]
+fn a_command_has_the_arms_that_handle_it(#[case] early: &str, #[case] last: &str) {
+    let [own, shared] = bodies(&mut dispatching(early, last), "demo go");
+    assert!(own.iter().all(|it| it.contains("go()")), "{own:?}");
+    assert_eq!(own.len(), format!("{early}{last}").matches("go()").count());
+    assert_eq!(shared, [""; 0]);
+}
+
+#[rstest]
+#[case::prepares("if let Cli::Go = cli { prepare(); }")]
+#[case::refuses("if let Cli::Go = cli && !root { return refuse(); }")]
+#[case::in_a_dry_run("if dry { if let Cli::Go = cli { return pretend(); } }")]
+fn an_early_arm_that_lets_the_command_go_on_is_not_its_code(#[case] early: &str) {
+    let found = bodies(&mut dispatching(early, "Cli::Go => go()"), "demo go");
+    assert_eq!(found.concat(), ["go()"]);
+}
+
+fn dispatching(early: &str, last: &str) -> Scanned {
+    program(&format!(
+        "#[derive(Parser)] enum Cli {{ A, B, Go }}
+         fn main() {{ {early} {{ match cli {{ Cli::A => a(), Cli::B => b(), {last} }} }} }}"
+    ))
+}
+
+#[test]
+fn a_name_at_several_levels_has_an_arm_at_each() {
+    let mut scanned = program(
+        r#"fn listing(name: &'static str) -> Command { Command::new(name).subcommand(Command::new("list")) }
+        fn main() {
+            match listing("x").subcommands([listing("db"), listing("user"), listing("job")]).get_matches().subcommand() {
+                Some(("list", _)) => list(),
+                Some(("db", matches)) => db(matches),
+                Some(("user", matches)) => user::run(matches),
+                Some(("job", matches)) => match matches.subcommand() { Some(("list", _)) => job_list(), _ => {} },
+                _ => {}
+            }
+        }
+        fn db(matches: &ArgMatches) { match matches.subcommand() { Some(("list", _)) => db_list(), _ => {} } }
+        mod user { pub fn run(it: &ArgMatches) { match it.subcommand_name() { Some("list") => user_list(), _ => {} } } }"#,
+    );
+    for words in ["list", "db list", "user list", "job list"] {
+        let own = vec![words.replace(' ', "_") + "()"];
+        assert_eq!(
+            bodies(&mut scanned, &format!("demo {words}")),
+            [own, vec![]]
+        );
+    }
 }
 
 #[test]
@@ -199,6 +261,11 @@ fn what_cannot_be_followed_is_reported() {
     "match (cli.command, x) { (Some(Sub::Go), None) => go(), (_, None) => other() }", &[], &[]
 )]
 #[case::the_rest("match cli.command { Some(Sub::Go) => go(), _ => bare() }", &[], &["bare()"])]
+#[case::guarded("match cli.command { Some(Sub::Go) => go(), None if wet => bare(), _ => nothing() }", &["bare()"], &[])]
+#[case::handled_early(
+    "if cli.command.is_none() { return bare(); } match cli.command { Some(Sub::Go) => go(), None => () }",
+    &["()"], &["{ return bare(); "]
+)]
 #[case::naming_nothing("match cli.command { Some(c) => run(c), None => bare() }", &[], &["bare()"])]
 #[case::let_else("let Some(c) = cli.command else { bare() };", &[], &["{ bare() "])]
 #[case::of_another_field("let Some(c) = cli.config else { other() };", &[], &[])]
@@ -211,15 +278,7 @@ fn the_arm_of_the_default_action(
         "#[derive(Parser)] struct Cli {{ #[command(subcommand)] command: Option<Sub> }}
          #[derive(Subcommand)] enum Sub {{ Go }} fn main() {{ {body} }}"
     ));
-    let bare = commands(&mut scanned)
-        .into_iter()
-        .find(|it| it.key.id == "demo");
-    let Some(Witness::Command(code)) = bare.map(|it| it.witness) else {
-        panic!("`demo` is no command");
-    };
-    let body = |arm: &Arm| scanned.text(&arm.function.file, arm.body);
-    assert_eq!(Vec::from_iter(code.own.iter().map(body)), own);
-    assert_eq!(Vec::from_iter(code.shared.iter().map(body)), shared);
+    assert_eq!(bodies(&mut scanned, "demo"), [own, shared]);
 }
 
 #[rstest]
