@@ -1,5 +1,7 @@
 //! Decides whether a command ran: whether a process was seen in the command's own code.
 
+use std::path::Path;
+
 use utfallsrum_core::gate::Reach;
 use utfallsrum_scan::{Arm, CommandCode, Position, Selected, Span};
 
@@ -24,8 +26,13 @@ pub(super) struct Stops {
 }
 
 impl Stops {
-    /// `is_inside` says whether a place is in the function.
-    pub(super) fn add(&mut self, run: &Run, is_inside: impl Fn(&Place) -> bool) {
+    /// The function is `item` in `file`.
+    pub(super) fn add(&mut self, run: &Run, file: &Path, item: Span) {
+        // The optimizer leaves a call that it has merged with another at line 0.
+        let is_inside = |place: &Place| {
+            let line = place.position.line;
+            *place.file == *file && (line == 0 || (item.start.line..=item.end.line).contains(&line))
+        };
         let inside = |places: &[Place]| -> Vec<Position> {
             let inside = places.iter().filter(|place| is_inside(place));
             inside.map(|place| place.position).collect()
@@ -86,7 +93,8 @@ pub(super) fn holds(span: Span, place: &Place) -> bool {
 /// What a run says about the code of commands.
 pub(super) trait Findings {
     fn arm_ran(&self, arm: &Arm) -> Option<bool>;
-    fn is_in_arm(&self, place: &Place, arm: &Arm) -> bool;
+    /// The canonical path of an arm's file.
+    fn path_of(&self, arm: &Arm) -> &Path;
     fn runs(&self) -> &[Run];
 }
 
@@ -113,26 +121,22 @@ pub(super) fn reach(command: &CommandCode, findings: &impl Findings) -> Reach {
         };
     }
 
-    let is_shared =
-        |place: &Place| (command.shared.iter()).any(|arm| findings.is_in_arm(place, arm));
-    let in_shared_arm = runs.clone().filter(|run| run.visited.iter().any(is_shared));
-    // The only arm of a `match` has no mark, so which process ran it is not known.
-    let unmarked = || {
-        let each = command
-            .shared
-            .iter()
-            .map(|arm| match findings.arm_ran(arm) {
-                Some(true) if was_started() => Selected::Yes,
-                Some(false) => Selected::No,
-                _ => Selected::Perhaps,
-            });
-        each.max()
+    let ran_for_it = |arm: &Arm| {
+        let path = findings.path_of(arm);
+        let is_in_arm = |at: &Place| arm.spans().any(|span| holds(span, at)) && *at.file == *path;
+        let was_in_arm = |run: &&Run| run.visited.iter().any(is_in_arm);
+        // Some arms have no mark, such as the only one of a `match`. Any process may have run those.
+        let unmarked = || match findings.arm_ran(arm) {
+            Some(true) if was_started() => Selected::Yes,
+            Some(false) => Selected::No,
+            _ => Selected::Perhaps,
+        };
+        (runs.clone().filter(was_in_arm).map(selected).max()).unwrap_or_else(unmarked)
     };
-    let shared = in_shared_arm.map(selected).max().or_else(unmarked);
-    match shared {
+    match command.shared.iter().map(ran_for_it).max() {
         Some(Selected::Yes) => Reach::Ran,
         Some(Selected::Perhaps) => Reach::Unmeasurable(format!(
-            "it shares its `match` arm; give it one of its own, or let a test start `{}`",
+            "its `match` arm may have run for another command; let a test start `{}`",
             command.line
         )),
         _ if own.contains(&None) => Reach::Unmeasurable(
@@ -144,8 +148,23 @@ pub(super) fn reach(command: &CommandCode, findings: &impl Findings) -> Reach {
     }
 }
 
-/// Whether clap let a process go on to its command.
-fn was_accepted(run: &Run, command: &CommandCode) -> bool {
+/// Whether a command ran, or was asked for and may have run where nothing can tell.
+pub(super) fn may_have_run(command: &CommandCode, findings: &impl Findings) -> bool {
+    let may_be_its = |run: &Run| match &run.program {
+        Some(program) => {
+            command.line.is_selected(program, &run.arguments) != Selected::No
+                && !was_refused(run, command)
+        }
+        None => (command.own.iter()).any(|arm| findings.arm_ran(arm).is_none()),
+    };
+    match reach(command, findings) {
+        Reach::Unmeasurable(_) => findings.runs().iter().any(may_be_its),
+        reach => reach == Reach::Ran,
+    }
+}
+
+/// Whether clap surely kept a process from its command.
+fn was_refused(run: &Run, command: &CommandCode) -> bool {
     let can_hide_clap = command.line.handles_errors_itself;
     let mut options = run
         .arguments
@@ -157,10 +176,15 @@ fn was_accepted(run: &Run, command: &CommandCode) -> bool {
         "-h" | "-V" | "help" => can_hide_clap,
         _ => false,
     });
-    !(run.was_ended_by_clap || asks_for_help)
+    run.was_ended_by_clap || asks_for_help
+}
+
+/// Whether clap surely let a process go on to its command.
+fn was_accepted(run: &Run, command: &CommandCode) -> bool {
+    !was_refused(run, command)
         && match run.ending {
             Ending::Killed | Ending::Returned(0) | Ending::CalledExit(0) => true,
             Ending::Exited | Ending::CalledExit(USAGE_ERROR) => false,
-            Ending::Returned(_) | Ending::CalledExit(_) => !can_hide_clap,
+            Ending::Returned(_) | Ending::CalledExit(_) => !command.line.handles_errors_itself,
         }
 }

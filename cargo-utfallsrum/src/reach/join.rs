@@ -125,14 +125,8 @@ impl<'a> Join<'a> {
             let in_file: Vec<_> = traces.iter().filter(|it| it.file == *file).collect();
             for (item, stops) in functions {
                 let is_held = |trace: &&Trace| (item.start..item.end).contains(&trace.span.start);
-                // The optimizer leaves a call that it has merged with another at line 0.
-                let is_inside = |place: &Place| {
-                    let line = place.position.line;
-                    place.file == *file
-                        && (line == 0 || (item.start.line..=item.end.line).contains(&line))
-                };
                 if in_file.iter().any(is_held) {
-                    runs.iter().for_each(|run| stops.add(run, is_inside));
+                    runs.iter().for_each(|run| stops.add(run, file, *item));
                 }
             }
         }
@@ -242,9 +236,8 @@ impl Findings for Join<'_> {
         command::arm_ran(arm, self.file(&arm.function), stops)
     }
 
-    fn is_in_arm(&self, place: &Place, arm: &Arm) -> bool {
-        place.file == *self.path(&arm.function)
-            && arm.spans().any(|span| command::holds(span, place))
+    fn path_of(&self, arm: &Arm) -> &Path {
+        self.path(&arm.function)
     }
 
     fn runs(&self) -> &[Run] {

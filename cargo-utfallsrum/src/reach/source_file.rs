@@ -30,6 +30,13 @@ pub(super) struct Compiled {
 }
 
 impl SourceFile {
+    pub(super) fn with_arms() -> Self {
+        Self {
+            has_arms: true,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn add_trace(&mut self, trace: Trace) {
         let compiled = Compiled {
             span: trace.span,

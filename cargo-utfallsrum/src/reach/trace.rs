@@ -13,7 +13,7 @@ use super::map::{self, MappedFunction};
 use super::profile::Profiles;
 
 /// What the profiles say of one [`MappedFunction`].
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Trace {
     pub(super) file: Arc<Path>,
     pub(super) span: Span,

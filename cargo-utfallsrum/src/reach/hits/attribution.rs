@@ -6,6 +6,7 @@ use anyhow::Result;
 use utfallsrum_scan::{Branch, Surface};
 
 use super::children::Parent;
+use super::commands::Commands;
 use super::digest::{Class, Digest, UncheckedTest};
 use super::footprint::Footprint;
 use super::functions::{FunctionId, Functions};
@@ -61,8 +62,10 @@ impl<'a> Attribution<'a> {
         mut self,
         spaces: &[SpaceOfRun],
         surfaces: &[Surface],
+        commands: &Commands<'_>,
     ) -> Result<RunBranches> {
         let mut empty_hits = self.settle_unchecked(spaces);
+        empty_hits.extend(commands.empty_hits(&self.unchecked));
         let own = self.own_functions(spaces, surfaces);
         let function_of = |it: &Footprint| self.functions.at(&it.file, it.span.start);
         let ran = self.footprints.values().flatten().filter_map(function_of);

@@ -10,12 +10,15 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use utfallsrum_scan::Span;
 
+use super::excerpt::{Excerpt, HasArms};
 use super::footprint::{self, Footprint, Stopped};
 use super::functions::Counted;
 use super::log::{Calls, Log, Moment, Stops, Test};
 use crate::reach::debug_info::DebugInfo;
 use crate::reach::files::SourceFiles;
 use crate::reach::map::MappedFunction;
+use crate::reach::marks::Run;
+use crate::reach::process::Ending;
 use crate::reach::profile::{FunctionKey, Profile};
 
 /// The id of a space's declaration, and the position of one of its classes.
@@ -39,6 +42,8 @@ pub(super) struct UncheckedTest {
     pub(super) ran: Vec<(Arc<Path>, Span, usize)>,
     /// When the hits of each class passed, and the turn of the last one that showed no call.
     pub(super) hits: Vec<(Class, Vec<Moment>, Option<u64>)>,
+    /// What it had run of the commands' code, in its own process, by the last hit of each class.
+    pub(super) excerpts: Vec<(Class, Excerpt)>,
 }
 
 /// A test program, as far as it is needed to read its counters.
@@ -57,6 +62,7 @@ pub(super) fn digest(
     map: &HashMap<FunctionKey, MappedFunction>,
     logs: Vec<Log>,
     files: &mut SourceFiles,
+    has_arms: HasArms<'_>,
 ) -> Result<Digest> {
     let Some(first) = logs.first() else {
         return Ok(Digest::default());
@@ -79,15 +85,18 @@ pub(super) fn digest(
                 let known = footprints.entry((calls.space, calls.class)).or_default();
                 known.extend(program.of_calls(calls)?);
             }
+            let mut excerpts = Vec::new();
             for hits in &test.unchecked {
                 let known = footprints.entry((hits.space, hits.class)).or_default();
                 if let Some((counts, stops, _)) = &hits.owned {
                     let counts =
                         Vec::from_iter(test.order.iter().copied().zip(counts.iter().copied()));
                     known.extend(program.footprints(&counts, stops)?);
+                    let excerpt = program.excerpt(&counts, stops, has_arms)?;
+                    excerpts.extend(excerpt.map(|it| ((hits.space, hits.class), it)));
                 }
             }
-            unchecked.extend(program.unchecked(&process, test));
+            unchecked.extend(program.unchecked(&process, test, excerpts));
         }
     }
     let footprints = footprints.into_iter().collect();
@@ -131,6 +140,40 @@ impl Program<'_> {
     }
 
     fn footprints(&mut self, counts: &[(usize, u64)], stops: &Stops) -> Result<Vec<Footprint>> {
+        let stopped = self.locate(stops)?;
+        Ok(footprint::of_sample(
+            self.map,
+            self.by_function(counts),
+            &stopped,
+        ))
+    }
+
+    fn excerpt(
+        &mut self,
+        counts: &[(usize, u64)],
+        stops: &Stops,
+        has_arms: HasArms<'_>,
+    ) -> Result<Option<Excerpt>> {
+        let mut excerpt = Excerpt::default();
+        excerpt.add_counts(self.map, &self.by_function(counts), has_arms);
+        if excerpt.traces.is_empty() {
+            return Ok(None);
+        }
+        let Stopped { places, unlocated } = self.locate(stops)?;
+        excerpt.runs.push(Run {
+            program: None,
+            arguments: Vec::new(),
+            ending: Ending::Returned(0),
+            was_ended_by_clap: false,
+            exit_stops: Vec::new(),
+            panic_stops: places.clone(),
+            unlocated_stops: unlocated,
+            visited: places,
+        });
+        Ok(Some(excerpt))
+    }
+
+    fn by_function(&self, counts: &[(usize, u64)]) -> HashMap<FunctionKey, Vec<u64>> {
         let mut by_function: HashMap<FunctionKey, Vec<u64>> = HashMap::new();
         for &(index, count) in counts {
             if let Some((key, counters)) = self.function_of(index) {
@@ -140,8 +183,7 @@ impl Program<'_> {
                 all[index - counters.start] += count;
             }
         }
-        let stopped = self.locate(stops)?;
-        Ok(footprint::of_sample(self.map, by_function, &stopped))
+        by_function
     }
 
     fn function_of(&self, counter: usize) -> Option<&(FunctionKey, Range<usize>)> {
@@ -167,7 +209,12 @@ impl Program<'_> {
         Ok(Stopped { places, unlocated })
     }
 
-    fn unchecked(&self, process: &str, test: Test) -> Option<UncheckedTest> {
+    fn unchecked(
+        &self,
+        process: &str,
+        test: Test,
+        excerpts: Vec<(Class, Excerpt)>,
+    ) -> Option<UncheckedTest> {
         let mut seen = HashSet::new();
         let ran = test
             .order
@@ -189,6 +236,7 @@ impl Program<'_> {
             first_turn: test.first_turn,
             ran: ran.collect(),
             hits: hits.collect(),
+            excerpts,
         };
         Some(test).filter(|test| !test.hits.is_empty())
     }

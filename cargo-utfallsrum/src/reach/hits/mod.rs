@@ -5,10 +5,13 @@
 //! 2. [`digest`] turns those counts into [`footprint`]s in the sources. [`children`] does the same for
 //!    the programs that a test started.
 //! 3. [`attribution`] lays the footprints over the branches of the [`functions`].
+//! 4. [`commands`] looks for the command of a space in the [`excerpt`]s of the hit's own test.
 
 mod attribution;
 mod children;
+mod commands;
 mod digest;
+mod excerpt;
 mod footprint;
 mod functions;
 mod log;
@@ -25,6 +28,7 @@ use super::profile::{FunctionKey, Profiles};
 use crate::Console;
 use crate::folder::{RunBranches, SpaceOfRun};
 use attribution::Attribution;
+use commands::Commands;
 pub(super) use digest::Digest;
 use functions::{Counted, Functions};
 use log::Log;
@@ -45,6 +49,7 @@ pub(super) fn branches(
 ) -> Result<RunBranches> {
     let profiles = programs.profiles;
     let mut attribution = Attribution::new(Functions::new(surfaces, files));
+    let mut commands = Commands::new(surfaces, spaces, files);
     let mut logs = logs_by_binary(profiles)?;
     let progress = console.progress("Attributing", programs.binaries.len());
     for binary in progress.wrap_iter(programs.binaries.iter()) {
@@ -53,14 +58,17 @@ pub(super) fn branches(
         map.values()
             .for_each(|it| attribution.functions.note(&Counted::of(it)));
         let logs = logs.remove(binary.as_path()).unwrap_or_default();
-        attribution.add(digest::digest(binary, &map, logs, files)?);
-        attribution.add_children(children::footprints(binary, &map, profiles, files)?);
+        let has_arms = |file: &Path| commands.wants(file);
+        attribution.add(digest::digest(binary, &map, logs, files, &has_arms)?);
+        let children = children::read(binary, &map, profiles, files, &has_arms)?;
+        attribution.add_children(children.footprints);
+        commands.add_children(children.excerpts);
     }
     programs
         .doctests
         .into_iter()
         .for_each(|it| attribution.add(it));
-    attribution.finish(spaces, surfaces)
+    attribution.finish(spaces, surfaces, &commands)
 }
 
 /// What the hits of a doctest ran, while its program still exists. With `keeps_map`, the result also
@@ -78,7 +86,8 @@ pub(super) fn of_doctest(
         return Ok(Digest::default());
     }
     let map = read_map(binary, files)?;
-    let mut digest = digest::digest(binary, &map, logs, files)?;
+    // The runner of a doctest does not know which files have arms.
+    let mut digest = digest::digest(binary, &map, logs, files, &|_| true)?;
     digest
         .counted
         .extend(map.values().filter(|_| keeps_map).map(Counted::of));
