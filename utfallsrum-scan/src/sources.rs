@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use cargo_metadata::Metadata;
+use std::collections::BTreeSet;
 use utfallsrum_core::record::{Declaration, Place, Subject};
 
 use crate::configuration::Configuration;
@@ -44,6 +45,12 @@ impl Sources {
     pub fn resolve_called(&mut self, type_name: &str, declaration: &Declaration) -> Option<String> {
         let package = self.load_around(&declaration.place).ok()?;
         (self.index.resolver(&self.tree)).called(package, declaration, type_name)
+    }
+
+    /// The bodies that a call of the function `id` may run, if a trait declares it: its own, if it has
+    /// one, and those in the trait's `impl`s.
+    pub fn implementations(&mut self, id: &str) -> Option<BTreeSet<String>> {
+        self.index.resolver(&self.tree).implementations(id)
     }
 
     /// The true file and line of a declaration in a doctest. Those in its record may be of a

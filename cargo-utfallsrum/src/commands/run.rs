@@ -177,7 +177,7 @@ fn test(
             Tested::new(TestStatus::BuildFailed)
         }
     };
-    let spaces = merge::name_spaces(
+    let mut naming = merge::Naming::of(
         cargo.records,
         cargo.args.runner(),
         &mut sources,
@@ -185,11 +185,11 @@ fn test(
     )?;
     if let (Some((instrumentation, _)), Some(inventory), Some(build)) = (reach, inventory, build) {
         let readings = instrumentation.read(&build.artifacts)?;
-        if counted.branches && !spaces.is_empty() {
+        if counted.branches && !naming.spaces.is_empty() {
             folder::write(
                 cargo.records,
                 folder::BRANCHES,
-                &readings.branches(&inventory, &spaces)?,
+                &readings.branches(&inventory, &mut naming.spaces)?,
             )?;
         }
         if counted.surfaces {
@@ -200,5 +200,6 @@ fn test(
             )?;
         }
     }
+    naming.write(cargo.records)?;
     Ok((tested, handlers))
 }

@@ -49,7 +49,7 @@ pub struct MeasuredSpace {
 pub type Taken = BTreeMap<usize, BTreeSet<String>>;
 
 /// What measuring needs to know of one declaration in a run's records.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct SpaceOfRun {
     /// The id of the declaration.
     pub id: u64,
@@ -59,6 +59,11 @@ pub struct SpaceOfRun {
     pub function: Option<String>,
     /// That id, and any other that the function may turn out to have when shards are merged.
     pub candidates: BTreeSet<String>,
+    /// If its function is a trait's, and the compiler did not choose the `impl`: the ids of the
+    /// bodies that its calls may run.
+    pub implementations: BTreeSet<String>,
+    /// Those of them that its hits ran, as measuring finds. It is empty if some class ran none.
+    pub dispatched_to: BTreeSet<String>,
     /// The key after `surface =`.
     pub surface: Option<SurfaceKey>,
 }

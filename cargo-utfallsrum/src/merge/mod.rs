@@ -19,7 +19,7 @@ use utfallsrum_core::space::Space;
 use crate::Console;
 use crate::folder::{self, BranchRules, RunBranches, RunFile};
 use code::Code;
-pub(crate) use names::name_spaces;
+pub(crate) use names::Naming;
 use names::{Findings, Name};
 use records::Records;
 use runs::{Located, Suite};

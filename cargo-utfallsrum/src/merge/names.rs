@@ -50,58 +50,40 @@ enum Written {
     Unresolved(String),
 }
 
-/// Looks up each space of a folder in the sources, and keeps the findings in the folder. Returns what
-/// measuring the branches needs to know of each.
-pub(crate) fn name_spaces(
-    folder: &Path,
-    runner: Runner,
-    sources: &mut Sources,
-    console: &Console,
-) -> Result<Vec<SpaceOfRun>> {
-    let records = Records::read(folder, &folder::entries(folder)?, runner, console)?;
-    let mut findings = Findings::default();
-    let progress = console.progress("Resolving", records.spaces.len());
-    for (declaration, facts) in progress.wrap_iter(records.spaces.iter()) {
-        console.check_cancelled()?;
-        if matches!(declaration.subject, Subject::Surface(_)) && !declaration.place.doctest {
-            continue;
-        }
-        let written = match sources.resolve(declaration) {
-            Ok(function) => Written::Function(function),
-            Err(why) => Written::Unresolved(why.to_string()),
-        };
-        let called = facts.called().iter();
-        let called = called.map(|name| (name.clone(), sources.resolve_called(name, declaration)));
-        let called = called.collect();
-        let place = (declaration.place.doctest).then(|| sources.doctest_place(declaration));
-        let finding = Finding {
-            written,
-            called,
-            place: place.flatten(),
-        };
-        findings.0.insert(declaration.id.0, finding);
-    }
-    folder::write(folder, folder::NAMES, &findings)?;
-    let spaces = records.spaces.iter();
-    Ok(spaces
-        .map(|(declaration, facts)| findings.space_of_run(declaration, facts))
-        .collect())
+/// The spaces of a run that has just ended, on the way to their names.
+#[derive(Default)]
+pub(crate) struct Naming {
+    findings: Findings,
+    /// What measuring the branches needs to know of each, and what it finds out.
+    pub(crate) spaces: Vec<SpaceOfRun>,
 }
 
-impl Findings {
-    fn space_of_run(&self, declaration: &Declaration, facts: &Space) -> SpaceOfRun {
-        let mut space = SpaceOfRun {
-            id: declaration.id.0,
-            classes: (declaration.classes.iter())
-                .map(|class| (class.name.clone(), facts.hits(&class.name) > 0))
-                .collect(),
-            function: None,
-            candidates: BTreeSet::new(),
-            surface: None,
-        };
-        match (&declaration.subject, self.0.get(&space.id)) {
-            (Subject::Surface(key), _) => space.surface = key.parse().ok(),
-            (_, Some(finding)) => {
+impl Naming {
+    /// Looks up each space of a folder in the sources.
+    pub(crate) fn of(
+        folder: &Path,
+        runner: Runner,
+        sources: &mut Sources,
+        console: &Console,
+    ) -> Result<Self> {
+        let records = Records::read(folder, &folder::entries(folder)?, runner, console)?;
+        let mut naming = Self::default();
+        let progress = console.progress("Resolving", records.spaces.len());
+        for (declaration, facts) in progress.wrap_iter(records.spaces.iter()) {
+            console.check_cancelled()?;
+            let mut space = SpaceOfRun {
+                id: declaration.id.0,
+                classes: (declaration.classes.iter())
+                    .map(|class| (class.name.clone(), facts.hits(&class.name) > 0))
+                    .collect(),
+                ..SpaceOfRun::default()
+            };
+            if let Subject::Surface(key) = &declaration.subject {
+                space.surface = key.parse().ok();
+            }
+            if !matches!(declaration.subject, Subject::Surface(_)) || declaration.place.doctest {
+                let mut finding = Finding::of(declaration, facts, sources);
+                space.implementations = finding.doubt_dispatch(sources).unwrap_or_default();
                 space.function = finding.function().ok();
                 space
                     .candidates
@@ -109,12 +91,25 @@ impl Findings {
                 if let Written::Function(function) = &finding.written {
                     space.candidates.insert(function.clone());
                 }
+                naming.findings.0.insert(space.id, finding);
             }
-            (_, None) => {}
+            naming.spaces.push(space);
         }
-        space
+        Ok(naming)
     }
 
+    /// Keeps the findings in the folder.
+    pub(crate) fn write(mut self, folder: &Path) -> Result<()> {
+        for space in self.spaces {
+            if let Some(finding) = self.findings.0.get_mut(&space.id) {
+                finding.settle_dispatch(space.dispatched_to);
+            }
+        }
+        folder::write(folder, folder::NAMES, &self.findings)
+    }
+}
+
+impl Findings {
     /// Adds the findings of another shard.
     pub(super) fn extend(&mut self, other: Self) {
         for (id, finding) in other.0 {
@@ -164,13 +159,65 @@ impl Name {
 }
 
 impl Finding {
+    fn of(declaration: &Declaration, facts: &Space, sources: &mut Sources) -> Self {
+        let written = match sources.resolve(declaration) {
+            Ok(function) => Written::Function(function),
+            Err(why) => Written::Unresolved(why.to_string()),
+        };
+        let called = facts.called().iter();
+        let called = called.map(|name| (name.clone(), sources.resolve_called(name, declaration)));
+        let called = called.collect();
+        let place = (declaration.place.doctest).then(|| sources.doctest_place(declaration));
+        Self {
+            written,
+            called,
+            place: place.flatten(),
+        }
+    }
+
+    /// A call through `dyn`, or a hit that checks no call, names a trait's function but may run that of
+    /// any `impl`. This withdraws the name where it would mislead, and gives the bodies that may run.
+    fn doubt_dispatch(&mut self, sources: &mut Sources) -> Option<BTreeSet<String>> {
+        if let (true, Written::Function(id)) = (self.called.is_empty(), &self.written) {
+            let bodies = sources.implementations(id)?;
+            if !bodies.contains(id) {
+                let why = format!("`{id}` has no body, and no hit shows which `impl` is meant");
+                self.written = Written::Unresolved(why);
+            }
+            return Some(bodies);
+        }
+        let mut bodies = BTreeSet::new();
+        for (_, function) in self.called.iter_mut().filter(|it| is_through_dyn(it.0)) {
+            if let Some(theirs) = function.as_ref().and_then(|id| sources.implementations(id)) {
+                bodies.extend(theirs);
+                *function = None;
+            }
+        }
+        Some(bodies)
+    }
+
+    /// `ran` are the bodies that the counters showed to have run.
+    fn settle_dispatch(&mut self, ran: BTreeSet<String>) {
+        // A hit that checks no call owns all that its test ran, which may be other `impl`s as well.
+        let is_as_written = self.called.is_empty()
+            && matches!(&self.written, Written::Function(id) if ran.contains(id));
+        if !ran.is_empty() && !is_as_written {
+            (self.called).retain(|name, function| function.is_some() || !is_through_dyn(name));
+            (self.called).extend(ran.into_iter().map(|id| (id.clone(), Some(id))));
+        }
+    }
+
     /// The id of the function, or why there is none. What the hits called outranks our reading of
     /// the written path, since it was the compiler that resolved the call.
     fn function(&self) -> Result<String, String> {
         let mut functions = BTreeSet::new();
         for (type_name, function) in &self.called {
             functions.insert(function.as_deref().ok_or_else(|| {
-                format!("its hits call `{type_name}`, which the workspace's sources do not show")
+                let why = match is_through_dyn(type_name) {
+                    true => "and were not seen to run an `impl` that is on the surface",
+                    false => "which the workspace's sources do not show",
+                };
+                format!("its hits call `{type_name}`, {why}")
             })?);
         }
         match (Vec::from_iter(functions).as_slice(), &self.written) {
@@ -180,4 +227,8 @@ impl Finding {
             ([first, second, ..], _) => Err(format!("its hits call both `{first}` and `{second}`")),
         }
     }
+}
+
+fn is_through_dyn(type_name: &str) -> bool {
+    type_name.starts_with("<dyn ")
 }

@@ -154,8 +154,12 @@ pub struct Readings<'a> {
 }
 
 impl Readings<'_> {
-    /// Says which branches the hits of each space took.
-    pub fn branches(&self, inventory: &Inventory, spaces: &[SpaceOfRun]) -> Result<RunBranches> {
+    /// Says which branches the hits of each space took, and which `impl` of a trait they ran.
+    pub fn branches(
+        &self,
+        inventory: &Inventory,
+        spaces: &mut [SpaceOfRun],
+    ) -> Result<RunBranches> {
         let doctests = self.doctests.iter().map(|it| Ok(doctest::read(it)?.hits));
         let programs = hits::Programs {
             binaries: self.binaries.iter().map(|it| it.path.clone()).collect(),

@@ -183,6 +183,91 @@ fn a_closure_without_a_counter_is_not_passed_over() {
 }
 
 #[test]
+fn code_in_a_macros_own_syntax_has_branches_and_a_statics_initialiser_has_none() {
+    let source = r#"macro_rules! select {
+            ($($name:pat = $value:expr => $body:block)*) => { 'done: { $(if let $name = $value { break 'done $body })* 0 } };
+        }
+        pub fn first(x: Option<u8>) -> u8 {
+            static LIMIT: std::sync::OnceLock<u8> = std::sync::OnceLock::new();
+            let limit = *LIMIT.get_or_init(|| u8::pow(2, 3));
+            select! {
+                Some(v) = x => { if v > limit { u8::max(v, 9) } else { v + 1 } }
+                None = x => { limit + 1 }
+            }
+        }
+        #[test] fn a_plain_test() { first(None); }
+        #[cfg(test)]
+        #[utfallsrum::outcome_space(fn = first(x), classes(some = x.is_some() => 4))]
+        #[test] fn t() { utfallsrum::hit!(some, first(Some(3))); }"#;
+    let project = Project::new(&[("src/lib.rs", source)]);
+    let run = project.run(&["test"]).exits(0);
+    run.prints("2 of 4 branches")
+        .prints("no hit took  src/lib.rs:8  u8::max(v, 9)")
+        .prints("no hit took  src/lib.rs:9  None = x => { limit + 1 }");
+}
+
+#[test]
+fn a_space_on_a_traits_function_is_of_the_body_that_ran() {
+    let source = r#"pub trait Shop {
+            fn get(&self, n: u8) -> u8;
+            fn put(&self, n: u8) -> u8;
+            fn price(&self, n: u8) -> u8 { n / 2 }
+            fn tax(&self, n: u8) -> u8 { n / 2 }
+        }
+        pub struct Real;
+        impl Shop for Real {
+            fn get(&self, n: u8) -> u8 { if n > 5 { 5 } else { n } }
+            fn put(&self, n: u8) -> u8 { n }
+            fn tax(&self, n: u8) -> u8 { n }
+        }
+        #[cfg(test)]
+        mod tests {
+            use super::*;
+            use utfallsrum::hit;
+            struct Mock;
+            impl Shop for Mock {
+                fn get(&self, n: u8) -> u8 { n }
+                fn put(&self, n: u8) -> u8 { n }
+                fn price(&self, n: u8) -> u8 { n }
+            }
+            utfallsrum::outcome_spaces! {
+                fn = Shop::get(self, n), classes(small = n <= 5 => n);
+                fn = Shop::put(self, n), classes(unhit = n > 0 => n);
+                fn = Shop::price(self, n), classes(mocked = n > 0 => n);
+                fn = Shop::tax, classes(described = "any amount")
+            }
+            #[test] fn t() {
+                let (real, mock): (Box<dyn Shop>, Box<dyn Shop>) = (Box::new(Real), Box::new(Mock));
+                hit!(small, real.get(1));
+                hit!(mocked, mock.price(4));
+                hit!(described, Real.tax(4) == 4);
+                assert_eq!((Real.put(1), Real.price(4), Mock.tax(4)), (1, 2, 2));
+            }
+        }"#;
+    let manifest = format!("{MANIFEST}[package.metadata.utfallsrum]\nrequire-complete = true");
+    let project = Project::new(&[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
+    let gate = project.run(&["gate", "--no-store"]).exits(1);
+    gate.prints("the space `Shop::put` at src/lib.rs:25 is partial, and `require-complete` is on");
+    let report = project.run(&["report", "--format=json"]).json();
+    assert_eq!(
+        space(&report, "demo::<Real as Shop>::get")["branches"]["taken"],
+        1
+    );
+    assert_eq!(
+        space(&report, "demo::<Real as Shop>::tax")["complete"],
+        true
+    );
+    let unresolved = report["unresolved"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(unresolved.map(|it| &it["reason"])),
+        [
+            "its hits call `<dyn demo::Shop as demo::Shop>::price`, and were not seen to run an `impl` that is on the surface",
+            "`demo::Shop::put` has no body, and no hit shows which `impl` is meant",
+        ]
+    );
+}
+
+#[test]
 fn many_hits_keep_a_small_record() {
     let source = r#"pub fn sign(x: i32) -> i32 { if x < 0 { -1 } else if x == 77_777 { 0 } else { 1 } }
         #[cfg(test)]

@@ -101,6 +101,9 @@ pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date)
         denies_new_excuses: false,
     };
     report.reasons = reasons::all(&report);
+    report
+        .reasons
+        .extend(incomplete_and_unresolved(facts, policy));
     report.hints = reasons::hints(&report);
     report.green = report.reasons.is_empty();
     report
@@ -228,6 +231,17 @@ fn stray_spaces(facts: &Facts, items: &[Surface], excusing: &Excusing<'_>) -> Ve
         })
     });
     stray.collect()
+}
+
+/// An unresolved space has no surface that `require-complete` could make a gap of.
+fn incomplete_and_unresolved(facts: &Facts, policy: &Policy) -> impl Iterator<Item = String> {
+    let unresolved = (facts.spaces.iter()).filter(|space| space.owner == Owner::Unresolved);
+    let incomplete = (unresolved.map(|space| &space.report))
+        .filter(|space| policy.require_complete && !space.summary.complete);
+    incomplete.map(|space| {
+        let (name, places) = (&space.summary.function, space.places.join(", "));
+        format!("the space `{name}` at {places} is partial, and `require-complete` is on")
+    })
 }
 
 fn partial_spaces(spaces: &[SpaceFacts]) -> Vec<SpaceReport> {

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -10,6 +9,7 @@ use syn::{BinOp, Block, Expr, Item, Local, Macro, Stmt, Token};
 
 use super::Branch;
 use super::body::Body;
+use super::macro_input::{self, Piece};
 
 type Bytes = Range<usize>;
 
@@ -246,34 +246,38 @@ impl<'ast> Visit<'ast> for Finder<'_> {
 
     fn visit_expr_method_call(&mut self, node: &'ast syn::ExprMethodCall) {
         self.visit_expr(&node.receiver);
-        self.arguments(bytes(&node.method), &node.args);
+        if !initialises_a_static(node) {
+            self.arguments(bytes(&node.method), &node.args);
+        }
     }
 
     /// The arguments of `format!`, `vec!` and their like are code too. Those of an assertion decide
     /// no outcome.
     fn visit_macro(&mut self, node: &'ast Macro) {
-        let arguments = node.parse_body_with(macro_arguments);
-        if let Ok(arguments) = arguments
-            && !last_name(&node.path).contains("assert")
-        {
-            // A macro may stop before it has evaluated them, so it is no call that they come before.
-            arguments
-                .iter()
-                .for_each(|argument| self.visit_expr(argument));
+        let name = last_name(&node.path);
+        if name.contains("assert") {
+            return;
+        }
+        // A macro may stop before it has evaluated them, so it is no call that they come before.
+        for Piece { arm_start, code } in macro_input::pieces(node) {
+            match arm_start.filter(|_| name.starts_with("select") && !is_unreachable(&code)) {
+                Some(start) => {
+                    let arm = self.add(start, self.code(start..bytes(&code).end), inside(&code));
+                    self.within(arm, |finder| finder.visit_expr(&code));
+                }
+                None => self.visit_expr(&code),
+            }
         }
     }
 }
 
-/// Expressions with a `,` between them, or the `;` of `vec![item; count]`.
-fn macro_arguments(input: ParseStream<'_>) -> syn::Result<Vec<Expr>> {
-    let mut arguments = Vec::new();
-    while !input.is_empty() {
-        arguments.push(input.parse()?);
-        if !input.is_empty() && input.parse::<Option<Token![;]>>()?.is_none() {
-            input.parse::<Token![,]>()?;
-        }
-    }
-    Ok(arguments)
+/// As in `TABLE.get_or_init(|| ..)`. Which test runs that closure depends on their order, and not
+/// on any input.
+fn initialises_a_static(call: &syn::ExprMethodCall) -> bool {
+    const METHODS: [&str; 3] = ["get_or_init", "get_or_try_init", "call_once"];
+    let is_static = |path| !last_name(path).contains(char::is_lowercase);
+    METHODS.iter().any(|name| call.method == name)
+        && matches!(&*call.receiver, Expr::Path(receiver) if is_static(&receiver.path))
 }
 
 fn bytes(node: &impl Spanned) -> Bytes {

@@ -2,6 +2,7 @@
 
 mod body;
 mod finder;
+mod macro_input;
 
 use std::collections::HashMap;
 

@@ -1,9 +1,11 @@
 //! Finds the function behind `f`, `Type::method` and `<Type as Trait>::method`.
 
+use std::collections::BTreeSet;
+
 use super::{Definition, ImplKey, Namespace, Resolver, Unseen, View};
 use crate::distinct;
 use crate::outline::{Callee, Head, Path, Shape, Ty};
-use crate::tree::{Container, CrateKind, FunctionId, ImplId, ScopeId, TypeId};
+use crate::tree::{Container, CrateKind, FunctionId, ImplId, ScopeId, Type, TypeId};
 
 /// How many aliases are followed. Aliases may form a cycle that only a `cfg` breaks.
 const MOST_ALIASES: usize = 16;
@@ -97,6 +99,30 @@ impl Resolver<'_> {
             }
             _ => of_traits,
         }
+    }
+
+    /// See [`Sources::implementations`](crate::Sources::implementations).
+    pub(crate) fn implementations(self, id: &str) -> Option<BTreeSet<String>> {
+        let (tree, (trait_id, name)) = (self.tree, id.rsplit_once("::")?);
+        let is_the_trait = |it: &Type| matches!(it.shape, Shape::Trait) && it.id == trait_id;
+        let of_trait = TypeId(tree.types.iter().position(is_the_trait)?);
+        let implements = |&id: &ImplId| {
+            (tree[id].header.of_trait.iter()).any(|it| {
+                self.types(tree[id].scope, it, View::Everything)
+                    .contains(&of_trait)
+            })
+        };
+        let impls = (0..tree.impls.len()).map(ImplId).filter(implements);
+        let containers = impls
+            .map(Container::Impl)
+            .chain([Container::Trait(of_trait)]);
+        let bodies = containers.filter_map(|it| self.index.methods.get(&(it, name.to_owned())));
+        Some(
+            bodies
+                .flatten()
+                .map(|&it| tree.function_id(it).to_owned())
+                .collect(),
+        )
     }
 
     fn impls_for(self, self_type: &Resolved, view: View) -> Vec<ImplId> {

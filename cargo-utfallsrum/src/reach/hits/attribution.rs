@@ -58,6 +58,36 @@ impl<'a> Attribution<'a> {
         }
     }
 
+    /// Finds the bodies that the calls of a trait's function ran. A mock's is none of them, since
+    /// test code is not on the surface.
+    pub(super) fn follow_dispatch(&self, space: &mut SpaceOfRun) {
+        let classes = space.classes.iter().enumerate();
+        let mut ran = BTreeSet::new();
+        for (position, _) in classes.filter(|(_, (_, has_hits))| *has_hits) {
+            let footprints = || {
+                self.footprints
+                    .get(&(space.id, position))
+                    .into_iter()
+                    .flatten()
+            };
+            let has_run = |id: &&String| {
+                let mut bodies =
+                    footprints().filter_map(|it| self.functions.with_body(&it.file, it.span));
+                bodies.any(|body| self.functions.counted(id).any(|it| it == body))
+            };
+            let of_class = Vec::from_iter(space.implementations.iter().filter(has_run).cloned());
+            if of_class.is_empty() {
+                return;
+            }
+            ran.extend(of_class);
+        }
+        if ran.len() == 1 {
+            space.function = ran.first().cloned();
+        }
+        space.candidates.extend(ran.iter().cloned());
+        space.dispatched_to = ran;
+    }
+
     pub(super) fn finish(
         mut self,
         spaces: &[SpaceOfRun],

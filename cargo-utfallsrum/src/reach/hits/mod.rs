@@ -43,7 +43,7 @@ pub(super) struct Programs<'a> {
 pub(super) fn branches(
     programs: Programs<'_>,
     surfaces: &[Surface],
-    spaces: &[SpaceOfRun],
+    spaces: &mut [SpaceOfRun],
     files: &mut SourceFiles,
     console: &Console,
 ) -> Result<RunBranches> {
@@ -68,6 +68,9 @@ pub(super) fn branches(
         .doctests
         .into_iter()
         .for_each(|it| attribution.add(it));
+    spaces
+        .iter_mut()
+        .for_each(|it| attribution.follow_dispatch(it));
     attribution.finish(spaces, surfaces, &commands)
 }
 
