@@ -52,7 +52,7 @@ fn one_function_in_the_library_a_test_file_and_a_doctest_is_one_row() {
     assert!(!output.stderr.contains("in this test binary"));
     output
         .prints("test tests::negative ... ok")
-        .prints("outcome spaces in the whole run\n  demo::clamp01  3/3  100%  complete\n")
+        .prints("outcome spaces in the whole run\n  demo::clamp01  3/3  100%  complete    no branches\n")
         .prints("GREEN. 1 of 1 spaces complete; 3 of 3 classes swept; 1 test ignored\n");
 
     let last = project.run(&["report", "--format", "json"]).exits(0).json();

@@ -4,6 +4,7 @@ use rstest::rstest;
 use utfallsrum_core::boundary::sweep_values;
 use utfallsrum_core::number::{Number, NumberType};
 
+use crate::spaces::values;
 use crate::support::{OPERATORS, border};
 
 fn shown(values: &[Number]) -> String {
@@ -22,12 +23,13 @@ fn shown(values: &[Number]) -> String {
 #[case::above_the_type(NumberType::U8, "300", [""; 6])]
 #[case::below_the_type(NumberType::U128, "-5", [""; 6])]
 #[case::no_number(NumberType::F64, "NaN", [""; 6])]
+#[case::a_name(NumberType::I8, "-LIMIT", [""; 6])]
 fn a_border_has_the_values_on_either_side(
     #[case] ty: NumberType,
     #[case] constant: &str,
     #[case] expected: [&str; 6],
 ) {
-    let values = OPERATORS.map(|operator| shown(&border("x", operator, constant).values(ty)));
+    let values = OPERATORS.map(|operator| shown(&values(&border("x", operator, constant), ty)));
     assert_eq!(values, expected);
 }
 
@@ -35,7 +37,7 @@ fn a_border_has_the_values_on_either_side(
 fn the_widest_types_do_not_overflow_at_their_limits() {
     for limit in [i128::MIN.into(), i128::MAX.into(), Number::from(u128::MAX)] {
         let sides =
-            OPERATORS.map(|operator| border("x", operator, &limit.to_string()).values(limit.ty));
+            OPERATORS.map(|operator| values(&border("x", operator, &limit.to_string()), limit.ty));
         assert!(sides.iter().all(|values| values.contains(&limit)));
         assert!(sweep_values(limit.ty, &[limit]).contains(&limit));
     }

@@ -13,5 +13,6 @@ mod number_line;
 mod record;
 mod rollup;
 mod space;
+mod spaces;
 mod spec;
 mod support;

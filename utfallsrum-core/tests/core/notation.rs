@@ -2,8 +2,10 @@
 
 use proptest::prelude::*;
 use rstest::rstest;
-use utfallsrum_core::notation::{Arithmetic, Expected, Literal, NotationError, parse};
+use utfallsrum_core::notation::{Arithmetic, Expected, Literal, NotationError};
 use utfallsrum_core::number::{Number, NumberType};
+
+use crate::spaces::parse;
 
 fn arithmetic(text: &str) -> Arithmetic {
     parse(text, &[]).unwrap().unwrap()
@@ -85,6 +87,14 @@ fn a_result_holds_where_it_says(
     assert_eq!(result.holds(&[Some(x.into())], &Some(out.into())), holds);
 }
 
+#[test]
+fn a_result_may_be_a_bool() {
+    assert_eq!(
+        arithmetic("x < 0 ⇒ true").result,
+        Some(Expected::Bool(true))
+    );
+}
+
 #[rstest]
 fn words_are_words(
     #[values(
@@ -98,7 +108,8 @@ fn words_are_words(
         "<empty>",
         "list of len > 3",
         "end - start > 0",
-        "len >"
+        "len >",
+        "x < 1e99999"
     )]
     text: &str,
 ) {
@@ -117,6 +128,9 @@ fn a_result_outside_the_notation_is_not_checked(
 #[case("x =< 0", NotationError::Malformed("x =< 0".into()))]
 #[case("0 ⇒ 1", NotationError::Malformed("0".into()))]
 #[case("x < 10-1", NotationError::Malformed("x < 10-1".into()))]
+#[case("x < -<", NotationError::Malformed("x < -<".into()))]
+#[case("x < - and x > 0", NotationError::Malformed("x < - and x > 0".into()))]
+#[case("x < --", NotationError::Malformed("x < --".into()))]
 #[case("0 < 1", NotationError::Malformed("0 < 1".into()))]
 #[case("x < 0 and", NotationError::Malformed("x < 0 and".into()))]
 #[case("x < 0 ⇒ out <", NotationError::Malformed("out <".into()))]

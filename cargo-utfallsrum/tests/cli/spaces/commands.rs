@@ -20,6 +20,10 @@ outcome_spaces! {
         covered = swept == 2 => 0,
         gap = swept < 2 => 1,
     );
+    surface = "cli_command:cargo-utfallsrum explain", classes(
+        shown = function == "sign" => |out| out.code == 0 && out.stdout.contains("demo::sign"),
+        no_space = else => |out| out.code == 2 && out.stderr.contains(function),
+    );
     surface = "cli_command:cargo-utfallsrum history", classes(
         #[cfg(feature = "warehouse")]
         runs = _ => |json| json["runs"].as_array().unwrap().len() == gated,
@@ -61,6 +65,10 @@ fn from_no_run_to_a_green_gate() {
         hit!(test::_, with(swept = swept, out = code("test")));
         hit!(report::_, with(swept = swept, out = code("report")));
         hit!(gate::_, with(swept = swept, out = code("gate")));
+    }
+
+    for function in ["sign", "other"] {
+        hit!(explain::_, with(function = function, out = project.run(&["explain", function])));
     }
 
     #[cfg(feature = "warehouse")]

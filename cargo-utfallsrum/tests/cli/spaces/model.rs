@@ -1,9 +1,9 @@
-//! The score, the notation and boundaries.
+//! The score and boundaries.
 
 use rstest::rstest;
 use utfallsrum::{hit, outcome_space, sweep};
 use utfallsrum_core::boundary::Border;
-use utfallsrum_core::notation::{self, Arithmetic, NotationError, Operator};
+use utfallsrum_core::notation::Operator;
 use utfallsrum_core::number::{Number, NumberType};
 use utfallsrum_core::{Outcome, UtfallsrumSummary};
 
@@ -33,25 +33,6 @@ fn the_score(#[values("", "ab")] declared: &str, #[values("", "a", "ab", "c")] h
 #[test]
 fn the_threshold_of_two_declared_hits_and_an_undeclared_one() {
     sweep!(outcome("abc", "abz").summary().meets_threshold(_));
-}
-
-#[outcome_space(fn = notation::parse(text, names), classes(
-    checked = _ => matches Ok(Some(Arithmetic { guard: Some(_), result: Some(_) })),
-    guard_only = _ => matches Ok(Some(Arithmetic { result: None, .. })),
-    words = _ => Ok(None),
-    slip = _ => matches Err(NotationError::Malformed(side)) if text.contains(&side),
-    unknown_name = _ => matches Err(NotationError::UnknownNames(unknown)) if !names.contains(&unknown[0]),
-))]
-#[test]
-fn the_notation() {
-    hit!(checked, notation::parse("0 ≤ x ≤ 1 ⇒ x", &[]));
-    hit!(
-        guard_only,
-        notation::parse("n < 0 ⇒ an error", &["n".to_owned()])
-    );
-    hit!(words, notation::parse("empty list ⇒ an error", &[]));
-    hit!(slip, notation::parse("x << 0 ⇒ 0", &[]));
-    hit!(unknown_name, notation::parse("n < 0 ⇒ 0", &[]));
 }
 
 #[outcome_space(fn = Border::values(self, ty), classes(

@@ -1,6 +1,7 @@
 //! The verdict and the allowlist.
 
 use std::fs;
+use std::path::Path;
 
 use cargo_utfallsrum::gate::AllowlistFile;
 use rstest::rstest;
@@ -51,21 +52,64 @@ fn the_verdict(
     hit!(_, judge(&facts, &Policy::default(), &allowlist, day(15)));
 }
 
+const ENTRY: &str = "[[allow]]\nkey = 'demo::f'\nreason = 'why'\n";
+
 #[outcome_space(fn = AllowlistFile::load(_, path), classes(
-    absent = !path.exists() => matches Ok(file) if file.allowlist().entries.is_empty(),
-    whole = fs::read_to_string(&path).unwrap().contains("reason =")
-        => matches Ok(file) if file.allowlist().entries[0].reason == "why",
-    no_reason = else => matches Err(error) if format!("{error:#}").contains("allow.toml:1"),
+    absent = !path.parent().unwrap().exists() => matches Ok(file) if file.allowlist().entries.is_empty(),
+    read = _ => matches Ok(file) if file.allowlist().entries.iter().all(|it| it.reason == "why"),
+    unreadable = _ => matches Err(error) if error.to_string().starts_with("cannot read the allowlist"),
+    slip = _ => matches Err(error) if error.to_string().starts_with("allow.toml:"),
 ))]
-#[rstest]
-#[case(None)]
-#[case(Some("[[allow]]\nkey = 'function:demo::f'\nreason = 'why'"))]
-#[case(Some("[[allow]]\nkey = 'function:demo::f'"))]
-fn the_allowlist(#[case] text: Option<&str>) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("allow.toml");
-    if let Some(text) = text {
-        fs::write(&path, text).unwrap();
+/// The number of entries, or the error.
+fn load(root: &Path, name: &str) -> String {
+    match hit!(_, AllowlistFile::load(root, root.join(name))) {
+        Ok(file) => file.allowlist().entries.len().to_string(),
+        Err(error) => format!("{error:#}"),
     }
-    hit!(_, AllowlistFile::load(folder.path(), path));
+}
+
+#[rstest]
+#[case("", "0")]
+#[case("\u{feff}ENTRY until = 2027-06-01\nmay-run = true\nbranch = 'x?'", "1")]
+#[case("ENTRY until = '2027-06-01'", "1")]
+#[case("allow = [{ key = 'tab.v2:main', reason = 'why' }]", "1")]
+#[case("allow = [", "allow.toml:1: ")]
+#[case("alow = []", "allow.toml:1: unexpected `alow`")]
+#[case("allow = 1", "allow.toml:1: each entry is")]
+#[case("allow = [1]", "allow.toml:1: each entry is")]
+#[case("[[allow]]", "allow.toml:1: this entry has no `key`")]
+#[case("[[allow]]\nkey = 'f'", "allow.toml:1: this entry has no `reason`")]
+#[case("[[allow]]\nkey = 'function:'", "allow.toml:2: a key is")]
+#[case("[[allow]]\nkey = 'function:f@'", "allow.toml:2: ")]
+#[case("ENTRY untill = 1", "allow.toml:4: unknown field")]
+#[case("ENTRY branch = ' '", "allow.toml:4: `branch` is blank")]
+#[case("ENTRY branch = 1", "allow.toml:4: `branch` must be a string")]
+#[case("ENTRY may-run = 'yes'", "allow.toml:4: `may-run` must be")]
+#[case("ENTRY until = 1", "allow.toml:4: `until` must be a day")]
+#[case("ENTRY ENTRY", "allow.toml:5: duplicate key")]
+#[case(
+    "ENTRY branch = 'x'\nENTRY branch = 'x'",
+    "allow.toml:6: duplicate key"
+)]
+fn the_allowlist(#[case] text: &str, #[case] start: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("allow.toml"),
+        text.replace("ENTRY", ENTRY),
+    )
+    .unwrap();
+    let loaded = load(folder.path(), "allow.toml");
+    assert!(loaded.starts_with(start), "{loaded}");
+}
+
+#[test]
+fn an_allowlist_that_is_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    fs::write(root.join("file"), "").unwrap();
+    fs::create_dir(root.join("folder")).unwrap();
+    assert_eq!(load(root, "none/allow.toml"), "0");
+    for name in ["folder", "file/allow.toml"] {
+        assert!(load(root, name).starts_with(&format!("cannot read the allowlist {name}: ")));
+    }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rstest::rstest;
 use utfallsrum_core::branches::{Branch, Branches, FunctionCode, Listing, Takers};
 use utfallsrum_core::gate::{
-    Allowlist, Cause, Facts, GateReport, Policy, Reach, SpaceFacts, Surface, judge, taken_branches,
+    Allowlist, Cause, Facts, GateReport, Owner, Policy, Reach, SpaceFacts, Surface, taken_branches,
 };
 
-use super::support::{FUNCTION, TODAY, allowlist, facts, item, june, space};
+use super::support::{FUNCTION, TODAY, allowlist, facts, item, judge, june, space};
 
 const HELPER: &str = "function:demo::helper@na";
 
@@ -225,4 +225,31 @@ fn united_runs_leave_only_what_none_took() {
         left.sort();
         assert_eq!(left, ["f: c()", "f: unix()"]);
     }
+}
+
+#[test]
+fn a_gap_that_never_ran_is_not_blamed_on_its_branches() {
+    let mut run = run(&["x[#a]"], &[]);
+    run.surfaces[0].reach = Reach::NotRun;
+    let report = strictly(&run, &Allowlist::default());
+    assert_eq!(report.gaps[0].cause, Cause::NotRun);
+}
+
+#[test]
+fn a_handlers_key_stands_for_its_entry_point_only_with_a_branch() {
+    let mut run = run(&["+a()"], &[]);
+    run.surfaces[0] = Surface {
+        handler: Some("demo::f".to_owned()),
+        ..item("mcp_tool:f", 1, Reach::Ran)
+    };
+    let mut unresolved = space("other", "ss");
+    unresolved.owner = Owner::Unresolved;
+    run.spaces.push(unresolved);
+    let of_branch = strictly(&run, &entries(&[(FUNCTION, "a()")]));
+    assert_eq!(stale(&of_branch), ["it is covered now"]);
+    let of_whole = strictly(&run, &allowlist([(FUNCTION, None)]));
+    assert_eq!(
+        stale(&of_whole),
+        ["no such surface; did you mean `mcp_tool:f`?"]
+    );
 }

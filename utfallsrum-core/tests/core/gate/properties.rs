@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
-use utfallsrum_core::gate::{Facts, GateReport, Policy, Reach, Verdict, judge, unite};
+use utfallsrum_core::gate::{Facts, GateReport, Policy, Reach, Verdict, unite};
 
 use super::support::*;
 

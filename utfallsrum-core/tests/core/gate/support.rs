@@ -1,8 +1,8 @@
 //! Builds facts in a few words.
 
 use utfallsrum_core::gate::{
-    Allowlist, Date, Excuse, Facts, GateReport, Location, Owner, Policy, Reach, SpaceFacts,
-    Surface, judge,
+    self, Allowlist, Date, Excuse, Facts, GateReport, Location, Owner, Policy, Reach, SpaceFacts,
+    Surface,
 };
 use utfallsrum_core::space::Space;
 
@@ -113,6 +113,16 @@ pub fn allowlist<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Date>)>)
         path: "allow.toml".to_owned(),
         entries: entries.into_iter().enumerate().map(excuse).collect(),
     }
+}
+
+/// Every test's verdict is also a hit.
+#[utfallsrum::outcome_space(fn = gate::judge(facts, _, _, _), classes(
+    released = _ => |report| report.green && facts.flaws.is_empty() && report.stale.is_empty()
+        && report.total > 0 && report.covered + report.allowlisted == report.total,
+    refused = _ => |report| !report.green && !report.reasons.is_empty(),
+))]
+pub fn judge(facts: &Facts, policy: &Policy, allowlist: &Allowlist, today: Date) -> GateReport {
+    utfallsrum::hit!(_, gate::judge(facts, policy, allowlist, today))
 }
 
 pub fn verdict(facts: &Facts) -> GateReport {

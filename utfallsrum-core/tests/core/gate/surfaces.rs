@@ -348,3 +348,84 @@ fn require_checked_counts_no_described_class(#[case] checked: &[bool], #[case] e
     assert_eq!(finding(&under(&facts, policy)), expected);
     assert!(verdict(&facts).green);
 }
+
+#[test]
+fn an_unresolved_space_must_be_complete_where_all_must() {
+    let mut unresolved = space("other", "ssu");
+    unresolved.owner = Owner::Unresolved;
+    let run = facts([item(FUNCTION, 1, Reach::Ran)], [unresolved]);
+    assert!(verdict(&run).green);
+    assert_eq!(
+        under(&run, complete(2)).reasons,
+        ["the space `other` at tests/all.rs:3 is partial, and `require-complete` is on"]
+    );
+}
+
+#[rstest]
+fn only_a_checked_call_covers_a_function_without_a_counter(
+    #[values(true, false)] is_checked: bool,
+) {
+    let mut space = space(FUNCTION, "ss");
+    space.function_ran = is_checked;
+    let surface = item(FUNCTION, 1, Reach::NoCounter("it has none".to_owned()));
+    assert_eq!(verdict(&facts([surface], [space])).green, is_checked);
+}
+
+#[test]
+fn a_class_that_failed_in_one_space_of_a_surface_is_swept_in_none() {
+    let surface = Surface {
+        handler: Some("demo::f".to_owned()),
+        ..item(COMMAND, 1, Reach::Ran)
+    };
+    let report = verdict(&facts(
+        [surface],
+        [space(COMMAND, "ss"), space(FUNCTION, "sf")],
+    ));
+    assert_eq!(finding(&report), "swept 1 of the 2 classes it needs");
+}
+
+#[test]
+fn the_hit_to_paste_awaits_an_async_function() {
+    let function = FunctionFacts {
+        parameters: vec!["x".to_owned()],
+        is_async: true,
+        last_line: 2,
+    };
+    let surface = Surface {
+        public: true,
+        function: Some(function),
+        ..item(FUNCTION, 1, Reach::Ran)
+    };
+    let policy = Policy {
+        public_functions_need_space: true,
+        ..Policy::default()
+    };
+    let declaration = under(&facts([surface], []), policy)
+        .gaps
+        .remove(0)
+        .declaration;
+    assert!(
+        declaration
+            .unwrap()
+            .contains("hit!(ok, crate::f(x).await == …)")
+    );
+}
+
+#[test]
+fn members_that_were_not_tested_are_named_with_the_command_that_tests_them() {
+    let mut run = facts([item(FUNCTION, 1, Reach::NotRun)], []);
+    run.packages = Some(["demo".to_owned()].into());
+    run.untested_dependents = ["app".to_owned()].into();
+    let report = verdict(&run);
+    assert!(report.notes[0].ends_with("may cover a gap: `app`"));
+    assert!(report.hints[1].starts_with("`cargo utfallsrum gate -p demo -p app`"));
+}
+
+#[test]
+fn a_malformed_surface_has_no_namesake_to_offer() {
+    let report = verdict(&facts(
+        [item(FUNCTION, 1, Reach::Ran)],
+        [space("tool:", "ss")],
+    ));
+    assert!(!report.green && !report.reasons[0].contains("did you mean"));
+}
