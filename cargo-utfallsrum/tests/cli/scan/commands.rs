@@ -122,6 +122,7 @@ fn a_name_at_several_levels_has_an_arm_at_each() {
     let mut scanned = program(
         r#"fn listing(name: &'static str) -> Command { Command::new(name).subcommand(Command::new("list")) }
         fn main() {
+            fn unused() -> Command { Command::new("other").subcommand(Command::new("list")) }
             match listing("x").subcommands([listing("db"), listing("user"), listing("job")]).get_matches().subcommand() {
                 Some(("list", _)) => list(),
                 Some(("db", matches)) => db(matches),

@@ -368,7 +368,12 @@ fn only_a_checked_call_covers_a_function_without_a_counter(
     let mut space = space(FUNCTION, "ss");
     space.function_ran = is_checked;
     let surface = item(FUNCTION, 1, Reach::NoCounter("it has none".to_owned()));
-    assert_eq!(verdict(&facts([surface], [space])).green, is_checked);
+    assert_eq!(
+        verdict(&facts([surface.clone()], [space.clone()])).green,
+        is_checked
+    );
+    // The call may have been of its twin.
+    assert!(!verdict(&facts([surface, item(FUNCTION, 2, Reach::Ran)], [space])).green);
 }
 
 #[test]
