@@ -175,6 +175,8 @@ macro_rules! sweep {
 
 #[doc(hidden)]
 pub mod __private {
-    pub use utfallsrum_macros::{declare, expand, route};
+    pub use utfallsrum_macros::{
+        declare, expand, if_the_output_borrows_self_then_read_self_in_old, route,
+    };
     pub use utfallsrum_runtime::private::*;
 }

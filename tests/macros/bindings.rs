@@ -88,3 +88,27 @@ fn a_surface_is_hit_through_its_names() {
     assert!(added.is_ok());
     assert_complete("cli_command:todo add");
 }
+
+#[outcome_space(fn = String::into_bytes(self), classes(some = !self.is_empty() => |out| !out.is_empty()))]
+#[outcome_space(fn = str::repeat(text, times), classes(twice = times == 2 => format!("{text}{text}")))]
+#[test]
+fn the_output_and_the_assertion_see_the_bound_names() {
+    hit!(
+        some,
+        with(self = "a".to_owned(), out = self.into_bytes()),
+        out == b"a"
+    );
+    let (pair, done) = (("ab", 2), "abab".to_owned());
+    hit!(
+        twice,
+        with(text = pair.0, times = 1 + 1, out = text.repeat(times)),
+        out.len() == times * text.len()
+    );
+    hit!(
+        twice,
+        with(text = "ab".to_owned(), times = pair.1, out = done),
+        out.starts_with(&text)
+    );
+    assert_complete("String::into_bytes");
+    assert_complete("str::repeat");
+}

@@ -6,9 +6,11 @@ mod assertions;
 mod bindings;
 mod contracts;
 mod declarations;
+mod each;
 mod frameworks;
 mod methods;
 mod sweeps;
+mod traits;
 
 use utfallsrum::{RowStatus, TestResultRow};
 

@@ -17,7 +17,18 @@ fn project(edition: &str) -> Project {
 #[rstest]
 fn every_form_compiles_in_a_hostile_crate(#[values("2018", "2021", "2024")] edition: &str) {
     let run = run(&mut project(edition).cargo("test --lib")).expect_pass();
-    assert_eq!(run.scores(), ["Some::bump 2/2", "step 4/4", "unhit 0/1"]);
+    assert_eq!(
+        run.scores(),
+        [
+            "<Side as ::core::fmt::Display>::fmt 1/1",
+            "<Side as ops::Add<u8>>::add 5/6",
+            "<Some as fmt::Debug>::fmt 0/1",
+            "Some::bump 2/2",
+            "Some::reset 1/1",
+            "step 4/4",
+            "unhit 0/1"
+        ]
+    );
 }
 
 #[test]

@@ -98,8 +98,13 @@ pub(crate) struct Stretch {
 }
 
 /// Cuts the values of `ty` wherever one of the guards changes, and ends with NaN for a float. Each
-/// guard comes with the position of the one parameter that it compares with numbers.
-pub(crate) fn stretches(ty: NumberType, guards: &[(usize, &Condition)]) -> Vec<Stretch> {
+/// guard comes with the position of the one parameter that it compares with numbers. One that
+/// `is_else_if` gives way to any earlier guard.
+pub(crate) fn stretches(
+    ty: NumberType,
+    guards: &[(usize, &Condition)],
+    is_else_if: &dyn Fn(usize) -> bool,
+) -> Vec<Stretch> {
     let borders = guards.iter().flat_map(|(_, guard)| guard.borders());
     let number = |rank| Number { ty, rank };
     let constants = borders.map(|(.., literal)| literal.constant.position(ty).rank);
@@ -121,7 +126,9 @@ pub(crate) fn stretches(ty: NumberType, guards: &[(usize, &Condition)]) -> Vec<S
         let holds = |(position, guard): &(usize, &Condition)| {
             guard.holds(&vec![Some(first); position + 1], &None)
         };
-        let guards: Vec<usize> = (0..guards.len()).filter(|&i| holds(&guards[i])).collect();
+        let mut guards: Vec<usize> = (0..guards.len()).filter(|&i| holds(&guards[i])).collect();
+        let earliest = guards.first().copied();
+        guards.retain(|&guard| Some(guard) == earliest || !is_else_if(guard));
         let ends_open = ty.is_float() && !is_written(last.rank);
         match stretches.last_mut() {
             Some(previous) if previous.guards == guards && !first.is_nan() => {

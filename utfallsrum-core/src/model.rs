@@ -83,6 +83,29 @@ pub struct ClassDeclaration {
     pub result: ClassResult,
     /// The hits needed for it to count as swept.
     pub at_least: u64,
+    /// If it is a *cell* of a class that `#[each]` splits, its pattern from each list.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub parts: Vec<Part>,
+}
+
+/// One pattern of an `#[each(EXPR in [..])]`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Part {
+    /// The expression as written.
+    pub of: String,
+    /// The pattern as written.
+    pub pattern: String,
+}
+
+/// The name that a class was written with: `fits` for the cell `fits[Unit::Kilo, 1]`.
+#[must_use]
+pub fn written_name<'a>(name: &'a str, parts: &[Part]) -> &'a str {
+    match name.split_once('[') {
+        Some((written, _)) if !parts.is_empty() => written,
+        _ => name,
+    }
 }
 
 /// The left side of a contract.
@@ -91,16 +114,18 @@ pub struct ClassDeclaration {
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[repr(u8)] // A plain tag is quicker for each hit to read than one packed into the data.
 pub enum Guard {
-    /// Quoted words, which nothing checks. Reports call such a class *described*.
+    /// Quoted words, which nothing checks.
     Words,
     /// Quoted arithmetic, which the runtime evaluates.
     Arithmetic(Condition),
     /// A `bool` expression, which the expansion of each hit evaluates. If it only compares
     /// parameters with literals, the same guard is also given as a condition, for the number line.
     Rust(Option<Condition>),
+    /// `else if`: like `Rust`, but it holds only where no earlier `bool` guard does.
+    ElseIf(Option<Condition>),
     /// `_`: any input.
     Any,
-    /// `else`: an input for which no `Arithmetic` or `Rust` guard holds.
+    /// `else`: an input for which no `bool` guard holds.
     Else,
 }
 
@@ -130,6 +155,16 @@ impl ClassDeclaration {
             guard: Guard::Words,
             result: ClassResult::Unchecked,
             at_least: 1,
+            parts: Vec::new(),
         }
+    }
+
+    /// Whether a hit checks its input or its result. If not, reports call the class *described*.
+    #[must_use]
+    pub fn is_checked(&self) -> bool {
+        !matches!(
+            (&self.guard, &self.result, self.parts.as_slice()),
+            (Guard::Words, ClassResult::Unchecked, [])
+        )
     }
 }

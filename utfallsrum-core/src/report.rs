@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::branches::Branches;
+use crate::model::Part;
 use crate::{Outcome, UtfallsrumSummary};
 
 /// One space, scored.
@@ -41,7 +42,7 @@ pub struct ClassReport {
     pub contract: String,
     /// Whether it is proved.
     pub status: ClassStatus,
-    /// Whether hits check the contract. If not, the class is only described.
+    /// Whether hits check its input or its result. If not, the class is only described.
     pub checked: bool,
     /// The hits that passed.
     pub hits: u64,
@@ -59,6 +60,12 @@ pub struct ClassReport {
     pub by_hand: bool,
     /// The file and line of a hit that failed.
     pub failed_at: Option<String>,
+    /// If `#[each]` made it, its pattern from each list.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub parts: Vec<Part>,
 }
 
 impl ClassReport {

@@ -6,7 +6,9 @@
 use std::fmt::Write;
 
 use crate::boundary::Border;
-use crate::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place, SpaceId, Subject};
+use crate::model::{
+    ClassDeclaration, ClassResult, Declaration, Guard, Part, Place, SpaceId, Subject,
+};
 use crate::notation::{Comparison, Condition, Literal, Name, Operand, Operator};
 
 /// The part of a declaration that is known when it is expanded, and where a hit puts its numbers.
@@ -22,10 +24,23 @@ pub struct Spec {
     /// runtime. The parameters come first, and then each other expression that a guard compares
     /// with a constant.
     pub slots: Vec<String>,
-    /// The classes, in written order.
+    /// The classes as they are written, before `#[each]` splits any.
     pub classes: Vec<ClassDeclaration>,
+    /// The lists of every `#[each]`, in written order.
+    pub axes: Vec<Axis>,
+    /// The text of each `always(..)`.
+    pub always: Vec<String>,
     /// The comparisons in the guards.
     pub borders: Vec<BorderSpec>,
+}
+
+/// One `#[each]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    /// The position in [`Spec::classes`] of the class that it splits.
+    pub class: usize,
+    /// The patterns that make classes, which `never(..)` and `..` do not.
+    pub parts: Vec<Part>,
 }
 
 /// A comparison of the number in a slot.
@@ -67,9 +82,38 @@ impl Spec {
             subject: self.subject.clone(),
             place,
             parameters: self.parameters.clone(),
-            classes: self.classes.clone(),
+            classes: self.cells(),
             borders: self.borders.iter().filter_map(written).collect(),
         }
+    }
+
+    /// The lists that split the class at this position.
+    pub fn axes_of(&self, class: usize) -> impl Iterator<Item = &Axis> {
+        self.axes.iter().filter(move |axis| axis.class == class)
+    }
+
+    /// The classes, with each that is split replaced by its cells. The last list varies fastest.
+    fn cells(&self) -> Vec<ClassDeclaration> {
+        if self.axes.is_empty() {
+            return self.classes.clone();
+        }
+        let mut all = Vec::new();
+        for (position, class) in self.classes.iter().enumerate() {
+            let count: usize = self.axes_of(position).map(|it| it.parts.len()).product();
+            for index in 0..count {
+                let (mut cell, mut stride, mut before) = (class.clone(), count, "[");
+                for axis in self.axes_of(position) {
+                    stride /= axis.parts.len();
+                    let part = &axis.parts[index / stride % axis.parts.len()];
+                    cell.name = cell.name + before + &part.pattern;
+                    cell.parts.push(part.clone());
+                    before = ", ";
+                }
+                cell.name += if cell.parts.is_empty() { "" } else { "]" };
+                all.push(cell);
+            }
+        }
+        all
     }
 
     /// Its values in order, each as its length, a colon and its text.
@@ -162,15 +206,17 @@ macro_rules! encoded {
 encoded!(text bool, u64, usize, String, Literal);
 
 encoded! { struct
+    Axis { class, parts }
     BorderSpec { slot, operator, limit }
-    ClassDeclaration { name, contract, guard, result, at_least }
+    ClassDeclaration { name, contract, guard, result, at_least, parts }
     Comparison { name, operator, other }
-    Spec { subject, is_attribute, parameters, slots, classes, borders }
+    Part { of, pattern }
+    Spec { subject, is_attribute, parameters, slots, classes, axes, always, borders }
 }
 
 encoded! { enum
     ClassResult { Unchecked, Arithmetic(condition), Rust, Panics(text) }
-    Guard { Words, Arithmetic(condition), Rust(condition), Any, Else }
+    Guard { Words, Arithmetic(condition), Rust(condition), ElseIf(condition), Any, Else }
     Limit { Literal(literal), Constant(position), Parameter(slot) }
     Name { Parameter(position), Output }
     Operand { Literal(literal), Name(name), Negated(name) }

@@ -2,21 +2,23 @@
 //! it needs to know of its space:
 //!
 //! ```text
-//! $crate key spec {header} {expressions} {parameters} {constants} {choice} {classes} (hit)
+//! $crate key spec {header always..} {expressions} {parameters} {constants} {choice} {classes} (hit)
 //! ```
 
 use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
-use syn::{Error, Result};
+use syn::parse::{ParseStream, Parser};
+use syn::{parenthesized, token, Error, Result, Token};
 
 use crate::borders::Watched;
-use crate::contract::{Contract, Syntax};
+use crate::contract::{Check, Contract, Syntax};
+use crate::each::Each;
 use crate::header::Header;
-use crate::tokens::{is_word, isolate};
+use crate::tokens::{is_word, isolate, report_once};
 
-/// A class as an arm carries it: its position, and its contract.
-pub(crate) fn class(position: usize, contract: &TokenStream) -> TokenStream {
-    let contract = isolate(contract.clone());
+/// A class as an arm carries it: its position, the inside of each `#[each(..)]`, and its contract.
+pub(crate) fn class(position: usize, lists: &[TokenStream], contract: &TokenStream) -> TokenStream {
+    let contract = isolate(quote!(#(@(#lists))* #contract));
     quote!(#position { #contract })
 }
 
@@ -24,13 +26,14 @@ pub(crate) fn class(position: usize, contract: &TokenStream) -> TokenStream {
 pub(crate) fn shared(
     key: &Literal,
     spec: &Literal,
-    header: TokenStream,
+    header: &TokenStream,
+    always: &[TokenStream],
     watched: &Watched,
 ) -> TokenStream {
     let (parameters, expressions) = (&watched.parameters, &watched.expressions);
     let constants = &watched.constants;
     let constants = constants.iter().map(|(slot, expr)| quote!(#slot { #expr }));
-    let named = isolate(quote!({ #header } { #({ #expressions })* }));
+    let named = isolate(quote!({ #header #(; (#always))* } { #({ #expressions })* }));
     quote!(#key #spec #named { #(#parameters)* } { #(#constants)* })
 }
 
@@ -55,6 +58,9 @@ pub(crate) struct Arm {
     pub(crate) key: TokenTree,
     pub(crate) spec: TokenTree,
     pub(crate) header: Header,
+    pub(crate) always: Vec<Check>,
+    /// Has the hygiene of the test's own tokens. See [`Arm::once`].
+    of_test: Span,
     pub(crate) watched: Watched,
     pub(crate) choice: Choice,
     pub(crate) classes: Vec<Class>,
@@ -72,7 +78,16 @@ pub(crate) enum Choice {
 
 pub(crate) struct Class {
     pub(crate) position: usize,
+    pub(crate) lists: Vec<Each>,
     pub(crate) contract: Contract,
+}
+
+impl Arm {
+    /// The place of `span`, with the hygiene of the test. Each expansion has a hygiene of its own, so
+    /// only at such a span does rustc see that the hits of a class repeat one error, and report it once.
+    pub(crate) fn once(&self, span: Span) -> Span {
+        span.resolved_at(self.of_test)
+    }
 }
 
 /// Reads an arm, and gives the tokens of the hit with it.
@@ -83,7 +98,18 @@ pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
     else {
         return Err(Error::new(Span::call_site(), "use `hit!` or `sweep!`"));
     };
-    let header: Header = syn::parse2(content(&header))?;
+    let hit = content(&hit);
+    let of_test = hit
+        .clone()
+        .into_iter()
+        .next()
+        .map_or_else(Span::call_site, |it| it.span());
+    let contract = |tokens| report_once(tokens, of_test);
+    let (header, always) = parse_header.parse2(content(&header))?;
+    let always = always
+        .into_iter()
+        .map(|it| syn::parse2::<Check>(contract(it))?.lower(&header));
+    let always = always.collect::<Result<_>>()?;
 
     let expressions = content(&expressions)
         .into_iter()
@@ -101,8 +127,13 @@ pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
         _ => Choice::First,
     };
     let class = |(position, tokens): (usize, TokenStream)| {
-        let contract = syn::parse2::<Syntax>(tokens)?.lower(&header)?;
-        Ok(Class { position, contract })
+        let (lists, syntax) = parse_class.parse2(contract(tokens))?;
+        let contract = syntax.lower(&header)?;
+        Ok(Class {
+            position,
+            lists,
+            contract,
+        })
     };
     let classes = numbered(&classes).map(class).collect::<Result<_>>()?;
     let arm = Arm {
@@ -110,11 +141,31 @@ pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
         key,
         spec,
         header,
+        always,
+        of_test,
         watched,
         choice,
         classes,
     };
-    Ok((arm, content(&hit)))
+    Ok((arm, hit))
+}
+
+fn parse_header(input: ParseStream) -> Result<(Header, Vec<TokenStream>)> {
+    let (header, mut always) = (input.parse()?, Vec::new());
+    while input.parse::<Option<Token![;]>>()?.is_some() {
+        always.push(content(&input.parse()?));
+    }
+    Ok((header, always))
+}
+
+fn parse_class(input: ParseStream) -> Result<(Vec<Each>, Syntax)> {
+    let mut lists = Vec::new();
+    while input.parse::<Option<token::At>>()?.is_some() {
+        let list;
+        parenthesized!(list in input);
+        lists.push(list.parse()?);
+    }
+    Ok((lists, input.parse()?))
 }
 
 pub(crate) fn content(token: &TokenTree) -> TokenStream {

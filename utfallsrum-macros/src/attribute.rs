@@ -27,6 +27,8 @@ pub(crate) fn expand(mut arguments: TokenStream, item: TokenStream) -> TokenStre
         }
         Expansion::Items(items) => {
             head.pop();
+            let items =
+                TokenStream::from_iter(refuse_file_module(&body).into_iter().chain([items]));
             head.push(regrouped(&body, prepend(items, body.stream())));
             head.into_iter().collect()
         }
@@ -70,6 +72,17 @@ fn body(last: &TokenTree) -> Option<Group> {
         }
         _ => None,
     }
+}
+
+/// Rust lets no attribute macro have `mod name;` in its input, and its own error names no remedy.
+fn refuse_file_module(body: &Group) -> Option<TokenStream> {
+    let tokens = Vec::from_iter(body.stream());
+    let is_file = |three: &&[TokenTree]| is_mark(&three[2], ';') && is_word(&three[0], "mod");
+    let module = &tokens.windows(3).find(is_file)?[1];
+    let message =
+        "a module in a file of its own cannot stand under the attribute; in its place, write \
+                   `outcome_spaces! { .. }` above this line";
+    Some(Error::new(module.span(), message).into_compile_error())
 }
 
 /// Inner attributes and docs must stay first.

@@ -51,9 +51,11 @@ impl<'a> Borders<'a> {
                     self.push_pair(left, operator, right);
                 }
             }
-            Guard::Rust(guard) => comparisons(guard, &mut |subject, operator, other| {
-                self.add_comparison(subject, operator, other);
-            }),
+            Guard::Rust(guard) | Guard::ElseIf(guard) => {
+                comparisons(guard, &mut |subject, operator, other| {
+                    self.add_comparison(subject, operator, other);
+                })
+            }
             Guard::Words | Guard::Any | Guard::Else => {}
         }
     }

@@ -14,6 +14,7 @@ use crate::expr::{self, is_literal};
 use crate::header::Header;
 use crate::pattern;
 use crate::tokens::written;
+use crate::variables::{self, Variable};
 
 /// The most bytes of a quoted contract.
 const LONGEST: usize = 10_000;
@@ -26,6 +27,8 @@ mod keyword {
 /// A contract as it is written.
 pub(crate) enum Syntax {
     Quoted(LitStr),
+    /// `"words" => RESULT`
+    QuotedGuard(LitStr, Check),
     Rust(Box<Contract>),
 }
 
@@ -38,6 +41,7 @@ pub(crate) enum Guard {
     Words,
     Arithmetic(Condition),
     Rust(Box<Expr>),
+    ElseIf(Box<Expr>),
     Any,
     Else,
 }
@@ -58,23 +62,37 @@ impl Parse for Syntax {
         if input.peek(LitStr) && (ends_after_one(input) || precedes_class) {
             return input.parse().map(Self::Quoted);
         }
+        if input.peek(LitStr) && input.peek2(Token![=>]) {
+            let guard = input.parse()?;
+            input.parse::<Token![=>]>()?;
+            return Ok(Self::QuotedGuard(guard, input.parse()?));
+        }
         let guard = if input.parse::<Option<Token![_]>>()?.is_some() {
             Guard::Any
         } else if input.parse::<Option<Token![else]>>()?.is_some() {
-            Guard::Else
-        } else {
-            let guard: Expr = input.parse()?;
-            if is_literal(&guard) {
-                let message = "this guard is constant; write `_` for any input";
-                return Err(Error::new_spanned(guard, message));
+            match input.parse::<Option<Token![if]>>()? {
+                Some(_) => Guard::ElseIf(condition(input, "`else if` takes a condition in Rust")?),
+                None => Guard::Else,
             }
-            Guard::Rust(Box::new(guard))
+        } else {
+            Guard::Rust(condition(input, "write `_` for any input")?)
         };
         let result = match input.parse::<Option<Token![=>]>>()? {
             Some(_) => input.parse()?,
             None => Check::Nothing,
         };
         Ok(Self::Rust(Box::new(Contract { guard, result })))
+    }
+}
+
+fn condition(input: ParseStream, advice: &str) -> Result<Box<Expr>> {
+    let guard: Box<Expr> = input.parse()?;
+    match is_literal(&guard) {
+        true => Err(Error::new_spanned(
+            guard,
+            format!("this guard is constant; {advice}"),
+        )),
+        false => Ok(guard),
     }
 }
 
@@ -111,7 +129,7 @@ impl Parse for Check {
     }
 }
 
-const ALWAYS_HOLDS: &str =
+pub(crate) const ALWAYS_HOLDS: &str =
     "this result does not depend on the output; say what the output must be, or leave out the `=>`";
 
 fn ends_after_one(input: ParseStream) -> bool {
@@ -120,18 +138,36 @@ fn ends_after_one(input: ParseStream) -> bool {
 
 impl Syntax {
     pub(crate) fn lower(self, header: &Header) -> Result<Contract> {
-        let literal = match self {
-            Self::Rust(mut contract) => {
-                if let Check::Matches(pattern, condition) = &mut contract.result {
-                    pattern::pin_names(pattern, condition.as_ref(), header)?;
+        match self {
+            Self::Rust(contract) => Ok(Contract {
+                result: contract.result.lower(header)?,
+                guard: contract.guard,
+            }),
+            Self::Quoted(literal) => Self::lower_quoted(&literal, header),
+            Self::QuotedGuard(literal, result) => match Self::lower_quoted(&literal, header)? {
+                Contract {
+                    guard,
+                    result: Check::Nothing,
+                } => {
+                    let result = result.lower(header)?;
+                    Ok(Contract { guard, result })
                 }
-                return Ok(*contract);
-            }
-            Self::Quoted(literal) => literal,
-        };
+                _ => Err(Error::new(
+                    literal.span(),
+                    "this contract has two results; keep one",
+                )),
+            },
+        }
+    }
+
+    fn lower_quoted(literal: &LitStr, header: &Header) -> Result<Contract> {
         let text = literal.value();
         if text.len() > LONGEST {
             let message = format!("a quoted contract has at most {LONGEST} bytes");
+            return Err(Error::new(literal.span(), message));
+        } else if text.split('⇒').any(|side| side.trim() == "…") {
+            let message =
+                "replace the `…` with what this class is and gives, as in `x < 0 => None`";
             return Err(Error::new(literal.span(), message));
         }
         let arithmetic = notation::parse(&text, &header.parameter_names())
@@ -164,7 +200,35 @@ fn explain(error: &NotationError, header: &Header) -> String {
     }
 }
 
+impl Guard {
+    /// The `bool` expression, if it is in Rust.
+    pub(crate) fn rust(&self) -> Option<&Expr> {
+        match self {
+            Self::Rust(guard) | Self::ElseIf(guard) => Some(guard),
+            _ => None,
+        }
+    }
+}
+
 impl Check {
+    pub(crate) fn lower(mut self, header: &Header) -> Result<Self> {
+        if let Self::Matches(pattern, condition) = &mut self {
+            pattern::pin_names(pattern, condition.as_ref(), header)?;
+        }
+        Ok(self)
+    }
+
+    /// The variables that it reads from outside itself.
+    pub(crate) fn variables(&self) -> Vec<Variable> {
+        let pattern = match self {
+            Self::Matches(pattern, _) => Some(&**pattern),
+            Self::Predicate(closure) => closure.inputs.first(),
+            _ => None,
+        };
+        self.rust()
+            .map_or_else(Vec::new, |rust| variables::free(rust, pattern))
+    }
+
     /// The Rust of a result that can name parameters.
     pub(crate) fn rust(&self) -> Option<TokenStream> {
         match self {
@@ -183,6 +247,9 @@ impl Contract {
             Guard::Arithmetic(guard) => model::Guard::Arithmetic(guard.clone()),
             Guard::Rust(guard) => {
                 model::Guard::Rust(alternatives(guard, header).map(Condition::from))
+            }
+            Guard::ElseIf(guard) => {
+                model::Guard::ElseIf(alternatives(guard, header).map(Condition::from))
             }
             Guard::Any => model::Guard::Any,
             Guard::Else => model::Guard::Else,

@@ -16,13 +16,16 @@ mod attribute;
 mod borders;
 mod contract;
 mod declaration;
+mod each;
 mod expr;
 mod header;
 mod hit;
 mod pattern;
 mod route;
+mod spelling;
 mod tokens;
 mod unique_name;
+mod variables;
 
 use proc_macro::TokenStream;
 
@@ -50,6 +53,14 @@ pub fn expand(input: TokenStream) -> TokenStream {
 pub fn route(input: TokenStream) -> TokenStream {
     let expansion = route::expand(input.into());
     expansion.unwrap_or_else(tokens::error_expression).into()
+}
+
+/// Borrows a receiver again after its call. No type shows whether the output still holds it, so the
+/// borrow checker reports that, and its note about this macro's name carries the advice.
+#[doc(hidden)]
+#[proc_macro]
+pub fn if_the_output_borrows_self_then_read_self_in_old(input: TokenStream) -> TokenStream {
+    hit::borrow_again(input.into()).into()
 }
 
 #[doc(hidden)]

@@ -11,6 +11,7 @@ use syn::{Error, Expr, LitStr, Result, Token};
 use crate::arm::content;
 use crate::header::Subject;
 use crate::hit::{self, Callee};
+use crate::spelling;
 use crate::tokens::{ident, is_word, normalize};
 
 /// The most names that an error lists.
@@ -211,7 +212,30 @@ fn called<'s, 'a>(
             break;
         }
     }
+    if found.is_empty() {
+        return called_through_trait(spaces, &mut expr, is_eligible);
+    }
     found
+}
+
+/// Like [`called`], for `.parse()`, an operator or their like. Nearly every assertion has a
+/// comparison, so that counts only if nothing else does.
+fn called_through_trait<'s, 'a>(
+    spaces: &'s [Space<'a>],
+    hit: &mut Expr,
+    is_eligible: &dyn Fn(&&Space) -> bool,
+) -> Vec<&'s Space<'a>> {
+    let mut sugars = hit::sugars(hit);
+    sugars.sort_by_key(hit::Sugar::is_comparison);
+    let of_sugar = |sugar: &hit::Sugar| {
+        let is_called = |space: &&Space| sugar.fits(&Vec::from_iter(space.path.split(' ')));
+        Vec::from_iter(spaces.iter().filter(is_called).filter(is_eligible))
+    };
+    sugars
+        .iter()
+        .map(of_sugar)
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
 }
 
 impl<'a> Space<'a> {
@@ -234,10 +258,9 @@ impl<'a> Space<'a> {
 }
 
 fn unknown_class(class: &str, spaces: &[&Space]) -> String {
-    let declared = || spaces.iter().flat_map(|space| space.classes.split(' '));
-    let nearest = declared().map(|name| (distance(class, name), name)).min();
+    let declared = spaces.iter().flat_map(|space| space.classes.split(' '));
     let mut message = format!("unknown class `{class}`");
-    if let Some((_, name)) = nearest.filter(|(distance, _)| *distance <= class.len().div_ceil(3)) {
+    if let Some(name) = spelling::nearest(class, declared) {
         message += &format!("; did you mean `{name}`?");
     }
     for space in spaces.iter().take(LISTED) {
@@ -254,23 +277,4 @@ fn list(names: impl Iterator<Item = impl std::fmt::Display>) -> String {
         names.splice(LISTED.., [more]);
     }
     names.join(", ")
-}
-
-/// The edit distance between two names, where swapping two adjacent letters is one edit.
-fn distance(a: &str, b: &str) -> usize {
-    let [a, b] = [a, b].map(|name| Vec::from_iter(name.to_lowercase().chars().take(100)));
-    let mut edits = vec![vec![0; b.len() + 1]; a.len() + 1];
-    for i in 0..=a.len() {
-        for j in 0..=b.len() {
-            edits[i][j] = if i == 0 || j == 0 {
-                i + j
-            } else if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
-                edits[i - 2][j - 2] + usize::from(a[i - 1] != b[j - 1])
-            } else {
-                let replaced = edits[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
-                replaced.min(edits[i - 1][j] + 1).min(edits[i][j - 1] + 1)
-            };
-        }
-    }
-    edits[a.len()][b.len()]
 }

@@ -207,6 +207,39 @@ pub(crate) fn isolate(tokens: TokenStream) -> TokenStream {
     isolated.collect()
 }
 
+/// Gives the names of fields and methods, which no variable can capture, the hygiene of the
+/// test, so that a slip in one is reported once and not for each hit. `Arm::once` says why that works.
+pub(crate) fn report_once(tokens: TokenStream, of_test: Span) -> TokenStream {
+    let (mut follows_dot, mut follows_range) = (false, false);
+    let moved = tokens.into_iter().map(|mut token| {
+        let is_member = follows_dot && !follows_range;
+        follows_range = follows_dot;
+        follows_dot = is_mark(&token, '.');
+        match &mut token {
+            TokenTree::Group(group) => {
+                return regrouped(group, report_once(group.stream(), of_test))
+            }
+            TokenTree::Ident(name) if is_member && name != "await" => {
+                name.set_span(name.span().resolved_at(of_test));
+            }
+            _ => {}
+        }
+        token
+    });
+    moved.collect()
+}
+
+/// Replaces each use of the variable `name`.
+pub(crate) fn substitute(tokens: TokenStream, name: &str, value: &TokenStream) -> TokenStream {
+    let tokens = Vec::from_iter(tokens);
+    let replaced = (0..tokens.len()).map(|at| match &tokens[at] {
+        TokenTree::Group(group) => regrouped(group, substitute(group.stream(), name, value)).into(),
+        word if is_word(word, name) && stands_alone(&tokens, at) => value.clone(),
+        other => other.clone().into(),
+    });
+    replaced.collect()
+}
+
 /// The identifier that is spelt `spelling`, which may start with `r#`.
 pub(crate) fn ident(spelling: &str, span: Span) -> Ident {
     match spelling.strip_prefix("r#") {

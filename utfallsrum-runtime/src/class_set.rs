@@ -2,7 +2,8 @@
 
 use utfallsrum_core::model::MOST_CLASSES;
 
-const WORDS: usize = MOST_CLASSES.div_ceil(128);
+/// A class that is split has a position beside those of its cells.
+const WORDS: usize = (2 * MOST_CLASSES).div_ceil(128);
 
 /// Iterating takes the positions out of a copy of the set, in ascending order.
 #[derive(Clone, Copy)]
@@ -26,6 +27,14 @@ impl ClassSet {
             }
             Self::Many(words) => words[class / 128] |= 1 << (class % 128),
         }
+    }
+
+    pub(crate) fn replace(&mut self, old: usize, new: usize) {
+        match self {
+            Self::Many(words) => words[old / 128] &= !(1 << (old % 128)),
+            Self::Empty | Self::One(_) => *self = Self::Empty,
+        }
+        self.insert(new);
     }
 
     pub(crate) fn contains(&self, class: usize) -> bool {

@@ -37,7 +37,7 @@ pub mod private {
     pub use std::result::Result::{Err, Ok};
     pub use std::{concat, format_args, line, module_path, unreachable};
 
-    pub use crate::hit::Hit;
+    pub use crate::hit::{Falls, Hit};
     pub use crate::probe::*;
     pub use crate::recording::exports::*;
     pub use crate::site::{Choice, Eligible, Site};

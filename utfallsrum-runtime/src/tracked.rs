@@ -18,7 +18,12 @@ use crate::watch::{Numbers, Recorder, Watch};
 
 pub(crate) struct Tracked {
     pub(crate) declaration: &'static Declaration,
+    /// The classes as they are written, and after them the cells of those that `#[each]` splits.
     pub(crate) classes: Box<[Class]>,
+    /// How many classes are written.
+    pub(crate) written: usize,
+    /// The text of each `always(..)`.
+    pub(crate) always: Vec<String>,
     /// The positions of the classes for which [`Class::fits_by_result`] holds.
     pub(crate) fit_by_result: Box<[usize]>,
     /// The position of the class that is guarded by `else`.
@@ -35,6 +40,14 @@ pub(crate) struct Tracked {
 pub(crate) struct Class {
     pub(crate) declared: &'static ClassDeclaration,
     pub(crate) position: usize,
+    /// The position of the class that this is a cell of, or else its own.
+    pub(crate) written: usize,
+    /// Its position in the declaration. A class that is split has none: only its cells earn hits.
+    pub(crate) recorded: Option<usize>,
+    /// The position of its first cell, if it is split.
+    pub(crate) first_cell: usize,
+    /// Whether a hit checks nothing of it, and so needs no call.
+    pub(crate) is_described: bool,
     pub(crate) hits: AtomicU64,
     /// The source of the first hit, and the text of its values.
     pub(crate) evidence: OnceLock<(Cow<'static, str>, String)>,
@@ -47,21 +60,16 @@ impl Tracked {
     /// `scope` becomes [`Callee::declared_in`]. The space lives as long as the process does.
     pub(crate) fn new(spec: Spec, place: Place, scope: &'static str, recorder: Recorder) -> Self {
         let declaration: &Declaration = Box::leak(spec.declaration(recorder.0, place).into());
-        let class = |(position, declared)| Class {
-            declared,
-            position,
-            hits: AtomicU64::new(0),
-            evidence: OnceLock::new(),
-            ran: AtomicBool::new(false),
-            failed_at: OnceLock::new(),
-        };
-        let classes: Box<[Class]> = declaration.classes.iter().enumerate().map(class).collect();
-        let by_result = classes.iter().filter(|class| class.fits_by_result());
+        let classes = Class::all(&spec, declaration);
+        let written = &classes[..spec.classes.len()];
+        let by_result = written.iter().filter(|class| class.fits_by_result());
         Self {
             declaration,
             fit_by_result: by_result.map(|class| class.position).collect(),
-            otherwise: classes.iter().position(|c| c.declared.guard == Guard::Else),
+            otherwise: written.iter().position(|c| c.declared.guard == Guard::Else),
             classes,
+            written: spec.classes.len(),
+            always: spec.always,
             watch: Watch::new(recorder, spec.slots, spec.borders),
             callee: Callee {
                 written: declaration.subject.as_str(),
@@ -118,9 +126,42 @@ impl Tracked {
 }
 
 impl Class {
-    #[inline(always)]
-    pub(crate) fn is_described(&self) -> bool {
-        matches!(self.declared.guard, Guard::Words)
+    /// The classes of [`Tracked::classes`].
+    fn all(spec: &Spec, declaration: &'static Declaration) -> Box<[Self]> {
+        let new = |declared: &'static ClassDeclaration, position, written, recorded| Self {
+            declared,
+            position,
+            written,
+            recorded,
+            first_cell: 0,
+            is_described: recorded.is_some() && !declared.is_checked() && spec.always.is_empty(),
+            hits: AtomicU64::new(0),
+            evidence: OnceLock::new(),
+            ran: AtomicBool::new(false),
+            failed_at: OnceLock::new(),
+        };
+        let (mut classes, mut cells) = (Vec::with_capacity(spec.classes.len()), Vec::new());
+        let mut recorded = declaration.classes.iter().enumerate();
+        for (written, class) in spec.classes.iter().enumerate() {
+            let first_cell = spec.classes.len() + cells.len();
+            let count = spec.axes_of(written).map(|it| it.parts.len()).product();
+            for (index, (at, declared)) in recorded.by_ref().take(count).enumerate() {
+                if declared.parts.is_empty() {
+                    classes.push(new(declared, written, written, Some(at)));
+                } else {
+                    cells.push(new(declared, first_cell + index, written, Some(at)));
+                }
+            }
+            if classes.len() == written {
+                let whole = new(Box::leak(class.clone().into()), written, written, None);
+                classes.push(Self {
+                    first_cell,
+                    ..whole
+                });
+            }
+        }
+        classes.append(&mut cells);
+        classes.into()
     }
 
     #[inline(always)]
@@ -151,6 +192,7 @@ impl Class {
     }
 
     fn first_hit(&self) -> Option<Fact> {
+        self.recorded?;
         let (source, values) = self.evidence.get().filter(|_| !self.is_unhit())?.clone();
         let (class, source) = (self.declared.name.clone(), source.into_owned());
         let evidence = Evidence { source, values };
@@ -158,6 +200,7 @@ impl Class {
     }
 
     pub(crate) fn repeats(&self) -> Option<Fact> {
+        self.recorded?;
         repeats(&self.declared.name, self.hits.load(Relaxed))
     }
 

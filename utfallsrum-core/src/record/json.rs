@@ -4,7 +4,9 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Attempt, Evidence, Fact, Header, Record};
 use crate::boundary::Border;
-use crate::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place, SpaceId, Subject};
+use crate::model::{
+    ClassDeclaration, ClassResult, Declaration, Guard, Part, Place, SpaceId, Subject,
+};
 use crate::notation::{Comparison, Condition, Literal, Name, Operand, Operator};
 use crate::number::NumberType;
 
@@ -110,11 +112,12 @@ macro_rules! structs {
 structs! {
     Attempt { test, number }
     Border { subject, operator, constant }
-    ClassDeclaration { name, contract, guard, result, at_least }
+    ClassDeclaration { name, contract, guard, result, at_least, parts }
     Comparison { name, operator, other }
     Declaration { id, subject, place, parameters, classes, borders }
     Evidence { source, values }
     Header { format, attempt }
+    Part { of, pattern }
     Place { file, line, package, module, doctest }
 }
 
@@ -143,7 +146,7 @@ enums! {
         Hit { class, evidence }, Repeats { class, count }, Failure { class, place }, Ran { class },
         Called(function), Typed { subject, ty }, Border(border), Seen { subject, value }
     }
-    Guard { Words, Arithmetic(condition), Rust(condition), Any, Else }
+    Guard { Words, Arithmetic(condition), Rust(condition), ElseIf(condition), Any, Else }
     Name { Parameter(position), Output }
     Operand { Literal(literal), Name(name), Negated(name) }
     Subject { Function(path), Surface(key), Emitted(path) }

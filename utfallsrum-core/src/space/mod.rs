@@ -4,7 +4,7 @@ mod numeric;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{ClassDeclaration, Declaration, Guard};
+use crate::model::{ClassDeclaration, Declaration, written_name};
 use crate::outcome::keep_least;
 use crate::record::{Evidence, Fact, NO_CLASS};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
@@ -151,7 +151,7 @@ impl Space {
                 }
                 let known = &mut classes[index];
                 known.at_least = known.at_least.max(class.at_least);
-                known.checked &= class.guard != Guard::Words;
+                known.checked &= class.is_checked();
                 if known.contract != class.contract
                     && essence(&known.contract) != essence(&class.contract)
                 {
@@ -176,15 +176,18 @@ impl Space {
         let undeclared = |(name, _): &(&String, _)| !firsts.contains_key(name.as_str());
         for (name, tally) in self.tallies.iter().filter(undeclared) {
             if tally.failed_at.is_some() {
-                // A hand-built outcome can fail a class that it never declared.
-                let contract = match name.as_str() {
-                    NO_CLASS => "a hit or sweep that had no class",
-                    _ => "",
+                // A hit of a split class can fail before it has a cell, and a hand-built outcome can
+                // fail a class that it never declared.
+                let mut declared = self.declarations.iter().flat_map(|d| &d.classes);
+                let contract = match declared.find(|it| written_name(&it.name, &it.parts) == name) {
+                    Some(cell) => &cell.contract,
+                    None if name == NO_CLASS => "a hit or sweep that had no class",
+                    None => "",
                 };
                 outcome.fail(name);
                 classes.push(ClassReport {
                     status: ClassStatus::Failed,
-                    checked: name == NO_CLASS,
+                    checked: !contract.is_empty(),
                     ..self.class_report(&ClassDeclaration::described(name, contract))
                 });
             } else if tally.hits > 0 {
@@ -223,7 +226,7 @@ impl Space {
             name: class.name.clone(),
             contract: class.contract.clone(),
             status: ClassStatus::Unswept,
-            checked: class.guard != Guard::Words,
+            checked: class.is_checked(),
             hits: tally.hits,
             empty_hits: tally.empty_hits,
             at_least: class.at_least,
@@ -231,6 +234,7 @@ impl Space {
             values: values.filter(|values| !values.is_empty()),
             by_hand,
             failed_at: tally.failed_at,
+            parts: class.parts.clone(),
         }
     }
 }
@@ -240,7 +244,8 @@ fn place(declaration: &Declaration) -> String {
 }
 
 /// What two contracts must share to be the same. Spacing is no difference, except within quotes.
-pub(crate) fn essence(contract: &str) -> String {
+#[must_use]
+pub fn essence(contract: &str) -> String {
     let mut quoted = false;
     let is_essential = |c: &char| {
         quoted ^= *c == '"';

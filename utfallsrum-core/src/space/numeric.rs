@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use crate::boundary::{self, Border};
-use crate::model::{Declaration, Guard};
+use crate::model::{Declaration, Guard, written_name};
 use crate::notation::Condition;
 use crate::number::{Number, NumberType};
 use crate::report::{Boundaries, NumberLine, Range};
@@ -75,29 +75,33 @@ impl NumericFacts {
         // A damaged record could name any position.
         let most = declarations.iter().map(|d| d.parameters.len()).max()?;
         for class in declarations.iter().flat_map(|d| &d.classes) {
+            let name = written_name(&class.name, &class.parts).to_owned();
             match &class.guard {
-                _ if !listed.insert(class.name.clone()) => {}
-                Guard::Else => otherwise.push(class.name.clone()),
-                Guard::Arithmetic(guard) | Guard::Rust(Some(guard)) => {
+                _ if !listed.insert(name.clone()) => {}
+                Guard::Else => otherwise.push(name),
+                Guard::Arithmetic(guard)
+                | Guard::Rust(Some(guard))
+                | Guard::ElseIf(Some(guard)) => {
                     guards.push((only_parameter(guard).filter(|at| *at <= most)?, guard));
-                    names.push(&class.name);
+                    names.push((name, matches!(class.guard, Guard::ElseIf(_))));
                 }
-                Guard::Words | Guard::Rust(None) | Guard::Any => return None,
+                Guard::Words | Guard::Rust(None) | Guard::ElseIf(None) | Guard::Any => return None,
             }
         }
 
+        let stretches = boundary::stretches(ty, &guards, &|guard| names[guard].1);
         let range = |stretch: boundary::Stretch| Range {
             label: stretch.describe(subject),
             first: stretch.first.to_string(),
             last: stretch.last.to_string(),
             classes: match stretch.guards.as_slice() {
                 [] => otherwise.clone(),
-                held => held.iter().map(|&guard| names[guard].clone()).collect(),
+                held => held.iter().map(|&guard| names[guard].0.clone()).collect(),
             },
         };
         Some(NumberLine {
             subject: subject.clone(),
-            ranges: (boundary::stretches(ty, &guards).into_iter().map(range)).collect(),
+            ranges: stretches.into_iter().map(range).collect(),
         })
     }
 

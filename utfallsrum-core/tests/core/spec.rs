@@ -1,7 +1,7 @@
 //! A declaration on its way from the macros to the runtime.
 
 use utfallsrum_core::model::Subject;
-use utfallsrum_core::spec::{BorderSpec, Limit, Spec};
+use utfallsrum_core::spec::{Axis, BorderSpec, Limit, Spec};
 
 use crate::support::{OPERATORS, every_kind_of_class};
 
@@ -19,6 +19,11 @@ fn spec(subject: Subject, text: &str) -> Spec {
         parameters: vec!["x".to_owned()],
         slots: vec!["x".to_owned(), text.to_owned()],
         classes: every_kind_of_class(text),
+        axes: Vec::from_iter(every_kind_of_class(text).into_iter().map(|class| Axis {
+            class: 1,
+            parts: class.parts,
+        })),
+        always: vec![text.to_owned()],
         borders: Vec::from_iter(borders.map(|(operator, limit)| BorderSpec {
             slot: 1,
             operator,

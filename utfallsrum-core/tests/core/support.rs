@@ -57,6 +57,7 @@ pub fn every_kind_of_class(text: &str) -> Vec<ClassDeclaration> {
         G::Arithmetic(condition.clone()),
         G::Rust(Some(condition)),
         G::Rust(None),
+        G::ElseIf(None),
         G::Any,
         G::Else,
     ];
@@ -64,6 +65,10 @@ pub fn every_kind_of_class(text: &str) -> Vec<ClassDeclaration> {
         guard,
         result,
         at_least: u64::MAX,
+        parts: vec![utfallsrum_core::model::Part {
+            of: "x".to_owned(),
+            pattern: text.to_owned(),
+        }],
         ..described("a", text)
     };
     guards

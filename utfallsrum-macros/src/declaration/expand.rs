@@ -8,7 +8,7 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use utfallsrum_core::model::{self, ClassDeclaration};
-use utfallsrum_core::spec::Spec;
+use utfallsrum_core::spec::{Axis, Spec};
 
 use super::cfg::{self, Variant};
 use super::{Class, Declarations, Space};
@@ -17,7 +17,7 @@ use crate::borders::{Borders, Watched};
 use crate::contract::Guard;
 use crate::header::{Header, Subject};
 use crate::route::{self, dispatcher_name};
-use crate::tokens::normalize;
+use crate::tokens::{normalize, source_text};
 
 pub(crate) enum Form {
     /// On the module or function of this name.
@@ -68,6 +68,7 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
         let line = quote_spanned!(space.header.span=> utfallsrum_line!());
         let line = quote!({ use #krate::__private::line as utfallsrum_line; #line });
         registrations.push(quote!(#krate::__private::register! { #key #spec #line }));
+        registrations.extend(use_trait(&space.header.subject));
 
         // An arm for a name that several spaces use waits for `route!` to supply the number.
         let number = Literal::usize_unsuffixed(number);
@@ -75,15 +76,24 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
             true => quote!($space:tt),
             false => quote!(#number),
         };
-        let shared = arm::shared(&key, &spec, space.header_tokens.clone(), &watched);
+        let shared = arm::shared(
+            &key,
+            &spec,
+            &space.header_tokens,
+            &written(&space.always),
+            &watched,
+        );
         let classes = space.classes.iter().enumerate();
-        let classes: Vec<_> = classes.map(|(i, c)| arm::class(i, &c.tokens)).collect();
+        let classes: Vec<_> = classes
+            .map(|(i, c)| arm::class(i, &written(&c.lists), &c.tokens))
+            .collect();
         for (position, class) in space.classes.iter().enumerate() {
             let name = &class.name;
             let which = which(uses[&name.unraw().to_string()] == 1);
-            // A hit of `else` evaluates the guards of all the other classes.
+            // A hit of `else` evaluates the guards of all the other classes, and one of `else if` the earlier.
             let needed = match class.contract.guard {
                 Guard::Else => &classes,
+                Guard::ElseIf(_) => &classes[..=position],
                 _ => &classes[position..=position],
             };
             let choice = quote!(#position);
@@ -99,6 +109,29 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
         #(#registrations)*
         macro_rules! #dispatcher { #(#arms)* #fallback }
     })
+}
+
+fn written<T>(parsed: &[(T, TokenStream)]) -> Vec<TokenStream> {
+    parsed.iter().map(|(_, tokens)| tokens.clone()).collect()
+}
+
+/// Uses the `fmt` of `<T as fmt::Display>::fmt`, lest its import seem unused where no hit expands the
+/// path. The name need not be in scope here, so a macro of that name gives `use` something to find.
+fn use_trait(subject: &Subject) -> Option<TokenStream> {
+    let Subject::Function(function) = subject else {
+        return None;
+    };
+    function
+        .qself
+        .as_ref()
+        .filter(|it| it.position > 0 && function.path.leading_colon.is_none())?;
+    let mut name = function.path.segments[0].ident.clone();
+    name.set_span(Span::mixed_site());
+    let is_keyword = ["crate", "$crate", "self", "Self", "super"]
+        .iter()
+        .any(|it| name == it);
+    (!is_keyword)
+        .then(|| code!(const _: () = { macro_rules! #name { () => {}; } use #name as _; };))
 }
 
 /// Tells apart the declarations that one test binary, and one run, can hold.
@@ -119,7 +152,17 @@ impl Space {
             borders.add(&mut class.contract.guard);
         }
         let subject = &self.header.subject;
+        let axes = self
+            .classes
+            .iter()
+            .enumerate()
+            .flat_map(|(class, written)| {
+                let parts = written.lists.iter().map(|(each, _)| each.parts());
+                parts.map(move |parts| Axis { class, parts })
+            });
         let spec = Spec {
+            axes: axes.collect(),
+            always: written(&self.always).into_iter().map(source_text).collect(),
             subject: match subject {
                 Subject::Function(_) => model::Subject::Function(subject.name()),
                 Subject::Surface(_) => model::Subject::Surface(subject.name()),
@@ -143,6 +186,7 @@ impl Class {
             guard,
             result,
             at_least: self.at_least,
+            parts: Vec::new(),
         }
     }
 }

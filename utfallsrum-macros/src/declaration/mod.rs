@@ -3,13 +3,15 @@
 mod cfg;
 mod expand;
 mod parse;
+mod valid;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, ToTokens};
 
 pub(crate) use expand::{expand, Expansion, Form};
 
-use crate::contract::Contract;
+use crate::contract::{Check, Contract};
+use crate::each::Each;
 use crate::header::Header;
 
 #[derive(Default)]
@@ -23,12 +25,15 @@ struct Declarations {
 struct Space {
     header: Header,
     header_tokens: TokenStream,
+    always: Vec<(Check, TokenStream)>,
     classes: Vec<Class>,
 }
 
 struct Class {
     name: Ident,
     at_least: u64,
+    /// Each `#[each(..)]`, with the tokens inside it.
+    lists: Vec<(Each, TokenStream)>,
     contract: Contract,
     text: String,
     tokens: TokenStream,

@@ -1,22 +1,20 @@
-//! Parses and validates declarations.
-
-use std::collections::BTreeSet;
+//! Parses declarations.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{parenthesized, Attribute, Error, LitInt, Path, Result, Token};
-use utfallsrum_core::model::MOST_CLASSES;
 
-use super::{cfg, Class, Declarations, Space};
-use crate::contract::{Guard, Syntax};
+use super::{cfg, valid, Class, Declarations, Space};
+use crate::contract::{Check, Syntax};
+use crate::each::Each;
 use crate::header::Header;
 use crate::tokens::{source_text, written};
 
 const SHAPE: &str = "as in `fn = clamp01, classes(neg = \"x<0 ⇒ 0.0\")`";
 
 mod keyword {
+    syn::custom_keyword!(always);
     syn::custom_keyword!(classes);
     syn::custom_keyword!(surface);
 }
@@ -26,6 +24,7 @@ struct WrittenClass {
     name: Ident,
     at_least: u64,
     cfgs: Vec<TokenStream>,
+    lists: Vec<(Each, TokenStream)>,
     syntax: Syntax,
     tokens: TokenStream,
 }
@@ -43,6 +42,7 @@ impl Declarations {
     fn parse_space(&mut self, input: ParseStream) -> Result<bool> {
         let start = input.span();
         let (mut header, mut classes, mut names_crate) = (None, None, false);
+        let mut always = Vec::new();
         while !input.is_empty() && !input.peek(Token![;]) {
             if input.parse::<Option<Token![crate]>>()?.is_some() {
                 input.parse::<Token![=]>()?;
@@ -50,6 +50,11 @@ impl Declarations {
                 names_crate = true;
             } else if (input.peek(Token![fn]) || input.peek(keyword::surface)) && header.is_none() {
                 header = Some(written::<Header>(input)?);
+            } else if input.parse::<Option<keyword::always>>()?.is_some() {
+                let result;
+                parenthesized!(result in input);
+                always.push(written::<Check>(&result)?);
+                result.parse::<Option<Token![,]>>()?;
             } else if input.peek(keyword::classes) && classes.is_none() {
                 let keyword: keyword::classes = input.parse()?;
                 let list;
@@ -68,13 +73,16 @@ impl Declarations {
 
         match (header, classes) {
             (Some(header), Some((_, classes))) if !classes.is_empty() => {
-                self.add(header, classes)?
+                self.add(header, always, classes)?
             }
             (Some((header, _)), classes) => {
                 let span = classes.map_or(header.span, |(span, _)| span);
                 return Err(Error::new(span, format!("a space needs classes, {SHAPE}")));
             }
-            (None, None) if names_crate && !(input.is_empty() && self.spaces.is_empty()) => {}
+            (None, None)
+                if names_crate
+                    && always.is_empty()
+                    && !(input.is_empty() && self.spaces.is_empty()) => {}
             (None, _) => {
                 return Err(Error::new(start, format!("name the function, {SHAPE}")));
             }
@@ -82,48 +90,41 @@ impl Declarations {
         Ok(!input.is_empty())
     }
 
-    fn add(&mut self, header: (Header, TokenStream), written: Vec<WrittenClass>) -> Result<()> {
+    fn add(
+        &mut self,
+        header: (Header, TokenStream),
+        always: Vec<(Check, TokenStream)>,
+        written: Vec<WrittenClass>,
+    ) -> Result<()> {
         let (header, header_tokens) = header;
-        if let Some(extra) = written.get(MOST_CLASSES) {
-            let message = format!("a space has at most {MOST_CLASSES} classes");
-            return Err(Error::new(extra.name.span(), message));
-        }
         let mut cfgs = written.iter().flat_map(|class| &class.cfgs);
         if let Some(open) = cfgs.find(|predicate| !cfg::is_never(predicate)) {
             self.open_cfg.get_or_insert(open.clone());
             return Ok(());
         }
 
-        let (mut classes, mut errors) = (Vec::<Class>::new(), Vec::new());
-        let (mut names, mut has_else) = (BTreeSet::new(), false);
-        for class in written.into_iter().filter(|class| class.cfgs.is_empty()) {
-            if !names.insert(class.name.unraw().to_string()) {
-                let message = format!("duplicate class `{}`; rename or remove one", class.name);
-                errors.push(Error::new(class.name.span(), message));
-            }
-            match class.lower(&header) {
-                Ok(class) if matches!(class.contract.guard, Guard::Else) && has_else => {
-                    let message = "a space has one `else`; give this class a guard";
-                    errors.push(Error::new(class.name.span(), message));
-                }
-                Ok(class) => {
-                    has_else |= matches!(class.contract.guard, Guard::Else);
-                    classes.push(class);
-                }
-                Err(error) => errors.push(error),
-            }
-        }
+        let mut errors = Vec::new();
+        let classes = written.into_iter().filter(|class| class.cfgs.is_empty());
+        let classes =
+            classes.filter_map(|class| class.lower(&header).map_err(|e| errors.push(e)).ok());
+        let classes = classes.collect();
+        let always = always
+            .into_iter()
+            .map(|(result, tokens)| Ok((result.lower(&header)?, tokens)));
+        let space = Space {
+            always: always.collect::<Result<_>>()?,
+            header,
+            header_tokens,
+            classes,
+        };
+        errors.extend(valid::mistakes(&space));
         if let Some(mut first) = errors.pop() {
             first.extend(errors);
             return Err(first);
         }
         // A space whose classes are all for other platforms does not exist on this one.
-        if !classes.is_empty() {
-            self.spaces.push(Space {
-                header,
-                header_tokens,
-                classes,
-            });
+        if !space.classes.is_empty() {
+            self.spaces.push(space);
         }
         Ok(())
     }
@@ -131,10 +132,12 @@ impl Declarations {
 
 impl Parse for WrittenClass {
     fn parse(input: ParseStream) -> Result<Self> {
-        let (mut at_least, mut cfgs) = (1, Vec::new());
+        let (mut at_least, mut cfgs, mut lists) = (1, Vec::new(), Vec::new());
         for attribute in input.call(Attribute::parse_outer)? {
             if attribute.path().is_ident("cfg") {
                 cfgs.push(attribute.meta.require_list()?.tokens.clone());
+            } else if attribute.path().is_ident("each") {
+                lists.push(attribute.parse_args_with(written)?);
             } else if attribute.path().is_ident("at_least") {
                 let count: LitInt = attribute.parse_args()?;
                 at_least = count.base10_parse()?;
@@ -142,7 +145,8 @@ impl Parse for WrittenClass {
                     return Err(Error::new(count.span(), "a class needs at least 1 hit"));
                 }
             } else if !attribute.path().is_ident("doc") {
-                let message = "a class takes doc comments, `#[cfg(..)]` and `#[at_least(..)]`";
+                let message =
+                    "a class takes doc comments, `#[each(..)]`, `#[cfg(..)]` and `#[at_least(..)]`";
                 return Err(Error::new_spanned(attribute.path(), message));
             }
         }
@@ -156,6 +160,7 @@ impl Parse for WrittenClass {
             name,
             at_least,
             cfgs,
+            lists,
             syntax,
             tokens,
         })
@@ -167,9 +172,10 @@ impl WrittenClass {
         Ok(Class {
             name: self.name,
             at_least: self.at_least,
+            lists: self.lists,
             text: match &self.syntax {
                 Syntax::Quoted(literal) => literal.value(),
-                Syntax::Rust(_) => source_text(self.tokens.clone()),
+                Syntax::QuotedGuard(..) | Syntax::Rust(_) => source_text(self.tokens.clone()),
             },
             contract: self.syntax.lower(header)?,
             tokens: self.tokens,

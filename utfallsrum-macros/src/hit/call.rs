@@ -8,6 +8,7 @@ use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
 
 use super::check::{Context, Expander, Input, Output};
 use super::place::Hoisted;
+use super::sugar::Method;
 use super::{inputs, meter, receiver};
 use crate::arm::Choice;
 use crate::expr::bare;
@@ -44,7 +45,10 @@ pub(super) fn expand(
         Expr::Call(call) => (None, call.args.iter().collect()),
         _ => return Err(Error::new_spanned(call, "expected a call")),
     };
-    let (mut inputs, parameters) = inputs::of_call(expander, &values, method.is_some(), written)?;
+    let has_receiver = method.is_some() || expander.sugar.is_some_and(Method::has_receiver);
+    let is_display = expander.sugar.is_some_and(Method::is_display);
+    let (mut inputs, parameters) =
+        inputs::of_call(expander, &values, has_receiver, is_display, written)?;
 
     let types = Vec::from_iter((0..values.len()).map(|index| local("ty", index)));
     let mut setup = TokenStream::new();
@@ -52,6 +56,9 @@ pub(super) fn expand(
         setup.extend(code!(let mut hit = #p::Hit::inner(&UTFALLSRUM_SITE, ledger);));
     }
     setup.extend(identify(p, declared, written));
+    if is_display {
+        setup.extend(code!(let function = #p::displayed(function);));
+    }
     for (ty, parameter) in types.iter().zip(parameters) {
         let declared = parameter.and_then(|parameter| parameter.ty.as_ref());
         let declared = declared.map(|declared| code!(::<#declared>));
@@ -86,7 +93,9 @@ pub(super) fn expand(
         false => Output::Value(call),
     };
     let body = expander.expand(&inputs, &output, context);
-    let body = hoisted.around(&body);
+    let survive = inputs.iter().zip(&types);
+    let survive = survive.filter_map(|(input, ty)| expander.require_survival(input, ty));
+    let body = hoisted.around(&code!(#(#survive)* #body));
     Ok(code!({ #setup #copies #body }))
 }
 

@@ -6,6 +6,7 @@ use quote::ToTokens;
 use utfallsrum_core::notation::{Condition, Name};
 
 use super::meter;
+use super::sugar::Method;
 use crate::arm::{Arm, Choice, Class};
 use crate::contract::{Check, Guard};
 use crate::tokens::{local, mention};
@@ -40,8 +41,10 @@ pub(super) struct Input {
     pub(super) span: Span,
     /// Borrows the value to keep for a failure.
     pub(super) kept: TokenStream,
-    /// Gives the variable its value again after the call, if it is a view of a place.
+    /// Gives the variable its value, and again after the call, if it is a view of a place.
     pub(super) view: Option<TokenStream>,
+    /// Like `view`, for after the call, if that differs.
+    pub(super) later_view: Option<TokenStream>,
     /// Whether the call can change it.
     pub(super) may_change: bool,
 }
@@ -65,6 +68,8 @@ pub(super) struct Expander<'a> {
     pub(super) checks_call: bool,
     /// Whether the call has a witness. See [`super::witness`].
     pub(super) is_witnessed: bool,
+    /// The method that the checked call is short for, if it is `.parse()`, an operator or their like.
+    pub(super) sugar: Option<Method>,
     /// The names of the values that the check shows.
     pub(super) names: Vec<String>,
 }
@@ -76,17 +81,18 @@ impl<'a> Expander<'a> {
             has_assertion: true,
             checks_call: false,
             is_witnessed: false,
+            sugar: None,
             names: Vec::new(),
         }
     }
 
-    /// The classes that the hit can land in. The arm of an `else` also carries the other classes, but
-    /// only for their guards.
+    /// The classes that the hit can land in. The arm of an `else` or an `else if` also carries other
+    /// classes, but only for their guards. No input chooses a class whose guard is words.
     pub(super) fn candidates(&self) -> impl Iterator<Item = &'a Class> + 'a {
         let arm = self.arm;
         arm.classes.iter().filter(move |class| match arm.choice {
             Choice::Named(position) => class.position == position,
-            Choice::First | Choice::All => true,
+            Choice::First | Choice::All => !matches!(class.contract.guard, Guard::Words),
         })
     }
 
@@ -102,8 +108,16 @@ impl<'a> Expander<'a> {
 
     /// Whether the hit can land in a class that is more than described.
     pub(super) fn is_checked(&self) -> bool {
-        self.candidates()
-            .any(|class| !matches!(class.contract.guard, Guard::Words))
+        self.candidates().any(|class| {
+            !matches!(class.contract.guard, Guard::Words)
+                || !class.lists.is_empty()
+                || self.judges_output()
+        })
+    }
+
+    /// Whether anything but the hit's own assertion looks at the output.
+    pub(super) fn judges_output(&self) -> bool {
+        self.has_result() || !self.arm.always.is_empty() || self.output_lists().next().is_some()
     }
 
     pub(super) fn has_result(&self) -> bool {
@@ -149,12 +163,19 @@ impl<'a> Expander<'a> {
 
     /// The first use of a variable in the Rust that this hit evaluates.
     pub(super) fn mention(&self, name: &str) -> Option<Ident> {
-        let guards = self.all_guards().filter_map(|guard| match guard {
-            Guard::Rust(guard) => Some(guard.to_token_stream()),
-            _ => None,
-        });
-        let results = self.all_results().filter_map(Check::rust);
-        guards.chain(results).find_map(|rust| mention(rust, name))
+        let guards = self
+            .all_guards()
+            .filter_map(Guard::rust)
+            .map(ToTokens::to_token_stream);
+        let lists = self.all_lists().map(|each| each.subject.clone());
+        let results = self
+            .all_results()
+            .chain(&self.arm.always)
+            .filter_map(Check::rust);
+        guards
+            .chain(lists)
+            .chain(results)
+            .find_map(|rust| mention(rust, name))
     }
 
     /// The check of one call, as an expression that gives the output, or `()` if it catches panics.
@@ -170,7 +191,9 @@ impl<'a> Expander<'a> {
         self.names.push("out".to_owned());
 
         let mut olds = Vec::new();
-        let results = self.results(output, &mut olds);
+        let splits = self.splits_before();
+        let [splits_if_returned, splits_if_panicked] = self.splits_after(output, &mut olds);
+        let results = self.results(inputs, output, &splits_if_returned, &mut olds);
         let (old_names, old_values): (Vec<_>, Vec<_>) = olds.into_iter().unzip();
         let views = TokenStream::from_iter(inputs.iter().filter_map(Input::bind_view));
         let (guards, compared) = self.guards();
@@ -189,6 +212,7 @@ impl<'a> Expander<'a> {
             #plan
             hit.enter(&numbers);
             #guards
+            #splits
             #(let #kept = #p::Keep::new(#borrows).keep(hit.detail);)*
         };
         let admit = code!(hit.admit(&numbers, &[#(&#kept),*]));
@@ -201,7 +225,7 @@ impl<'a> Expander<'a> {
             // With no result to check, deposit before the call: the user's closure may catch a panic of
             // the call, and assert on that.
             Output::Value(call) | Output::Awaited(call)
-                if deposit.is_some() && !self.has_result() =>
+                if deposit.is_some() && !self.judges_output() =>
             {
                 let (witness, out) = (self.witness(), self.watched_out());
                 match witness {
@@ -211,10 +235,10 @@ impl<'a> Expander<'a> {
             }
             _ => {
                 let changed = self.changed(inputs).into_iter();
-                let views = TokenStream::from_iter(changed.filter_map(Input::bind_view));
+                let views = TokenStream::from_iter(changed.filter_map(Input::bind_later_view));
                 let returned = self.returned(inputs, output, &kept);
                 let checks = code!({ #views #results #returned } #settle #deposit);
-                self.run(output, &checks, &kept)
+                self.run(output, &checks, &splits_if_panicked, &kept)
             }
         };
         match self.arm.choice {
@@ -235,8 +259,14 @@ impl<'a> Expander<'a> {
         meter::settle().filter(|_| self.checks_call)
     }
 
-    /// Runs the call, and then `checks`.
-    fn run(&self, output: &Output, checks: &TokenStream, kept: &[Ident]) -> TokenStream {
+    /// Runs the call, and then `checks`, or `splits` if it panics.
+    fn run(
+        &self,
+        output: &Output,
+        checks: &TokenStream,
+        splits: &TokenStream,
+        kept: &[Ident],
+    ) -> TokenStream {
         let (p, out) = (&self.arm.private, self.watched_out());
         let witness = self.witness();
         let begin = code!(#witness hit.call_begins(););
@@ -256,15 +286,23 @@ impl<'a> Expander<'a> {
         };
         code!(#begin match #caught {
             #p::Ok(out) => { hit.call_ends(); #checks #out }
-            #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #settle #leave }
+            #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #splits #settle #leave }
         })
     }
 }
 
 impl Input {
     fn bind_view(&self) -> Option<TokenStream> {
-        let (variable, view) = (&self.variable, self.view.as_ref()?);
-        Some(code!(let #variable = #view; let _ = &#variable;))
+        Some(self.bind(self.view.as_ref()?))
+    }
+
+    fn bind_later_view(&self) -> Option<TokenStream> {
+        Some(self.bind(self.later_view.as_ref().or(self.view.as_ref())?))
+    }
+
+    fn bind(&self, view: &TokenStream) -> TokenStream {
+        let variable = &self.variable;
+        code!(let #variable = #view; let _ = &#variable;)
     }
 }
 

@@ -8,7 +8,6 @@ use super::check::{Expander, Input};
 use super::overflow::refuse_overflow;
 use crate::arm::Choice;
 use crate::borders::comparisons;
-use crate::contract::Guard;
 use crate::expr::{bare, is_literal};
 
 impl Expander<'_> {
@@ -81,7 +80,7 @@ impl Expander<'_> {
         let p = &self.arm.private;
         let (mut guards, mut slots) = (TokenStream::new(), Vec::new());
         for class in &self.arm.classes {
-            let Guard::Rust(guard) = &class.contract.guard else {
+            let Some(guard) = class.contract.guard.rust() else {
                 continue;
             };
             let (mut guard, position) = (guard.clone(), class.position);

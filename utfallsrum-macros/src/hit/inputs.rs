@@ -12,6 +12,7 @@ pub(super) fn of_call<'a>(
     expander: &Expander<'a>,
     values: &[&Expr],
     is_method: bool,
+    is_display: bool,
     call: &Expr,
 ) -> Result<(Vec<Input>, Vec<Option<&'a Parameter>>)> {
     let header = &expander.arm.header;
@@ -22,6 +23,8 @@ pub(super) fn of_call<'a>(
         _ => None,
     };
     match &header.parameters {
+        // `.to_string()` supplies the formatter itself.
+        Some(declared) if is_display && declared.len() == 2 => {}
         Some(declared) if declared.len() != values.len() => {
             let message = format!(
                 "the arguments of this call ({}) do not match the parameters of `{written}` ({}); \
@@ -65,6 +68,7 @@ pub(super) fn of_call<'a>(
             slot: parameter.map_or(is_only.then_some(0), |_| Some(index)),
             span: located_at(value),
             view: None,
+            later_view: None,
             may_change: matches!(bare(value), Expr::Reference(r) if r.mutability.is_some()),
         };
         (input, parameter)

@@ -107,8 +107,8 @@ pub(crate) fn is_call(expr: &Expr) -> bool {
 /// Every call, outermost and leftmost first.
 pub(crate) fn calls(expr: &mut Expr) -> Vec<Callee> {
     let mut calls = Vec::new();
-    Walk::over(expr, &mut |_, callee, _| {
-        calls.push(callee);
+    visit(expr, &mut |part, _| {
+        calls.extend(Callee::of(part));
         None
     });
     calls
@@ -117,8 +117,8 @@ pub(crate) fn calls(expr: &mut Expr) -> Vec<Callee> {
 /// The context of each of the [`calls`].
 pub(super) fn contexts(expr: &mut Expr) -> Vec<Context> {
     let mut contexts = Vec::new();
-    Walk::over(expr, &mut |_, _, context| {
-        contexts.push(context);
+    visit(expr, &mut |part, context| {
+        contexts.extend(Callee::of(part).map(|_| context));
         None
     });
     contexts
@@ -133,10 +133,14 @@ pub(super) fn best(expr: &mut Expr, header: &Header, function: &ExprPath) -> Vec
 /// Like [`best`], for a described class, where no types confirm the call. It leaves out a call such as
 /// `Other::new()` under `fn = Stack::new`.
 pub(super) fn shown(expr: &mut Expr, header: &Header, function: &ExprPath) -> Vec<usize> {
-    let (calls, declared) = (calls(expr), Callee::of_path(function, None));
     let mut orders = best(expr, header, function);
-    orders.retain(|&order| calls[order].likeness(&declared) != Some(Likeness::SameName));
+    orders.retain(|&order| !is_far(expr, order, function));
     orders
+}
+
+/// Whether the call at this position among [`calls`] shares only its name with the declared function.
+pub(super) fn is_far(expr: &mut Expr, order: usize, function: &ExprPath) -> bool {
+    calls(expr)[order].likeness(&Callee::of_path(function, None)) == Some(Likeness::SameName)
 }
 
 /// Replaces a call, given its position among [`calls`].
@@ -146,12 +150,13 @@ pub(super) fn replace(
     with: &mut dyn FnMut(&Expr, Context) -> TokenStream,
 ) {
     let mut orders = 0..;
-    Walk::over(expr, &mut |call, _, context| {
+    visit(expr, &mut |call, context| {
+        Callee::of(call)?;
         (orders.next() == Some(order)).then(|| with(call, context))
     });
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&Expr, Callee, Context) -> Option<TokenStream>;
+type Visit<'a> = &'a mut dyn FnMut(&Expr, Context) -> Option<TokenStream>;
 
 struct Walk<'a> {
     visit: Visit<'a>,
@@ -162,16 +167,15 @@ struct Walk<'a> {
     has_replaced: bool,
 }
 
-impl<'a> Walk<'a> {
-    fn over(expr: &mut Expr, visit: Visit<'a>) {
-        let mut walk = Self {
-            visit,
-            context: Context::Once,
-            direct: vec![expr],
-            has_replaced: false,
-        };
-        walk.visit_expr_mut(expr);
-    }
+/// Visits each part of `expr`, outermost and leftmost first, until `visit` gives a replacement for one.
+pub(super) fn visit(expr: &mut Expr, visit: Visit<'_>) {
+    let mut walk = Walk {
+        visit,
+        context: Context::Once,
+        direct: vec![expr],
+        has_replaced: false,
+    };
+    walk.visit_expr_mut(expr);
 }
 
 impl VisitMut for Walk<'_> {
@@ -179,15 +183,13 @@ impl VisitMut for Walk<'_> {
         if self.has_replaced {
             return;
         }
-        let callee = Callee::of(expr);
-        let is_call = callee.is_some();
         let mut context = self.context;
         if self.direct.contains(&(expr as *const _)) {
             context = Context::Direct;
             self.direct
                 .extend(direct_parts(expr).into_iter().map(std::ptr::from_ref));
         }
-        if let Some(checked) = callee.and_then(|callee| (self.visit)(expr, callee, context)) {
+        if let Some(checked) = (self.visit)(expr, context) {
             *expr = Expr::Verbatim(code!((#checked)));
             self.has_replaced = true;
             return;
@@ -199,8 +201,11 @@ impl VisitMut for Walk<'_> {
             Expr::Const(_) => Context::Opaque,
             _ => Context::Once,
         });
+        let is_awaited_call = matches!(expr, Expr::Await(_)) && Callee::of(expr).is_some();
         match expr {
-            Expr::Await(awaited) if is_call => visit_mut::visit_expr_mut(self, &mut awaited.base),
+            Expr::Await(awaited) if is_awaited_call => {
+                visit_mut::visit_expr_mut(self, &mut awaited.base)
+            }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
         self.context = outer;

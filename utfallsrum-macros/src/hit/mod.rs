@@ -14,15 +14,19 @@ mod parse;
 mod place;
 mod receiver;
 mod results;
+mod split;
+mod sugar;
 mod sweep;
 mod witness;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::Parse;
-use syn::{Error, Expr, Result};
+use syn::{Error, Expr, ExprPath, Result};
 
 pub(crate) use locate::{calls, closest, is_call, Callee};
+pub(crate) use receiver::borrow_again;
+pub(crate) use sugar::{all as sugars, Sugar};
 
 use crate::arm::{self, Choice};
 use crate::expr::{bare, operator};
@@ -44,10 +48,14 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     }
 
     let p = &arm.private;
-    let (mut start, mut is_whole, mut is_shared) = (TokenStream::new(), false, false);
+    let (mut bound, mut is_whole, mut is_shared) = (None, false, false);
     if let Some(bindings) = hit.bindings.take() {
         expander.has_assertion = hit.assertion.is_some();
-        start = bindings::expand(&mut expander, bindings)?;
+        bound = Some(bindings::expand(
+            &mut expander,
+            bindings,
+            hit.assertion.as_mut(),
+        )?);
     } else if let Some(assertion) = &mut hit.assertion {
         if expander.is_checked() {
             (is_whole, is_shared) = check_call(&mut expander, assertion)?;
@@ -96,11 +104,15 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
             code!(#assert #passed)
         }
     };
+    let end = match bound {
+        Some(bound) => bound.before(&end),
+        None => end,
+    };
     Ok(if expander.catches() && expander.has_assertion {
         // A panic that the class expects leaves nothing for the assertion to look at.
-        code!({ #begin 'hit: { 'panicked: { #start #end break 'hit; } #finish } })
+        code!({ #begin 'hit: { 'panicked: { #end break 'hit; } #finish } })
     } else {
-        code!({ #begin #start #end })
+        code!({ #begin #end })
     })
 }
 
@@ -108,7 +120,17 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
 /// whether it may run many times.
 fn check_call(expander: &mut Expander, assertion: &mut Expr) -> Result<(bool, bool)> {
     let function = expander.arm.header.function(assertion)?;
-    let Some(&order) = locate::best(assertion, &expander.arm.header, function).first() else {
+    let order = locate::best(assertion, &expander.arm.header, function)
+        .first()
+        .copied();
+    // Under `fn = Size::from`, the call in `u64::from(n).into()` is the `.into()`.
+    let may_be_sugar = function.qself.is_some() || function.path.segments.len() > 1;
+    if may_be_sugar && order.is_none_or(|order| locate::is_far(assertion, order, function)) {
+        if let Some(checked) = check_sugar(expander, assertion, function) {
+            return checked;
+        }
+    }
+    let Some(order) = order else {
         let message = format!(
             "this does not call `{}`, so the contract cannot be checked; call it here, or bind \
              its names with `{}`",
@@ -126,6 +148,31 @@ fn check_call(expander: &mut Expander, assertion: &mut Expr) -> Result<(bool, bo
         checked.map_err(|e| error = Some(e)).unwrap_or_default()
     });
     error.map_or(Ok((is_whole, is_repeated)), Err)
+}
+
+/// Like [`check_call`], for a call through a trait. `None` if the assertion has none.
+fn check_sugar(
+    expander: &mut Expander,
+    assertion: &mut Expr,
+    function: &ExprPath,
+) -> Option<Result<(bool, bool)>> {
+    let whole = Sugar::of(bare(assertion), function);
+    let is_whole = whole.is_some_and(|sugar| sugar.is_the_call());
+    let mut outcome = None;
+    locate::visit(assertion, &mut |part, context| {
+        let sugar = Sugar::of(part, function)?;
+        expander.has_assertion = !(is_whole && expander.has_result());
+        expander.sugar = Some(sugar.method);
+        let checked = call::expand(expander, function, &sugar.call(), context);
+        outcome = Some(checked.clone().map(|_| (is_whole, context.repeats())));
+        let checked = checked.unwrap_or_default();
+        Some(if expander.has_assertion {
+            sugar.finish(checked)
+        } else {
+            checked
+        })
+    });
+    outcome
 }
 
 fn assert(

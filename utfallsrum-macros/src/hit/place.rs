@@ -15,7 +15,7 @@ pub(super) struct Hoisted {
     values: Vec<TokenStream>,
     /// What a receiver has to compute, such as its index. The other values name these, so they are bound
     /// by an outer `match`.
-    parts: Vec<TokenStream>,
+    parts: Vec<(TokenStream, TokenStream)>,
 }
 
 impl Hoisted {
@@ -25,8 +25,15 @@ impl Hoisted {
     }
 
     pub(super) fn part(&mut self, value: TokenStream) -> TokenStream {
-        self.parts.push(value);
-        local("part", self.parts.len() - 1).into_token_stream()
+        let name = local("part", self.parts.len()).into_token_stream();
+        self.parts.push((name.clone(), value));
+        name
+    }
+
+    /// Like [`part`](Self::part), for a value that the test's own code can name and change.
+    pub(super) fn named_part(&mut self, name: TokenStream, value: TokenStream) -> TokenStream {
+        self.parts.push((code!(mut #name), value));
+        name
     }
 
     pub(super) fn around(&self, body: &TokenStream) -> TokenStream {
@@ -38,7 +45,7 @@ impl Hoisted {
         if parts.is_empty() {
             return inner;
         }
-        let names = (0..parts.len()).map(|index| local("part", index));
+        let (names, parts): (Vec<_>, Vec<_>) = parts.iter().cloned().unzip();
         code!(match (#(#parts,)*) { (#(#names,)*) => #inner })
     }
 }

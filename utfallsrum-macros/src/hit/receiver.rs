@@ -32,7 +32,13 @@ pub(super) fn call(
         let tell = code!(#temporary.is_taken_as(&mode););
         (code!(#temporary.value()), called, Some(tell))
     };
-    let viewed = code!(#p::Behind::new(#borrowed).pointee().pointee().pointee().get());
+    let behind = |borrowed| code!(#p::Behind::new(#borrowed).pointee().pointee().pointee().get());
+    let viewed = behind(borrowed.clone());
+    if let Some(read) = expander.read_again(&input.variable).filter(|_| is_place) {
+        let again =
+            behind(code!(#p::if_the_output_borrows_self_then_read_self_in_old!(#read #called)));
+        input.later_view = Some(code!(mode.view(#again).get()));
+    }
     input.kept = match is_place {
         true => code!(&mode.keep(#viewed)),
         false => code!(&#p::Fleeting(#viewed)),
@@ -52,4 +58,12 @@ pub(super) fn call(
             #p::None => output.pass(#called.#method #turbofish(#(#arguments),*)),
         }
     }
+}
+
+/// Takes a result's `self` and the receiver's place, and gives `&place` as if it stood at that `self`.
+pub(crate) fn borrow_again(input: TokenStream) -> TokenStream {
+    let mut tokens = input.into_iter();
+    let span = located_at(&tokens.next());
+    let place = TokenStream::from_iter(tokens);
+    quote_spanned!(span=> &(#place))
 }

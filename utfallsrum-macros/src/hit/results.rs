@@ -2,71 +2,43 @@
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote_spanned, ToTokens};
+use syn::spanned::Spanned;
 
 use super::check::{Expander, Input, Output};
 use crate::arm::Choice;
-use crate::contract::{Check, Guard};
+use crate::contract::{Check, ALWAYS_HOLDS};
 use crate::tokens::{is_word, local, located_at, mention, regrouped, stands_alone};
 
 impl Expander<'_> {
-    /// The results in Rust, with those guarded by `_` first. Adds each `old(..)` to `olds`.
+    /// The results in Rust: those of the offered classes, then `splits`, which need to know the classes,
+    /// then the others, and last the space's `always`. Adds each `old(..)` to `olds`.
     pub(super) fn results(
         &self,
+        inputs: &[Input],
         output: &Output,
+        splits: &TokenStream,
         olds: &mut Vec<(Ident, TokenStream)>,
     ) -> TokenStream {
         let (p, out) = (&self.arm.private, output.place());
-        let (mut classes, guarded): (Vec<_>, Vec<_>) = self
-            .candidates()
-            .partition(|class| matches!(class.contract.guard, Guard::Any));
-        classes.extend(guarded);
         let is_chosen = !matches!(self.arm.choice, Choice::Named(_));
-        let mut results = TokenStream::new();
-        for class in classes {
+        let [mut offered, mut others] = <[TokenStream; 2]>::default();
+        for class in self.candidates() {
             let (position, first_old) = (class.position, olds.len());
-            let is_offered = is_chosen && matches!(class.contract.guard, Guard::Any);
-            let mut hoist = |tokens: &dyn ToTokens| hoist_olds(tokens.to_token_stream(), olds);
-            let check = match &class.contract.result {
-                Check::Arithmetic(_) if is_offered => {
-                    results.extend(code!(hit.offer(#position, &numbers, &#p::number(&#out));));
-                    continue;
-                }
-                Check::Nothing | Check::Arithmetic(_) | Check::Panics(_) => continue,
-                Check::Equals(expected) => {
-                    let expected = hoist(expected);
-                    let span = located_at(&expected);
-                    let equals = quote_spanned!(span=> #out == *expected);
-                    code!(match &(#expected) {
-                        expected => hit.equals(#equals, #p::Show(expected).get()),
-                    };)
-                }
-                // The condition is evaluated inside a match guard that is then false. Bindings move only once
-                // an arm is taken, so they never move out of the output.
-                Check::Matches(pattern, condition) => {
-                    let condition = condition.as_ref().map_or(code!(true), |c| hoist(c));
-                    code!({
-                        let mut holds = false;
-                        match #out {
-                            #pattern if { holds |= #condition; false } => #p::unreachable!(),
-                            _ => hit.result(holds),
-                        };
-                    })
-                }
-                Check::Predicate(closure) => {
-                    let (parameter, body) = (&closure.inputs[0], hoist(&closure.body));
-                    match mention(body.clone(), "return") {
-                        Some(_) => code!(hit.result(#p::satisfies(&#out, |#parameter| #body));),
-                        None => code!({ let #parameter = &#out; hit.result(#body); }),
-                    }
-                }
+            let (result, is_offered) = (&class.contract.result, self.is_offered(class));
+            if is_offered && matches!(result, Check::Arithmetic(_)) {
+                offered.extend(code!(hit.offer(#position, &numbers, &#p::number(&#out));));
+            }
+            let Some(check) = self.check(result, None, inputs, &out, olds) else {
+                continue;
             };
             if !is_chosen {
-                results.extend(check);
+                others.extend(check);
                 continue;
             }
-            let is_needed = match is_offered {
-                true => code!(hit.offers(#position)),
-                false => code!(hit.checks(#position)),
+            let (results, is_needed) = match is_offered {
+                true => (&mut offered, code!(hit.offers(#position))),
+                false if class.lists.is_empty() => (&mut others, code!(hit.checks(#position))),
+                false => (&mut others, code!(hit.checks_split(#position))),
             };
             let olds = &mut olds[first_old..];
             for (_, value) in olds.iter_mut() {
@@ -77,7 +49,100 @@ impl Expander<'_> {
                 if let (true, #(#p::Some(#olds),)*) = (#is_needed, #(#olds,)*) { #check }
             });
         }
-        results
+        for (position, result) in self.arm.always.iter().enumerate() {
+            others.extend(self.check(result, Some(position), inputs, &out, olds));
+        }
+        code!(#offered #splits #others)
+    }
+
+    /// Evaluates one result in Rust for the runtime. `always` is its position, if it is not a class's own.
+    fn check(
+        &self,
+        result: &Check,
+        always: Option<usize>,
+        inputs: &[Input],
+        out: &TokenStream,
+        olds: &mut Vec<(Ident, TokenStream)>,
+    ) -> Option<TokenStream> {
+        let p = &self.arm.private;
+        let mut hoist = |tokens: &dyn ToTokens| hoist_olds(tokens.to_token_stream(), olds);
+        let tell = |holds: TokenStream| match always {
+            Some(position) => code!(hit.always(#position, #holds)),
+            None => code!(hit.result(#holds)),
+        };
+        Some(match result {
+            Check::Nothing | Check::Arithmetic(_) | Check::Panics(_) => return None,
+            Check::Equals(expected) => {
+                let expected = hoist(expected);
+                // What reads an input that the call changes may be a condition, as `self.is_empty()` is.
+                let is_read = |input: &Input| {
+                    input.may_change
+                        && mention(expected.clone(), &input.variable.to_string()).is_some()
+                };
+                let (sides, out, shown) = match inputs.iter().any(is_read) {
+                    true => {
+                        let sides =
+                            code!(let (found, shown) = #p::Sides::new(&#out, expected).get(););
+                        (Some(sides), code!(*found), code!(shown))
+                    }
+                    false => (None, out.clone(), code!(expected)),
+                };
+                let equals = quote_spanned!(located_at(&expected)=> #out == *expected);
+                let tell = match always {
+                    Some(_) => tell(equals),
+                    None => code!(hit.equals(#equals, #p::Show(#shown).get())),
+                };
+                code!(match &(#expected) { expected => { #sides #tell } };)
+            }
+            // Only the compiler knows that `Ok(_) | Err(_)` leaves nothing for the last arm.
+            Check::Matches(pattern, None) => {
+                let other = quote_spanned!(self.arm.once(pattern.span())=> _);
+                let tell = tell(code!(match #out {
+                    #pattern => true,
+                    #[deny(unreachable_patterns, reason = #ALWAYS_HOLDS)]
+                    #other => false,
+                }));
+                code!(#tell;)
+            }
+            // The condition is evaluated inside a match guard that is then false. Bindings move only once
+            // an arm is taken, so they never move out of the output.
+            Check::Matches(pattern, Some(condition)) => {
+                let (condition, tell) = (hoist(condition), tell(code!(holds)));
+                code!({
+                    let mut holds = false;
+                    match #out {
+                        #pattern if { holds |= #condition; false } => #p::unreachable!(),
+                        _ => #tell,
+                    };
+                })
+            }
+            Check::Predicate(closure) => {
+                let (parameter, body) = (&closure.inputs[0], hoist(&closure.body));
+                let (bind, tell) = match mention(body.clone(), "return") {
+                    Some(_) => (None, tell(code!(#p::satisfies(&#out, |#parameter| #body)))),
+                    None => (Some(code!(let #parameter = &#out;)), tell(body)),
+                };
+                code!({ #bind #tell; })
+            }
+        })
+    }
+
+    /// Where a result reads this argument after the call, refuses a type that the call would consume.
+    /// The borrow checker would too, but it would suggest a change to the declared parameters.
+    pub(super) fn require_survival(&self, input: &Input, ty: &Ident) -> Option<TokenStream> {
+        if input.view.is_some() || !self.reads_again(&input.variable) {
+            return None;
+        }
+        let mut read = self
+            .all_results()
+            .chain(&self.arm.always)
+            .flat_map(Check::variables);
+        let span = read
+            .find(|it| it.name == input.variable && !it.is_in_old)?
+            .name
+            .span();
+        let method = Ident::new("survives", self.arm.once(span));
+        Some(code!(if false { #ty.#method(); }))
     }
 
     /// Hands the output, and the inputs that a result reads again, to the runtime.
@@ -104,11 +169,22 @@ impl Expander<'_> {
         }
     }
 
-    /// Whether a result names the variable outside `old(..)`.
-    pub(super) fn reads_again(&self, variable: &Ident) -> bool {
-        let mut results = self.all_results().filter_map(Check::rust);
+    /// The first use of the variable after the call: in a result or a list, and outside `old(..)`.
+    pub(super) fn read_again(&self, variable: &Ident) -> Option<Ident> {
+        let results = self
+            .all_results()
+            .chain(&self.arm.always)
+            .filter_map(Check::rust);
+        let mut after = results.chain(self.output_lists().map(|each| each.subject.clone()));
         let name = variable.to_string();
-        results.any(|result| mention(hoist_olds(result, &mut Vec::new()), &name).is_some())
+        after.find_map(|rust| {
+            mention(rust.clone(), &name)?;
+            mention(hoist_olds(rust, &mut Vec::new()), &name)
+        })
+    }
+
+    pub(super) fn reads_again(&self, variable: &Ident) -> bool {
+        self.read_again(variable).is_some()
     }
 
     /// The inputs that the call may change and that a result reads afterwards.
@@ -119,7 +195,7 @@ impl Expander<'_> {
 }
 
 /// Replaces each `old(expr)` with a variable, and adds that and the expression to `olds`.
-fn hoist_olds(tokens: TokenStream, olds: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
+pub(super) fn hoist_olds(tokens: TokenStream, olds: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
     let tokens = Vec::from_iter(tokens);
     let mut hoisted: Vec<TokenTree> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {

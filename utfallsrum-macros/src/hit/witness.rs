@@ -5,6 +5,7 @@ use proc_macro2::TokenStream;
 use syn::{Expr, ExprPath};
 
 use super::check::{Context, Expander};
+use super::sugar::Sugar;
 use super::{locate, meter};
 
 impl Expander<'_> {
@@ -37,6 +38,11 @@ impl Expander<'_> {
     /// For a described class, requires one of the calls that `assertion` shows to run. The class has no
     /// contract to check, so the calls are otherwise left as they were written.
     pub(super) fn witness_calls(&mut self, assertion: &mut Expr, function: &ExprPath) {
+        if function.qself.is_some()
+            && locate::shown(assertion, &self.arm.header, function).is_empty()
+        {
+            return self.witness_sugar(assertion, function);
+        }
         let contexts = locate::contexts(assertion);
         // The usual `f(x) == y` needs no witness, and should cost no search.
         if contexts.iter().all(|context| *context == Context::Direct) {
@@ -64,6 +70,29 @@ impl Expander<'_> {
             if let Some(order) = orders.find(|&order| contexts[order] != Context::Opaque) {
                 locate::replace(assertion, order, &mut |call, _| meter::unchecked_call(call));
             }
+        }
+    }
+
+    /// The same for `.parse()` and its like. An operator is left out: with no types to confirm it, any
+    /// `+` would pass for the call.
+    fn witness_sugar(&mut self, assertion: &mut Expr, function: &ExprPath) {
+        let is_call = |part: &Expr| {
+            matches!(part, Expr::MethodCall(_)) && Sugar::of(part, function).is_some()
+        };
+        let mut contexts = Vec::new();
+        locate::visit(assertion, &mut |part, context| {
+            contexts.extend(is_call(part).then_some(context));
+            None
+        });
+        let needs_none = |context: &Context| matches!(context, Context::Direct | Context::Opaque);
+        self.is_witnessed = !contexts.is_empty() && !contexts.iter().any(needs_none);
+        let (witness, out) = (self.witness(), self.watched_out());
+        // Each visit replaces one call, which the next then no longer sees.
+        for _ in contexts.iter().filter(|_| self.is_witnessed) {
+            locate::visit(assertion, &mut |part, _| {
+                let call = is_call(part).then(|| meter::unchecked_call(part))?;
+                Some(code!({ #witness match #call { out => #out } }))
+            });
         }
     }
 }

@@ -25,7 +25,7 @@ impl Hit {
             Guard::Arithmetic(_) => self.blame_all(Fault::OutsideClass),
             Guard::Any | Guard::Words => {}
             Guard::Rust(_) => self.stage = Stage::Guard(named.position, false),
-            Guard::Else => self.search(0, false, numbers),
+            Guard::ElseIf(_) | Guard::Else => self.search(0, false, numbers),
         }
     }
 
@@ -72,19 +72,20 @@ impl Hit {
     }
 
     /// Goes through the classes from position `from`. `any_held` is whether an earlier `bool` guard
-    /// held, which rules out `else`.
+    /// held, which rules out `else` and `else if`.
     fn search(&mut self, mut from: usize, mut any_held: bool, numbers: &Numbers) {
         let classes = &*self.link.space.classes;
-        while from < classes.len() {
+        while from < self.link.space.written {
             let class = &classes[from];
             let is_settled = match &class.declared.guard {
                 Guard::Rust(_) => return self.stage = Stage::Guard(from, any_held),
+                Guard::ElseIf(_) if !any_held => return self.stage = Stage::Guard(from, false),
                 Guard::Arithmetic(guard) if guard.holds(numbers, &None) => {
                     any_held = true;
                     self.accept(class)
                 }
                 Guard::Any => !class.has_result() && self.take(class),
-                Guard::Arithmetic(_) | Guard::Words | Guard::Else => false,
+                Guard::Arithmetic(_) | Guard::Words | Guard::ElseIf(_) | Guard::Else => false,
             };
             if is_settled {
                 return;
@@ -98,7 +99,7 @@ impl Hit {
 
     /// Handles a class whose `bool` guard held. Returns whether that ends the search.
     fn accept(&mut self, class: &Class) -> bool {
-        // A hit that names its class searches only for `else`, which this guard has just ruled out.
+        // A hit that names its class searches only for `else` or `else if`, which this guard rules out.
         if self.link.named.is_some() {
             self.blame_all(Fault::OutsideClass);
             return true;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use utfallsrum_core::model::written_name;
 use utfallsrum_core::rollup::Printable;
 
 use crate::inputs::Input;
@@ -20,7 +21,10 @@ pub(super) enum Fault {
     OutsideClass,
     NoClass,
     WrongResult,
+    Always(&'static str),
+    Never(&'static str),
     NoPanic,
+    Unwritten,
     WrongPanic,
     Panicked,
     GuardPanicked(&'static str),
@@ -37,6 +41,13 @@ impl Display for Fault {
             Self::OutsideClass => "the input is not in this class",
             Self::NoClass => "the input fits no class that this hit can prove",
             Self::WrongResult => "the result breaks the contract",
+            Self::Always(result) => {
+                return write!(f, "the result breaks `always({})`", Printable(result));
+            }
+            Self::Never(text) => text,
+            Self::Unwritten => {
+                "the call met `todo!` or `unimplemented!`, which `panics` does not mean"
+            }
             Self::NoPanic => "the call did not panic",
             Self::WrongPanic => "the call panicked with another message",
             Self::Panicked => "the call panicked",
@@ -54,6 +65,10 @@ impl Display for Fault {
 pub(super) struct Notes {
     /// The first fault, and the position of the class that it is blamed on.
     pub(super) fault: Option<(Fault, Option<usize>)>,
+    /// The positions of all the classes that have a fault.
+    pub(super) blamed: Vec<usize>,
+    /// A class that the input fits too, and that has none.
+    pub(super) spared: Option<usize>,
     /// The user's own message.
     pub(super) message: Option<String>,
     /// The value that the output should have been equal to.
@@ -100,6 +115,22 @@ impl Notes {
         Vec::from_iter(pairs.map(|(name, value)| format!("{name} = {value}"))).join(", ")
     }
 
+    /// What to do where the input fits two classes, and the result of only one of them holds.
+    fn overlap(&self, space: &Tracked) -> Option<String> {
+        let (fault, blamed) = self.fault.as_ref()?;
+        let [blamed, spared] = [(*blamed)?, self.spared?].map(|at| space.classes[at].written);
+        let name = |class: usize| &space.classes[class].declared.name;
+        let is_of_result = matches!(fault, Fault::WrongResult | Fault::NoPanic | Fault::Panicked);
+        (is_of_result && !space.classes[spared].fits_by_result()).then(|| {
+            let (holding, failing) = (name(spared), name(blamed));
+            format!(
+                "the input also fits `{holding}`, whose result disagrees; if `{holding}` is meant to \
+                 win, guard `{failing}` with `else if`{}",
+                if blamed < spared { ", and put it later" } else { "" }
+            )
+        })
+    }
+
     /// The message of a failure. `input` is that of a sweep.
     pub(super) fn report(&self, space: &Tracked, site: &Site, input: Option<&Input>) -> String {
         let is_sweep = matches!(site.choice, Choice::All(_));
@@ -122,7 +153,9 @@ impl Notes {
         if self.expected.as_deref() == Some("NaN") {
             lines.push(("help", "NaN equals nothing; write `=> |out| out.is_nan()`"));
         }
-        let name = class.map_or("_", |class| &class.name);
+        let overlap = self.overlap(space);
+        lines.extend(overlap.as_deref().map(|help| ("help", help)));
+        let name = class.map_or("_", |class| written_name(&class.name, &class.parts));
         let to_paste = input.map(|call| format!("hit!({name}, {call});"));
         lines.extend(to_paste.as_deref().map(|line| ("as a test", line)));
 

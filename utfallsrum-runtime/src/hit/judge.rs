@@ -83,6 +83,13 @@ impl Hit {
         }
     }
 
+    /// Takes the value of the space's `always(..)` at this position.
+    pub fn always(&mut self, position: usize, holds: bool) {
+        if !holds {
+            self.blame_all(Fault::Always(&self.link.space.always[position]));
+        }
+    }
+
     /// Evaluates the quoted result of an offered class.
     pub fn offer(&mut self, class: usize, numbers: &Numbers, out: &Option<Number>) {
         if self.offers(class) {
@@ -119,6 +126,9 @@ impl Hit {
         self.call_ends();
         let message = message(&payload).unwrap_or_default();
         let fault = |class: &Class| match &class.declared.result {
+            ClassResult::Panics(wanted) if wanted.is_empty() && is_unwritten(message) => {
+                Some(Fault::Unwritten)
+            }
             ClassResult::Panics(wanted) if message.contains(wanted) => None,
             ClassResult::Panics(_) => Some(Fault::WrongPanic),
             _ => Some(Fault::Panicked),
@@ -150,4 +160,10 @@ impl Hit {
             }
         }
     }
+}
+
+/// Whether a panic is that of `todo!` or `unimplemented!`, which std tells only by its message.
+fn is_unwritten(message: &str) -> bool {
+    let start = message.split(": ").next();
+    matches!(start, Some("not yet implemented" | "not implemented"))
 }

@@ -5,8 +5,9 @@
 //! |---|---|---|
 //! | `begin`, `function` | Find the space, and make sure that the call is of its function | here |
 //! | `enter`, `guard`.., `admit` | Choose the classes that the input fits | `choose` |
+//! | `splits`, `split` | Narrow a class that has `#[each]` to a cell, here or after the call | `split` |
 //! | `call_begins`, `call_ends` | Stand right around the call | `judge` |
-//! | `result`.., `returned` or `panicked` | Hold the output to the results of those classes | `judge` |
+//! | `result`.., `always`.., `returned` or `panicked` | Hold the output to the results of those classes | `judge` |
 //! | `compared` or `asserted` | Take the hit's own assertion, and credit the classes | here |
 //!
 //! A step that finds a fault marks the class as failed at once. The test panics at the next step that
@@ -16,6 +17,7 @@ mod choose;
 mod failure;
 mod judge;
 mod ledger;
+mod split;
 
 use std::any::type_name;
 use std::fmt::Arguments;
@@ -24,7 +26,6 @@ use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::panicking;
 
-use utfallsrum_core::model::Guard;
 use utfallsrum_core::number::NumberType;
 use utfallsrum_core::record::Fact;
 
@@ -36,6 +37,7 @@ use crate::tracked::Class;
 use crate::watch::Numbers;
 use failure::{Fault, Notes};
 use ledger::Ledger;
+pub use split::Falls;
 
 pub struct Hit {
     site: &'static Site,
@@ -152,10 +154,11 @@ impl Hit {
         self.link.space.declaration.id.0
     }
 
-    /// For the meter: the positions of the classes at stake.
+    /// For the meter: the positions in the declaration of the classes at stake.
     #[inline]
     pub fn classes(&self) -> impl Iterator<Item = usize> + use<> {
-        self.classes
+        let classes = &self.link.space.classes;
+        self.classes.filter_map(|class| classes[class].recorded)
     }
 
     pub fn await_message(&mut self) {
@@ -196,8 +199,7 @@ impl Hit {
     pub fn require_run(&mut self, before: usize) {
         self.collect();
         // A checked call that was skipped is another fault, and an input that a sweep skipped is none.
-        let expects_run =
-            self.has_checked_call() || self.link.named.is_some_and(Class::is_described);
+        let expects_run = self.has_checked_call() || self.is_described();
         if expects_run && self.site.runs() == before {
             self.blame_all(Fault::NotRun);
         }
@@ -251,8 +253,8 @@ impl Hit {
         let (Some(class), Detail::Nothing) = (self.link.named, self.detail) else {
             return false;
         };
-        match (&self.stage, &class.declared.guard) {
-            (Stage::Checked, _) | (_, Guard::Words) => self.stage = Stage::Spotless,
+        match (&self.stage, class.is_described) {
+            (Stage::Checked, _) | (_, true) => self.stage = Stage::Spotless,
             _ => return false,
         }
         class.hits.fetch_add(1, Relaxed);
@@ -263,10 +265,9 @@ impl Hit {
     #[track_caller]
     fn end(&mut self, assertion_holds: bool) {
         self.collect();
-        let is_described = self.link.named.is_some_and(Class::is_described);
         if !assertion_holds {
             self.blame_all(Fault::Assertion);
-        } else if !(self.has_checked_call() || is_described) {
+        } else if !(self.has_checked_call() || self.is_described()) {
             self.blame_all(Fault::NoCall);
         }
         self.awaits_message = false;
@@ -280,7 +281,10 @@ impl Hit {
         }
         self.stage = Stage::Over;
         if self.is_first {
-            let _ = self.site.warm.set(self.link);
+            // The next hit here may land in another cell.
+            let Link { space, named } = self.link;
+            let named = named.map(|class| &space.classes[class.written]);
+            let _ = self.site.warm.set(Link { space, named });
         }
     }
 
@@ -306,6 +310,10 @@ impl Hit {
         matches!(self.stage, Stage::Checked)
     }
 
+    fn is_described(&self) -> bool {
+        self.link.named.is_some_and(|class| class.is_described)
+    }
+
     fn has_fault(&self) -> bool {
         matches!(&self.extras.notes, Some(notes) if notes.fault.is_some())
     }
@@ -316,7 +324,7 @@ impl Hit {
 
     /// Formats the values from here on, if they will be the evidence of `class`.
     fn want_evidence(&mut self, class: &Class) {
-        if class.is_unhit() {
+        if class.is_unhit() && class.recorded.is_some() {
             self.detail = self.detail.max(self.link.space.detail);
         }
     }
@@ -324,6 +332,7 @@ impl Hit {
     /// Marks `classes` as failed, or the space itself if there are none. The hit reports its first fault.
     #[cold]
     fn blame(&mut self, mut classes: ClassSet, fault: Fault) {
+        self.notes().blamed.extend(classes);
         let first = classes.next();
         for class in [first].into_iter().chain(classes.map(Some)) {
             self.link.space.mark_failed(class, self.location);
@@ -358,7 +367,11 @@ impl Hit {
     }
 
     fn report(&mut self) -> String {
-        let notes = mem::take(self.notes());
+        let mut notes = mem::take(self.notes());
+        notes.spared = self
+            .classes
+            .into_iter()
+            .find(|class| !notes.blamed.contains(class));
         notes.report(self.link.space, self.site, self.extras.input.as_ref())
     }
 

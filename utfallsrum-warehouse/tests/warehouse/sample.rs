@@ -73,6 +73,7 @@ fn space(function: String, swept: usize) -> SpaceFacts {
         values: (index < swept).then(|| format!("password = {SECRET}")),
         by_hand: false,
         failed_at: None,
+        parts: Vec::new(),
     };
     let mut report = SpaceReport {
         summary: Outcome::for_fn(&function).summary(),

@@ -1,0 +1,215 @@
+//! Finds the mistakes in a space that parses: classes that clash, contracts that prove nothing, and
+//! names that nothing declares. Found here, each is one error, however many hits there are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::{BinOp, Error, Expr, Lit, Pat};
+use utfallsrum_core::model::MOST_CLASSES;
+use utfallsrum_core::space::essence;
+
+use super::{Class, Space};
+use crate::contract::{Check, Guard};
+use crate::each::Each;
+use crate::expr::bare;
+use crate::header::{Header, Subject};
+use crate::hit::Callee;
+use crate::tokens::{plain_name, source_text};
+use crate::variables::{self, lone_name, Variable};
+use crate::{pattern, spelling};
+
+pub(super) fn mistakes(space: &Space) -> Vec<Error> {
+    if let Some(error) = too_many(&space.classes) {
+        return vec![error];
+    }
+    let (header, mut errors) = (&space.header, clashes(&space.classes));
+    for class in &space.classes {
+        let guard = class.contract.guard.rust().map(ToTokens::to_token_stream);
+        let in_guard = guard.map_or_else(Vec::new, |guard| variables::free(guard, None));
+        errors.extend(unknown(&in_guard, header));
+        errors.extend(of_result(&class.contract.result, header));
+        errors.extend(
+            class
+                .lists
+                .iter()
+                .filter_map(|(each, _)| of_list(each, class, header)),
+        );
+    }
+    for (result, tokens) in &space.always {
+        let is_quoted =
+            |tokens: &TokenStream| matches!(syn::parse2(tokens.clone()), Ok(Lit::Str(_)));
+        if matches!(result, Check::Panics(_)) || is_quoted(tokens) {
+            let message =
+                "`always` says in Rust what every output is, as in `always(|out| *out >= 0)`";
+            errors.push(Error::new_spanned(tokens, message));
+        }
+        errors.extend(of_result(result, header));
+    }
+    errors
+}
+
+/// It counts the cells without making them, so that a huge cross is refused at once.
+fn too_many(classes: &[Class]) -> Option<Error> {
+    let mut total = 0_usize;
+    classes.iter().find_map(|class| {
+        let lengths = class.lists.iter().map(|(each, _)| each.counted().count());
+        total = total.saturating_add(lengths.clone().fold(1, usize::saturating_mul));
+        (total > MOST_CLASSES).then(|| {
+            let mut message = format!("a space has at most {MOST_CLASSES} classes");
+            if !class.lists.is_empty() {
+                let cross = Vec::from_iter(lengths.map(|length| length.to_string())).join(" × ");
+                message += &format!(
+                    ", and `#[each]` splits this one into {cross}; join patterns with `|`, or move a \
+                     list to a class of its own"
+                );
+            }
+            Error::new(class.name.span(), message)
+        })
+    })
+}
+
+fn clashes(classes: &[Class]) -> Vec<Error> {
+    let (mut names, mut contracts, mut has_else) = (BTreeSet::new(), BTreeMap::new(), false);
+    let clash = |class: &Class| {
+        let name = &class.name;
+        let is_else = matches!(class.contract.guard, Guard::Else);
+        let lists = class.lists.iter().map(|(_, tokens)| tokens.to_string());
+        let contract = essence(&(String::from_iter(lists) + &class.text));
+        let message = if !names.insert(name.unraw().to_string()) {
+            format!("duplicate class `{name}`; rename or remove one")
+        } else if is_else && std::mem::replace(&mut has_else, true) {
+            "a space has one `else`; give this class a guard".to_owned()
+        } else {
+            let twin = contracts.insert(contract, name.to_string())?;
+            format!("`{name}` has the contract of `{twin}`, so it proves nothing more; say how they differ")
+        };
+        Some(Error::new(name.span(), message))
+    };
+    classes.iter().filter_map(clash).collect()
+}
+
+fn of_list(each: &Each, class: &Class, header: &Header) -> Option<Error> {
+    let output = each.output(header);
+    if let (Some(out), Check::Panics(_)) = (&output, &class.contract.result) {
+        return Some(Error::new(
+            out.span(),
+            "a class that `panics` has no output to split by",
+        ));
+    }
+    let (mut seen, mut is_closed) = (BTreeSet::new(), false);
+    for case in &each.cases {
+        let message = if matches!(case.pattern, Pat::Rest(_)) {
+            "`..` comes last in the list"
+        } else if is_closed || !seen.insert(essence(&source_text(case.tokens.clone()))) {
+            "an earlier pattern takes every value that this one matches; remove it, or put it first"
+        } else {
+            is_closed = pattern::takes_all(&case.pattern);
+            continue;
+        };
+        return Some(Error::new_spanned(&case.tokens, message));
+    }
+    let mut variables = variables::free(each.subject.clone(), None);
+    variables.retain(|variable| Some(&variable.name) != output.as_ref());
+    unknown(&variables, header)
+}
+
+fn of_result(result: &Check, header: &Header) -> Option<Error> {
+    let expected: Option<Expr> = match result {
+        Check::Equals(tokens) => syn::parse2(tokens.clone()).ok(),
+        Check::Predicate(closure) => Some((*closure.body).clone()),
+        _ => None,
+    };
+    let sides = match (result, expected.as_ref().map(bare)) {
+        (Check::Predicate(_), Some(Expr::Binary(both))) if matches!(both.op, BinOp::Eq(_)) => {
+            let is_output = |side: &Expr| lone_name(plain(side)).is_some();
+            let pairs = [(&*both.left, &*both.right), (&both.right, &both.left)].into_iter();
+            pairs
+                .filter(|(out, _)| is_output(out))
+                .map(|(_, other)| other)
+                .collect()
+        }
+        (Check::Equals(_), Some(expected)) => vec![expected],
+        _ => Vec::new(),
+    };
+    if let Some(call) = sides
+        .into_iter()
+        .find(|side| is_declared_call(side, header))
+    {
+        let message =
+            "this is the call itself, so it holds whatever the function gives; say what the \
+                       output must be";
+        return Some(Error::new_spanned(call, message));
+    }
+    unknown(&result.variables(), header)
+}
+
+/// `x`, for `&x`, `*x`, `x.clone()` and `old(x)`.
+fn plain(expr: &Expr) -> &Expr {
+    match bare(expr) {
+        Expr::Reference(reference) => plain(&reference.expr),
+        Expr::Unary(deref) if matches!(deref.op, syn::UnOp::Deref(_)) => plain(&deref.expr),
+        Expr::MethodCall(call) if call.method == "clone" => plain(&call.receiver),
+        Expr::Call(call)
+            if call.args.len() == 1 && lone_name(&call.func).is_some_and(|it| it == "old") =>
+        {
+            plain(&call.args[0])
+        }
+        other => other,
+    }
+}
+
+/// Whether it calls the declared function with its own parameters, in their order.
+fn is_declared_call(expr: &Expr, header: &Header) -> bool {
+    let Subject::Function(function) = &header.subject else {
+        return false;
+    };
+    let declared = || Callee::of_path(function, None).segments;
+    let arguments: Vec<&Expr> = match plain(expr) {
+        Expr::Call(call) => match bare(&call.func) {
+            Expr::Path(path) if Callee::of_path(path, None).segments == declared() => {
+                call.args.iter().collect()
+            }
+            _ => return false,
+        },
+        Expr::MethodCall(call) if matches!(&*declared(), [_, .., last] if call.method == last) => {
+            std::iter::once(&*call.receiver).chain(&call.args).collect()
+        }
+        _ => return false,
+    };
+    let names = arguments
+        .iter()
+        .map(|it| lone_name(plain(it)).map(|name| plain_name(&name)));
+    names
+        .enumerate()
+        .all(|(at, name)| match (name, &header.parameters) {
+            (Some(name), Some(_)) => header.position_named(&name) == Some(at),
+            (Some(name), None) => matches!(&*name, "self" | "x" | "input"),
+            (None, _) => false,
+        })
+}
+
+/// The first variable that is no parameter. With none declared, `with(..)` may bind any name.
+fn unknown(variables: &[Variable], header: &Header) -> Option<Error> {
+    header.parameters.as_ref()?;
+    let declared = header.parameter_names();
+    variables.iter().find_map(|variable| {
+        let name = plain_name(&variable.name);
+        if declared.contains(&name) {
+            return None;
+        }
+        let nearest = spelling::nearest(&name, declared.iter().map(String::as_str));
+        let advice = match nearest {
+            _ if name == "out" => "a result names the output as in `=> |out| *out > 0`".to_owned(),
+            // A short name is near to any other, and an argument may be a function.
+            _ if variable.is_argument && (nearest.is_none() || name.len() < 4) => return None,
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => format!("the declared ones are `{}`", declared.join("`, `")),
+        };
+        Some(Error::new(
+            variable.name.span(),
+            format!("`{name}` is not a parameter; {advice}"),
+        ))
+    })
+}
