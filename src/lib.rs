@@ -46,6 +46,9 @@ pub use utfallsrum_core::{
 /// entry point instead. `crate = path` serves a renamed dependency. The attribute may be stacked,
 /// and goes above `#[rstest]` and its kind.
 ///
+/// `#[each(unit in [Unit::Byte, Unit::Kilo])]` on a class splits it into one for each pattern, and
+/// `always(RESULT)` beside `classes(..)` is checked on every hit that returns.
+///
 /// A contract is quoted arithmetic, quoted words, or Rust:
 ///
 /// ```
@@ -56,7 +59,7 @@ pub use utfallsrum_core::{
 ///
 /// #[outcome_space(fn = div(a, b), classes(
 ///     by_zero  = b == 0 => None,
-///     overflow = a == i32::MIN && b == -1 => None,
+///     overflow = else if a == i32::MIN && b == -1 => None,
 ///     #[at_least(2)]
 ///     quotient = else => matches Some(q) if q * b + a % b == a,
 /// ))]

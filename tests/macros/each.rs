@@ -122,12 +122,10 @@ fn name_of(unit: &Unit) -> String {
 #[outcome_space(fn = name_of(unit), classes(#[each(unit in [Unit::Byte, Unit::Kilo])] named = "its name"))]
 #[test]
 fn words_may_be_split() {
-    hit!(
-        named,
-        [Unit::Byte, Unit::Kilo]
-            .iter()
-            .all(|unit| name_of(unit).len() == 4)
-    );
+    // The second hit of a site takes a faster path, and here it falls in another cell.
+    for units in [[Unit::Byte], [Unit::Kilo]] {
+        hit!(named, units.iter().all(|unit| name_of(unit).len() == 4));
+    }
     assert_complete("name_of");
 }
 
@@ -189,4 +187,21 @@ fn the_result_of_a_function_that_returns_nothing_may_be_a_condition() {
     hit!(last, list.push("a".to_owned()));
     hit!(any, list.clear());
     assert_complete("Vec::clear");
+}
+
+mod math {
+    pub fn abs(value: i8) -> i8 {
+        value.max(-value)
+    }
+}
+
+fn valid(value: i8) -> bool {
+    value > i8::MIN
+}
+
+#[outcome_space(fn = math::abs(value), classes(any = Some(value).is_some_and(valid) => value.abs()))]
+#[test]
+fn a_method_of_the_same_name_and_a_function_as_an_argument_are_no_slips() {
+    hit!(any, math::abs(-1));
+    assert_complete("math::abs");
 }

@@ -13,11 +13,24 @@ rstest = { version = "*", default-features = false }
 tokio = { version = "1", features = ["macros", "rt", "sync"] }
 "#;
 
+/// The program that the example of a subcommand starts.
+const TODO: &str = r#"
+fn main() {
+    let title = std::env::args().nth(2).unwrap();
+    if title.trim().is_empty() {
+        eprintln!("the title is blank");
+        std::process::exit(2);
+    }
+    println!("added {title}");
+}
+"#;
+
 #[rstest]
 fn examples_run_and_print_what_the_page_shows(
     #[values(
         "README",
         "docs/boundaries",
+        "docs/choosing",
         "docs/contracts",
         "docs/declaring",
         "docs/frameworks",
@@ -34,17 +47,23 @@ fn examples_run_and_print_what_the_page_shows(
     let modules = String::from_iter(examples.iter().map(|at| format!("mod example{at};\n")));
     let name = format!("page-{}", page.replace('/', "-").to_lowercase());
     let rest = dependency("utfallsrum", "") + FRAMEWORKS;
-    let library = format!("#![cfg(test)]\n#![deny(warnings)]\n{modules}");
-    let project = Project::with_manifest(&name, "2024", &rest, &library);
+    let project = Project::with_manifest(&name, "2024", &rest, "");
+    project.write("src/bin/todo.rs", TODO);
+    project.write(
+        "tests/page/main.rs",
+        &format!("#![deny(warnings)]\n{modules}"),
+    );
     for &at in &examples {
-        project.write(&format!("src/example{at}.rs"), blocks[at].1);
+        project.write(&format!("tests/page/example{at}.rs"), blocks[at].1);
     }
-    let run = run(project.test_binary("--lib").arg("--nocapture")).expect_pass();
+    let run = run(project.test_binary("--test page").arg("--nocapture")).expect_pass();
 
     let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
     for at in examples {
         if let Some(("text", shown)) = blocks.get(at + 1) {
-            let printed = run.stderr.replace(&format!("example{at}.rs"), "lib.rs");
+            let printed = run
+                .stderr
+                .replace(&format!("tests/page/example{at}.rs"), "src/lib.rs");
             assert!(
                 words(&printed).contains(&words(shown)),
                 "{shown}\nis not in\n{printed}"

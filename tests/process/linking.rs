@@ -39,13 +39,13 @@ fn registration_was_checked_against_this_version_of_linkme() {
 #[test]
 fn two_versions_in_one_binary_each_keep_their_spaces() {
     let library = r#"
-#[utfallsrum::outcome_space(fn = ours, classes(a = "", b = ""))]
+#[utfallsrum::outcome_space(fn = ours, classes(a = "one", b = "two"))]
 #[test]
 fn ours() {
     utfallsrum::hit!(a, "a".len() == 1);
 }
 
-#[other::outcome_space(crate = other, fn = theirs, classes(a = "", b = "", c = ""))]
+#[other::outcome_space(crate = other, fn = theirs, classes(a = "one", b = "two", c = "three"))]
 #[test]
 fn theirs() {
     other::hit!(a, "a".len() == 1);

@@ -73,7 +73,7 @@ pub fn executable(build: &mut Command) -> Command {
         let message: serde_json::Value = serde_json::from_str(line).unwrap();
         message["executable"].as_str().map(isolated)
     };
-    let mut binary = messages.lines().find_map(executable).unwrap();
+    let mut binary = messages.lines().rev().find_map(executable).unwrap();
     binary.current_dir(build.get_current_dir().unwrap());
     binary
 }
@@ -133,7 +133,10 @@ impl Run {
     /// The score on each line of the roll-up, as in `clamp01 1/3`.
     pub fn scores(&self) -> Vec<String> {
         let lines = self.stderr.lines().filter(|line| line.contains("%  "));
-        let score = |line: &str| Vec::from_iter(line.split_whitespace().take(2)).join(" ");
+        let score = |line: &str| {
+            let words = line.split_whitespace();
+            Vec::from_iter(words.take_while(|word| !word.ends_with('%'))).join(" ")
+        };
         lines.map(score).collect()
     }
 }

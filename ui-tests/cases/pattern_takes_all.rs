@@ -6,5 +6,4 @@ outcome_spaces! {
 
 fn main() {
     hit!(any, 0_u8.checked_neg());
-    hit!(any, 1_u8.checked_neg());
 }

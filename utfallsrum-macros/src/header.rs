@@ -70,7 +70,8 @@ impl Subject {
         match self {
             Self::Function(path) => source_text(path.to_token_stream())
                 .replace(" ::", "::")
-                .replace(":: ", "::"),
+                .replace(":: ", "::")
+                .replace(" as::", " as ::"),
             Self::Surface(key) => key.value(),
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{BinOp, Error, Expr, Lit, Pat};
@@ -173,7 +173,7 @@ fn is_declared_call(expr: &Expr, header: &Header) -> bool {
             }
             _ => return false,
         },
-        Expr::MethodCall(call) if matches!(&*declared(), [_, .., last] if call.method == last) => {
+        Expr::MethodCall(call) if is_method(&declared(), &call.method) => {
             std::iter::once(&*call.receiver).chain(&call.args).collect()
         }
         _ => return false,
@@ -190,6 +190,16 @@ fn is_declared_call(expr: &Expr, header: &Header) -> bool {
         })
 }
 
+/// Whether `path` is that of a method of this name. Under `fn = math::abs(x)`, `x.abs()` is another function.
+fn is_method(path: &[String], name: &Ident) -> bool {
+    let is_type = |owner: &str| {
+        let kind = owner.trim_end_matches(|c: char| c.is_ascii_digit());
+        !owner.starts_with(char::is_lowercase)
+            || matches!(kind, "i" | "u" | "f" | "isize" | "usize" | "str" | "char")
+    };
+    matches!(path, [.., owner, last] if name == last && is_type(owner))
+}
+
 /// The first variable that is no parameter. With none declared, `with(..)` may bind any name.
 fn unknown(variables: &[Variable], header: &Header) -> Option<Error> {
     header.parameters.as_ref()?;
@@ -202,8 +212,7 @@ fn unknown(variables: &[Variable], header: &Header) -> Option<Error> {
         let nearest = spelling::nearest(&name, declared.iter().map(String::as_str));
         let advice = match nearest {
             _ if name == "out" => "a result names the output as in `=> |out| *out > 0`".to_owned(),
-            // A short name is near to any other, and an argument may be a function.
-            _ if variable.is_argument && (nearest.is_none() || name.len() < 4) => return None,
+            _ if variable.is_argument => return None,
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => format!("the declared ones are `{}`", declared.join("`, `")),
         };

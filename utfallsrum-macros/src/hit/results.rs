@@ -96,10 +96,11 @@ impl Expander<'_> {
             }
             // Only the compiler knows that `Ok(_) | Err(_)` leaves nothing for the last arm.
             Check::Matches(pattern, None) => {
-                let other = quote_spanned!(self.arm.once(pattern.span())=> _);
+                let other = quote_spanned! {self.arm.once(pattern.span())=>
+                    #[deny(unreachable_patterns, reason = #ALWAYS_HOLDS)] _
+                };
                 let tell = tell(code!(match #out {
                     #pattern => true,
-                    #[deny(unreachable_patterns, reason = #ALWAYS_HOLDS)]
                     #other => false,
                 }));
                 code!(#tell;)
@@ -141,8 +142,9 @@ impl Expander<'_> {
             .find(|it| it.name == input.variable && !it.is_in_old)?
             .name
             .span();
-        let method = Ident::new("survives", self.arm.once(span));
-        Some(code!(if false { #ty.#method(); }))
+        // rustc blames the receiver, so a tuple around `ty` puts that in the contract too.
+        let check = quote_spanned!(self.arm.once(span)=> (#ty,).0.survives());
+        Some(code!(if false { #check; }))
     }
 
     /// Hands the output, and the inputs that a result reads again, to the runtime.

@@ -302,7 +302,17 @@ impl Hit {
     fn collect(&mut self) {
         match self.extras.ledger.take().map(Ledger::close) {
             None | Some(ClassSet::Empty) => {}
-            Some(proved) => (self.classes, self.stage) = (proved, Stage::Checked),
+            Some(proved) => {
+                (self.classes, self.stage) = (proved, Stage::Checked);
+                // These may be cells of the named class, which `count_repeat` would not credit.
+                if self
+                    .link
+                    .named
+                    .is_some_and(|class| class.recorded.is_none())
+                {
+                    self.detail = self.detail.max(Detail::Source);
+                }
+            }
         }
     }
 

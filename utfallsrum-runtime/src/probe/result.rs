@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Debug, Display, Formatter};
 
+use super::Ty;
+
 /// `Sides::new(&out, &expected).get()` gives what to compare with `expected`, and what to show as
 /// expected. Where the function returns nothing, a `bool` is a condition that must be true.
 pub struct Sides<'a, Out: ?Sized, Expected>(Values<'a, Out, Expected>);
@@ -36,10 +38,11 @@ impl Debug for Condition {
     }
 }
 
-/// An argument that is still usable after the call. `How` only keeps the two impls apart.
+/// The type of an argument that is still usable after the call. `How` only keeps the two impls apart.
+/// Were they for the argument itself, rustc would replace the note with advice to borrow it.
 #[diagnostic::on_unimplemented(
     message = "the call consumes this argument, so a result cannot read it",
-    label = "`{Self}` is moved into the call",
+    label = "moved into the call",
     note = "take what the result needs before the call, as in `old(item.clone())` or `old(item.len())`"
 )]
 pub trait Survives<How> {}
@@ -49,17 +52,17 @@ pub struct Copied;
 pub struct Reborrowed;
 
 #[diagnostic::do_not_recommend]
-impl<T: Copy> Survives<Copied> for T {}
+impl<T: Copy> Survives<Copied> for Ty<T> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> Survives<Reborrowed> for &mut T {}
+impl<T: ?Sized> Survives<Reborrowed> for Ty<&mut T> {}
 
-impl<T> super::Ty<T> {
+impl<T> Ty<T> {
     /// Compiles only if a result can read an argument of this type.
     #[inline(always)]
     pub fn survives<How>(self)
     where
-        T: Survives<How>,
+        Self: Survives<How>,
     {
     }
 }
