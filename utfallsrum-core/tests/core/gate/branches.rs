@@ -27,6 +27,7 @@ fn listing(name: &str, codes: &[&str]) -> Listing {
         false => Takers::Nobody,
     };
     Listing {
+        uncounted_closures: Vec::new(),
         code: Arc::new(FunctionCode {
             function: format!("demo::{name}"),
             file: format!("src/{name}.rs"),
