@@ -123,7 +123,7 @@ fn a_conversion_evaluates_its_value_once() {
 #[outcome_space(fn = <Cents as Add>::add(self, other), classes(sum = other.0 > 0 => Cents(old(self.0 + other.0))))]
 #[outcome_space(fn = Cents::add_assign(self, more), classes(raised = more > 0 => self.0 == old(self.0) + more))]
 #[outcome_space(fn = Cents::neg(self), classes(negated = self.0 > 0))]
-#[outcome_space(fn = Cents::index(self, at), classes(first = at == 0 => &self.0))]
+#[outcome_space(fn = Cents::index(self, at), classes(first = at == 0 => &self.0, other = else => 3))]
 #[outcome_space(fn = Cents::eq(self, other), classes(same = self.0 == other.0 => true, differs = else => false))]
 #[outcome_space(fn = Cents::partial_cmp(self, other), classes(less = self.0 < other.0 => Some(Ordering::Less)))]
 #[test]
@@ -134,6 +134,7 @@ fn an_operator_is_a_call() {
     hit!(raised, cents += 2);
     hit!(negated, -Cents(1) == Cents(-1));
     hit!(first, cents[0] == 3);
+    hit!(other, cents[1]);
     hit!(same, cents == Cents(3));
     hit!(differs, cents != Cents(4));
     hit!(less, cents <= Cents(4));

@@ -48,4 +48,17 @@ mod case7 {}
 ))]
 mod case8 {}
 
+macro_rules! split {
+    ($($class:ident)*) => {
+        #[utfallsrum::outcome_space(fn = f(x), classes($(
+            #[each(x in [0, 1, 2, 3, 4, 5, 6, _])]
+            #[each(x in [0, 1, 2, 3, _])]
+            $class = _,
+        )*))]
+        mod case9 {}
+    };
+}
+
+split!(a b c d e f g h i j k l m n o p q r s t u v w x y);
+
 fn main() {}

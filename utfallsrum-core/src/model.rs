@@ -7,6 +7,10 @@ use crate::notation::Condition;
 /// The most classes that one declaration may have.
 pub const MOST_CLASSES: usize = 1000;
 
+/// The most classes, if each that `#[each]` splits is counted beside its cells. Every hit carries a set
+/// with a bit for each, so a higher limit would slow them all.
+pub const MOST_WITH_SPLIT_CLASSES: usize = 1024;
+
 /// Identifies a declaration: a hash of all that it says, the same in every process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
@@ -106,6 +110,12 @@ pub fn written_name<'a>(name: &'a str, parts: &[Part]) -> &'a str {
         Some((written, _)) if !parts.is_empty() => written,
         _ => name,
     }
+}
+
+/// A contract with the patterns of its cell. Cells of one name differ if they split by other expressions.
+pub(crate) fn whole_contract(contract: &str, parts: &[Part]) -> String {
+    let list = |Part { of, pattern }: &Part| format!("#[each({of} in [{pattern}, ..])] ");
+    String::from_iter(parts.iter().map(list)) + contract
 }
 
 /// The left side of a contract.

@@ -46,7 +46,7 @@ pub struct ClassReport {
     pub checked: bool,
     /// The hits that passed.
     pub hits: u64,
-    /// The further hits that earn nothing, since their test had not run the function.
+    /// The further hits that earn nothing, since the function did not run for them.
     #[cfg_attr(feature = "serde", serde(default))]
     pub empty_hits: u64,
     /// The hits needed for it to count as swept.

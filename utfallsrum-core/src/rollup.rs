@@ -68,10 +68,10 @@ pub struct EmptyHits(pub u64);
 impl Display for EmptyHits {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.0 {
-            1 => f.write_str("1 hit earns nothing: its test had not run the function"),
+            1 => f.write_str("1 hit earns nothing: the function did not run for it"),
             hits => write!(
                 f,
-                "{hits} hits earn nothing: their tests had not run the function"
+                "{hits} hits earn nothing: the function did not run for them"
             ),
         }
     }

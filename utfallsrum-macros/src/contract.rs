@@ -14,7 +14,6 @@ use crate::expr::{self, is_literal};
 use crate::header::Header;
 use crate::pattern;
 use crate::tokens::written;
-use crate::variables::{self, Variable};
 
 /// The most bytes of a quoted contract.
 const LONGEST: usize = 10_000;
@@ -218,15 +217,21 @@ impl Check {
         Ok(self)
     }
 
-    /// The variables that it reads from outside itself.
-    pub(crate) fn variables(&self) -> Vec<Variable> {
-        let pattern = match self {
-            Self::Matches(pattern, _) => Some(&**pattern),
+    /// The pattern whose names its [`rust`](Self::rust) sees.
+    pub(crate) fn pattern(&self) -> Option<&Pat> {
+        match self {
+            Self::Matches(pattern, _) => Some(pattern),
             Self::Predicate(closure) => closure.inputs.first(),
             _ => None,
-        };
-        self.rust()
-            .map_or_else(Vec::new, |rust| variables::free(rust, pattern))
+        }
+    }
+
+    /// Its [`rust`](Self::rust), parsed.
+    pub(crate) fn expression(&self) -> Option<Expr> {
+        match self {
+            Self::Predicate(closure) => Some((*closure.body).clone()),
+            _ => syn::parse2(self.rust()?).ok(),
+        }
     }
 
     /// The Rust of a result that can name parameters.

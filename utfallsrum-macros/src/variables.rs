@@ -1,6 +1,6 @@
 //! Finds the variables that a contract reads.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat};
 
@@ -16,14 +16,12 @@ pub(crate) struct Variable {
 }
 
 /// The variables of `expr`, which sees the names that `pattern` binds. Those in macros are left out.
-pub(crate) fn free(expr: TokenStream, pattern: Option<&Pat>) -> Vec<Variable> {
+pub(crate) fn free(mut expr: Expr, pattern: Option<&Pat>) -> Vec<Variable> {
     let mut walk = Walk::default();
     if let Some(pattern) = pattern {
         walk.visit_pat_mut(&mut pattern.clone());
     }
-    if let Ok(mut expr) = syn::parse2(expr) {
-        walk.visit_expr_mut(&mut expr);
-    }
+    walk.visit_expr_mut(&mut expr);
     walk.read
         .retain(|variable| !walk.bound.contains(&variable.name));
     walk.read

@@ -1,9 +1,8 @@
 //! A set of the classes of one space, by position. It never allocates.
 
-use utfallsrum_core::model::MOST_CLASSES;
+use utfallsrum_core::model::MOST_WITH_SPLIT_CLASSES;
 
-/// A class that is split has a position beside those of its cells.
-const WORDS: usize = (2 * MOST_CLASSES).div_ceil(128);
+const WORDS: usize = MOST_WITH_SPLIT_CLASSES.div_ceil(128);
 
 /// Iterating takes the positions out of a copy of the set, in ascending order.
 #[derive(Clone, Copy)]

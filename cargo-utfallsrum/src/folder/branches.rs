@@ -39,7 +39,8 @@ pub struct MeasuredSpace {
     pub own: BTreeSet<usize>,
     /// Each function that ran within its hits.
     pub ran: BTreeMap<usize, Taken>,
-    /// For each class, how many of its hits earn nothing, since the function had not run.
+    /// For each class, how many of its hits earn nothing, since the function had not run. `u64::MAX`
+    /// stands for all.
     pub empty_hits: BTreeMap<String, u64>,
     /// Whether a class has hits that were not measured, as in a crate without counters.
     pub has_unmeasured_hits: bool,

@@ -131,9 +131,7 @@ fn a_hit_without_a_call_owns_what_its_test_ran() {
     let project = Project::fixture("branches-unchecked");
     let run = project.run(&["test"]).exits(1);
     run.prints("demo::unwritten  0/2    0%  PARTIAL")
-        .prints(
-            "unswept  early  too soon  (1 hit earns nothing: its test had not run the function)",
-        )
+        .prints("unswept  early  too soon  (1 hit earns nothing: the function did not run for it)")
         .prints("unswept  before  too soon  (1 hit earns nothing")
         // A program with a cleared environment does not say which test started it.
         .prints("demo::hidden     1/1  100%  complete")
@@ -153,6 +151,41 @@ fn a_hit_without_a_call_owns_what_its_test_ran() {
         &[],
         &[("sign", &["NO HIT", "bound", "shown"]), ("status", &status)],
     );
+}
+
+#[test]
+fn a_class_earns_nothing_if_another_method_of_that_name_ran() {
+    let source = r#"pub struct Deck(pub u8);
+        impl Deck {
+            pub fn last(&mut self) -> Option<u8> { Some(self.0) }
+            pub fn sides(&mut self) -> u8 { 4 }
+        }
+        impl Iterator for Deck {
+            type Item = u8;
+            fn next(&mut self) -> Option<u8> { self.0 = self.0.checked_sub(1)?; Some(self.0) }
+        }
+        pub trait Shape { fn sides(&mut self) -> u8 { 0 } }
+        impl Shape for Deck { fn sides(&mut self) -> u8 { 5 } }
+        impl Shape for u8 { fn sides(&mut self) -> u8 { *self } }
+        impl Shape for char {}
+        #[cfg(test)]
+        #[utfallsrum::outcome_space(fn = Deck::last, classes(by_path = _ => Some(1), of_iterator = _ => Some(0)))]
+        #[utfallsrum::outcome_space(fn = Shape::sides, classes(own = _ => 5, inherent = _ => 4, other = _ => 3, default = _ => 0))]
+        #[test] fn t() {
+            use utfallsrum::hit;
+            let mut deck = Deck(1);
+            hit!(own, Shape::sides(&mut deck));
+            hit!(inherent, deck.sides());
+            hit!(other, 3_u8.sides());
+            hit!(default, 'a'.sides());
+            hit!(by_path, Deck::last(&mut deck));
+            hit!(of_iterator, deck.last());
+        }"#;
+    let project = Project::new(&[("src/lib.rs", source)]);
+    (project.run(&["test"]).exits(1))
+        .prints("of_iterator  _ => Some(0)  (1 hit earns nothing: the function did not run for it)")
+        .prints("inherent  _ => 4  (1 hit earns nothing")
+        .prints("4 of 6 classes swept");
 }
 
 #[test]

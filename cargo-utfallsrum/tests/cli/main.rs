@@ -5,6 +5,7 @@ mod branches;
 #[cfg(any(feature = "mcp", feature = "warehouse"))]
 mod clients;
 mod cycles;
+mod each;
 mod fingerprint;
 mod format_1;
 mod formats;

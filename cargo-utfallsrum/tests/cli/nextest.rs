@@ -165,7 +165,9 @@ fn records_grow_with_tests_plus_classes() {
     let (spaces, classes) = (200, ["a", "b", "c", "d", "e"]);
     let mut library = String::new();
     for space in 0..spaces {
-        let declared = classes.map(|class| format!("{class} = \"any\"")).join(", ");
+        let declared = classes
+            .map(|class| format!("{class} = \"{class}\""))
+            .join(", ");
         let test = |c| format!("#[test] fn {c}() {{ utfallsrum::hit!({c}, f{space}()); }}");
         let tests = classes.map(test).concat();
         let _ = writeln!(

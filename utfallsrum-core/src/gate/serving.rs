@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Owner, Reach, SpaceFacts, Surface, SurfaceKey};
+use crate::model::whole_contract;
 use crate::report::{ClassReport, ClassStatus, SpaceReport};
 use crate::space::essence;
 use crate::{Outcome, UtfallsrumSummary};
@@ -86,7 +87,8 @@ impl Score {
 }
 
 fn identity(class: &ClassReport) -> String {
-    format!("{} = {}", class.name, essence(&class.contract))
+    let contract = whole_contract(&class.contract, &class.parts);
+    format!("{} = {}", class.name, essence(&contract))
 }
 
 /// Scores several spaces as one. Classes with the same name and contract count once. Classes that

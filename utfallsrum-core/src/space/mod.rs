@@ -4,7 +4,7 @@ mod numeric;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{ClassDeclaration, Declaration, written_name};
+use crate::model::{ClassDeclaration, Declaration, whole_contract, written_name};
 use crate::outcome::keep_least;
 use crate::record::{Evidence, Fact, NO_CLASS};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
@@ -24,7 +24,7 @@ pub struct Space {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Tally {
     hits: u64,
-    /// The hits that were taken back, since their test had not run the function.
+    /// The hits that were taken back, since the function did not run for them.
     empty_hits: u64,
     evidence: Option<Evidence>,
     failed_at: Option<String>,
@@ -68,7 +68,7 @@ impl Space {
         }
     }
 
-    /// Takes back hits of a class that passed although the function had not run in their test.
+    /// Takes back hits of a class that passed although the function did not run for them.
     #[inline]
     pub fn discount(&mut self, class: String, empty_hits: u64) {
         let tally = self.tally(class);
@@ -152,12 +152,15 @@ impl Space {
                 let known = &mut classes[index];
                 known.at_least = known.at_least.max(class.at_least);
                 known.checked &= class.is_checked();
-                if known.contract != class.contract
-                    && essence(&known.contract) != essence(&class.contract)
-                {
+                if known.contract == class.contract && known.parts == class.parts {
+                    continue;
+                }
+                let ours = whole_contract(&known.contract, &known.parts);
+                let theirs = whole_contract(&class.contract, &class.parts);
+                if essence(&ours) != essence(&theirs) {
                     disagreements.push(Disagreement {
                         class: class.name.clone(),
-                        contracts: [known.contract.clone(), class.contract.clone()],
+                        contracts: [ours, theirs],
                         places: [place(first), place(declaration)],
                     });
                 }

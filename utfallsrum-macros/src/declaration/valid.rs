@@ -4,10 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{BinOp, Error, Expr, Lit, Pat};
-use utfallsrum_core::model::MOST_CLASSES;
+use utfallsrum_core::model::{MOST_CLASSES, MOST_WITH_SPLIT_CLASSES};
 use utfallsrum_core::space::essence;
 
 use super::{Class, Space};
@@ -26,7 +25,7 @@ pub(super) fn mistakes(space: &Space) -> Vec<Error> {
     }
     let (header, mut errors) = (&space.header, clashes(&space.classes));
     for class in &space.classes {
-        let guard = class.contract.guard.rust().map(ToTokens::to_token_stream);
+        let guard = class.contract.guard.rust().cloned();
         let in_guard = guard.map_or_else(Vec::new, |guard| variables::free(guard, None));
         errors.extend(unknown(&in_guard, header));
         errors.extend(of_result(&class.contract.result, header));
@@ -52,10 +51,18 @@ pub(super) fn mistakes(space: &Space) -> Vec<Error> {
 
 /// It counts the cells without making them, so that a huge cross is refused at once.
 fn too_many(classes: &[Class]) -> Option<Error> {
-    let mut total = 0_usize;
+    let (mut total, mut split) = (0_usize, 0);
     classes.iter().find_map(|class| {
         let lengths = class.lists.iter().map(|(each, _)| each.counted().count());
         total = total.saturating_add(lengths.clone().fold(1, usize::saturating_mul));
+        split += usize::from(!class.lists.is_empty());
+        if total <= MOST_CLASSES && total + split > MOST_WITH_SPLIT_CLASSES {
+            let message = format!(
+                "a space has at most {MOST_WITH_SPLIT_CLASSES} classes, counting both those that \
+                 `#[each]` splits and those that it makes"
+            );
+            return Some(Error::new(class.name.span(), message));
+        }
         (total > MOST_CLASSES).then(|| {
             let mut message = format!("a space has at most {MOST_CLASSES} classes");
             if !class.lists.is_empty() {
@@ -110,19 +117,15 @@ fn of_list(each: &Each, class: &Class, header: &Header) -> Option<Error> {
         };
         return Some(Error::new_spanned(&case.tokens, message));
     }
-    let mut variables = variables::free(each.subject.clone(), None);
+    let mut variables = variables::free(syn::parse2(each.subject.clone()).ok()?, None);
     variables.retain(|variable| Some(&variable.name) != output.as_ref());
     unknown(&variables, header)
 }
 
 fn of_result(result: &Check, header: &Header) -> Option<Error> {
-    let expected: Option<Expr> = match result {
-        Check::Equals(tokens) => syn::parse2(tokens.clone()).ok(),
-        Check::Predicate(closure) => Some((*closure.body).clone()),
-        _ => None,
-    };
-    let sides = match (result, expected.as_ref().map(bare)) {
-        (Check::Predicate(_), Some(Expr::Binary(both))) if matches!(both.op, BinOp::Eq(_)) => {
+    let expected = result.expression()?;
+    let sides = match (result, bare(&expected)) {
+        (Check::Predicate(_), Expr::Binary(both)) if matches!(both.op, BinOp::Eq(_)) => {
             let is_output = |side: &Expr| lone_name(plain(side)).is_some();
             let pairs = [(&*both.left, &*both.right), (&both.right, &both.left)].into_iter();
             pairs
@@ -130,7 +133,7 @@ fn of_result(result: &Check, header: &Header) -> Option<Error> {
                 .map(|(_, other)| other)
                 .collect()
         }
-        (Check::Equals(_), Some(expected)) => vec![expected],
+        (Check::Equals(_), expected) => vec![expected],
         _ => Vec::new(),
     };
     if let Some(call) = sides
@@ -142,7 +145,7 @@ fn of_result(result: &Check, header: &Header) -> Option<Error> {
                        output must be";
         return Some(Error::new_spanned(call, message));
     }
-    unknown(&result.variables(), header)
+    unknown(&variables::free(expected, result.pattern()), header)
 }
 
 /// `x`, for `&x`, `*x`, `x.clone()` and `old(x)`.

@@ -11,7 +11,7 @@ use super::place::Hoisted;
 use super::sugar::Method;
 use super::{inputs, meter, receiver};
 use crate::arm::Choice;
-use crate::expr::bare;
+use crate::expr::{bare, is_literal};
 use crate::tokens::{local, located_at, mention};
 
 /// The check of `call`, which takes its place. It is a block whose last expression is a `match` on
@@ -93,8 +93,11 @@ pub(super) fn expand(
         false => Output::Value(call),
     };
     let body = expander.expand(&inputs, &output, context);
-    let survive = inputs.iter().zip(&types);
-    let survive = survive.filter_map(|(input, ty)| expander.require_survival(input, ty));
+    // A literal or a borrow survives any call.
+    let may_move =
+        |&at: &usize| !matches!(values[at], Expr::Reference(_)) && !is_literal(values[at]);
+    let survive = (0..values.len()).filter(may_move);
+    let survive = survive.filter_map(|at| expander.require_survival(&inputs[at], &types[at]));
     let body = hoisted.around(&code!(#(#survive)* #body));
     Ok(code!({ #setup #copies #body }))
 }

@@ -5,9 +5,11 @@ use quote::{quote_spanned, ToTokens};
 use syn::spanned::Spanned;
 
 use super::check::{Expander, Input, Output};
+use super::sugar::Method;
 use crate::arm::Choice;
 use crate::contract::{Check, ALWAYS_HOLDS};
 use crate::tokens::{is_word, local, located_at, mention, regrouped, stands_alone};
+use crate::variables;
 
 impl Expander<'_> {
     /// The results in Rust: those of the offered classes, then `splits`, which need to know the classes,
@@ -79,7 +81,9 @@ impl Expander<'_> {
                     input.may_change
                         && mention(expected.clone(), &input.variable.to_string()).is_some()
                 };
-                let (sides, out, shown) = match inputs.iter().any(is_read) {
+                // `list[0]` reads as a value, though `index` returns a reference.
+                let is_index = self.sugar.is_some_and(Method::is_index);
+                let (sides, out, shown) = match is_index || inputs.iter().any(is_read) {
                     true => {
                         let sides =
                             code!(let (found, shown) = #p::Sides::new(&#out, expected).get(););
@@ -137,7 +141,8 @@ impl Expander<'_> {
         let mut read = self
             .all_results()
             .chain(&self.arm.always)
-            .flat_map(Check::variables);
+            .filter_map(|result| Some(variables::free(result.expression()?, result.pattern())))
+            .flatten();
         let span = read
             .find(|it| it.name == input.variable && !it.is_in_old)?
             .name

@@ -37,6 +37,10 @@ impl Method {
         self.1 == "Display"
     }
 
+    pub(super) fn is_index(self) -> bool {
+        self.1 == "Index"
+    }
+
     /// Whether its first parameter is `self`.
     pub(super) fn has_receiver(self) -> bool {
         !matches!(self.0, "str" | "convert")

@@ -5,7 +5,8 @@ use std::fmt::{self, Debug, Display, Formatter};
 use super::Ty;
 
 /// `Sides::new(&out, &expected).get()` gives what to compare with `expected`, and what to show as
-/// expected. Where the function returns nothing, a `bool` is a condition that must be true.
+/// expected. Where the function returns nothing, a `bool` is a condition that must be true. Where it
+/// returns a `&T`, a `T` is compared with what that points to.
 pub struct Sides<'a, Out: ?Sized, Expected>(Values<'a, Out, Expected>);
 
 pub struct Values<'a, Out: ?Sized, Expected>(&'a Out, &'a Expected);
@@ -21,6 +22,12 @@ impl<'a, Out: ?Sized, Expected> Sides<'a, Out, Expected> {
 impl Sides<'_, (), bool> {
     pub fn get(&self) -> (&'static bool, &'static Condition) {
         (&true, &Condition)
+    }
+}
+
+impl<'a, T> Sides<'a, &T, T> {
+    pub fn get(&self) -> (&'a T, &'a T) {
+        (self.0.0, self.0.1)
     }
 }
 

@@ -63,6 +63,7 @@ impl<'a> Attribution<'a> {
         surfaces: &[Surface],
     ) -> Result<RunBranches> {
         let mut empty_hits = self.settle_unchecked(spaces);
+        empty_hits.extend(self.shadowed(spaces).into_iter().map(|it| (it, u64::MAX)));
         let own = self.own_functions(spaces, surfaces);
         let function_of = |it: &Footprint| self.functions.at(&it.file, it.span.start);
         let ran = self.footprints.values().flatten().filter_map(function_of);
@@ -131,6 +132,32 @@ impl<'a> Attribution<'a> {
                 .collect()
         };
         spaces.iter().map(own).collect()
+    }
+
+    /// The classes whose hits all checked a call, though none of those calls ran the function. Rust cannot
+    /// name the method that `value.take()` finds, so only the counters show that it was another.
+    fn shadowed(&self, spaces: &[SpaceOfRun]) -> Vec<Class> {
+        let unchecked = self.unchecked.iter().flat_map(|test| &test.hits);
+        let unchecked: HashSet<Class> = unchecked.map(|(class, ..)| *class).collect();
+        let mut shadowed = Vec::new();
+        for space in spaces {
+            let Some(id) = space.function.as_deref() else {
+                continue;
+            };
+            if self.functions.counted(id).next().is_none() {
+                continue;
+            }
+            let is_own = |footprint: &Footprint| {
+                let function = self.functions.at(&footprint.file, footprint.span.start);
+                function.is_some_and(|it| self.functions.serves(it, id))
+            };
+            let classes = (0..space.classes.len()).map(|position| (space.id, position));
+            shadowed.extend(classes.filter(|class| {
+                let footprints = self.footprints.get(class);
+                !unchecked.contains(class) && footprints.is_some_and(|it| !it.iter().any(is_own))
+            }));
+        }
+        shadowed
     }
 
     /// Gives each hit that showed no call what the programs of its test ran. Returns how many hits of

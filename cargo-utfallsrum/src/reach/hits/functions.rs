@@ -133,6 +133,13 @@ impl<'a> Functions<'a> {
         all.filter(|&function| self.all[function].has_counter)
     }
 
+    /// Whether a function has this id, or is the same method of the same trait for another type. A space
+    /// of `Shape::area` has the id of the first type that it met, and its other hits may be of others.
+    pub(super) fn serves(&self, function: FunctionId, id: &str) -> bool {
+        let is_same = |ours: &&str| *ours == id || last_two(ours) == last_two(id);
+        self.all[function].ids.iter().any(is_same)
+    }
+
     /// A function, and those declared in it.
     pub(super) fn with_nested(&self, outer: FunctionId) -> impl Iterator<Item = FunctionId> {
         (outer..self.all.len()).take_while(move |&it| self.outwards(it).any(|it| it == outer))
@@ -236,4 +243,12 @@ impl<'a> Functions<'a> {
         };
         Some((id, measured, branches))
     }
+}
+
+/// The last two names of an id, without generics: `Shape` and `area` for both `demo::Shape::area` and
+/// `demo::<Circle as Shape<u8>>::area`.
+fn last_two(id: &str) -> Option<(&str, &str)> {
+    let (owner, name) = id.rsplit_once("::")?;
+    let owner = owner.rsplit(" as ").next()?.split(['<', '>']).next()?;
+    Some((owner.rsplit("::").next()?, name))
 }

@@ -1,6 +1,7 @@
 //! Each report as one page that needs no network. maud escapes all text.
 
 mod code;
+mod cross;
 mod gate;
 mod number_line;
 mod spaces;

@@ -5,7 +5,10 @@
 //! range of billions.
 
 use maud::{Markup, html};
-use utfallsrum_core::report::{Boundaries, ClassReport, NumberLine, Range, SpaceReport};
+use utfallsrum_core::model::written_name;
+use utfallsrum_core::report::{
+    Boundaries, ClassReport, ClassStatus, NumberLine, Range, SpaceReport,
+};
 
 use super::{Text, class, tone};
 
@@ -19,8 +22,7 @@ pub(super) fn number_line(space: &SpaceReport, line: &NumberLine) -> Markup {
         format!(" minmax({}ch,{share}fr)", range.label.chars().count() + 1)
     };
     let widths: String = ranges.iter().map(width).collect();
-    let has_lane = |class: &&ClassReport| ranges.iter().any(|it| it.classes.contains(&class.name));
-    let lanes: Vec<_> = space.classes.iter().filter(has_lane).collect();
+    let lanes = lanes(space, ranges);
     let prefix = format!("{} = ", line.subject);
     let value = |(text, is_tried)| Some((str::strip_prefix(text, &prefix)?, is_tried));
     let mut marks: Vec<Mark<'_>> = marks(&space.boundaries).filter_map(value).collect();
@@ -35,10 +37,10 @@ pub(super) fn number_line(space: &SpaceReport, line: &NumberLine) -> Markup {
                             div.gap style={ "grid-area:1/" (index + 1) "/" (axis) } { "gap " }
                         }
                     }
-                    @for (row, held) in lanes.iter().enumerate() {
-                        @for (start, end) in stretches(ranges, &held.name) {
+                    @for (row, (name, held)) in lanes.iter().enumerate() {
+                        @for (start, end) in stretches(ranges, name) {
                             div.lane.(class(tone(held))) title=(held.status.to_string())
-                                style={ "grid-area:" (row + 1) "/" (start + 1) "/auto/" (end + 1) } { (Text(&held.name)) " " }
+                                style={ "grid-area:" (row + 1) "/" (start + 1) "/auto/" (end + 1) } { (Text(name)) " " }
                         }
                     }
                     @for (index, range) in ranges.iter().enumerate() {
@@ -55,6 +57,25 @@ pub(super) fn number_line(space: &SpaceReport, line: &NumberLine) -> Markup {
             }
         }
     }
+}
+
+/// The name of each lane, and the class whose status it shows. The cells of an `#[each]` share their
+/// guard, and so a lane, which shows the worst of them.
+fn lanes<'a>(space: &'a SpaceReport, ranges: &[Range]) -> Vec<(&'a str, &'a ClassReport)> {
+    let mut lanes: Vec<(&str, &ClassReport)> = Vec::new();
+    for class in &space.classes {
+        let name = written_name(&class.name, &class.parts);
+        match lanes.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, worst)) => {
+                if worst.status == ClassStatus::Swept || class.status == ClassStatus::Failed {
+                    *worst = class;
+                }
+            }
+            None if !stretches(ranges, name).is_empty() => lanes.push((name, class)),
+            None => {}
+        }
+    }
+    lanes
 }
 
 /// The boundaries of a space that has no number line.

@@ -5,6 +5,7 @@ use utfallsrum_core::gate::{RunReport, SurfaceKey};
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::{EmptyHits, Tone};
 
+use super::cross::grids;
 use super::number_line::{boundaries, number_line};
 use super::{Heading, Text, badge, callout, class, code, filter, overview, state, table, tone};
 use crate::report::Judged;
@@ -130,6 +131,7 @@ fn card<'a>(card: &Card<'a>, is_unfolded: bool, listed: &mut code::Listed<'a>) -
                 " "
                 (badge(space_tone, word))
             }
+            (grids(&space.classes))
             (table(
                 &["Class", "Contract", "Evidence", "Share of hits"],
                 html! { @for class in &space.classes { (row(class, hits)) } },
