@@ -143,10 +143,17 @@ macro_rules! hit {
     };
 }
 
-/// Calls a function at every boundary value of each `_`, and checks each class that an input fits.
+/// Calls a function at the borders between its classes, and checks each class that an input fits.
 ///
-/// It tries the borders of the guards and their neighbours, -1, 0, 1 and the limits of the type, in
-/// every combination.
+/// It tries every combination of the values of its holes. Between two values that fall in different
+/// classes, it then searches for the adjacent pair at which the class changes.
+///
+/// | Hole | Tries |
+/// |---|---|
+/// | `_` | The edges of the type and of the guards, for a number, a `bool`, a `char`, a string, and an `Option`, a slice or a `Vec` of those. For a parameter that an `#[each]` splits, its patterns. |
+/// | `Size(_)` | The same, inside an argument or the receiver |
+/// | `_ in VALUES` | Each value of anything iterable |
+/// | `_ near SAMPLES` | Each sample of text or bytes, each prefix, and each edit of one character |
 ///
 /// ```
 /// # use utfallsrum::{outcome_spaces, sweep};
@@ -163,6 +170,7 @@ macro_rules! hit {
 /// }
 ///
 /// sweep!(clamp(_, 0, 10));
+/// sweep!(clamp(_, _ in [-5, 0], _ in 1..4));
 /// ```
 ///
 /// # Panics

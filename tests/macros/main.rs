@@ -8,7 +8,9 @@ mod contracts;
 mod declarations;
 mod each;
 mod frameworks;
+mod holes;
 mod methods;
+mod searches;
 mod sweeps;
 mod traits;
 

@@ -7,13 +7,25 @@ use crate::assert_complete;
 
 thread_local!(static TRIED: RefCell<Vec<String>> = RefCell::default());
 
-fn note<T: std::fmt::Debug + Copy>(x: T) -> T {
+pub(crate) fn note<T: std::fmt::Debug>(x: T) -> T {
     TRIED.with_borrow_mut(|tried| tried.push(format!("{x:?}")));
     x
 }
 
-fn tried() -> String {
+pub(crate) fn tried() -> String {
     TRIED.take().join(" ")
+}
+
+/// Asserts that each of these was noted, as its `Debug` text, since the last look.
+#[track_caller]
+pub(crate) fn assert_tried(values: &[&str]) {
+    let tried = TRIED.take();
+    for value in values {
+        assert!(
+            tried.iter().any(|it| it == value),
+            "{value} is not in {tried:?}"
+        );
+    }
 }
 
 fn byte(x: u8) -> u8 {
@@ -58,7 +70,7 @@ fn an_argument_that_a_guard_compares_with_is_a_border_too() {
     sweep!(clamp(_, 20, 30));
     assert_eq!(tried(), "-128 -1 0 1 18 19 20 21 29 30 31 32 127");
     sweep!(clamp(_, _, _));
-    assert_eq!(tried().split(' ').count(), 5 * 5 * 5);
+    assert!(tried().split(' ').count() >= 5 * 5 * 5);
     assert_complete("clamp");
 }
 

@@ -34,7 +34,8 @@ fn examples_run_and_print_what_the_page_shows(
         "docs/contracts",
         "docs/declaring",
         "docs/frameworks",
-        "docs/hitting"
+        "docs/hitting",
+        "docs/sweeps"
     )]
     page: &str,
 ) {

@@ -25,6 +25,7 @@ fn every_form_compiles_in_a_hostile_crate(#[values("2018", "2021", "2024")] edit
             "<Some as fmt::Debug>::fmt 0/1",
             "Some::bump 2/2",
             "Some::reset 1/1",
+            "fits 3/3",
             "step 4/4",
             "unhit 0/1"
         ]

@@ -7,4 +7,5 @@ mod linking;
 mod project;
 mod records;
 mod rollup;
+mod sweeps;
 mod wrong;

@@ -10,4 +10,7 @@ fn main() {
     sweep!(i8::abs(_) > 0);
     sweep!(i8::signum(_));
     sweep!(other(_));
+    sweep!(i8::abs(_ among [1]));
+    sweep!(i8::abs(_ in));
+    sweep!(i8::abs::<{ _ in [1] }>(1));
 }

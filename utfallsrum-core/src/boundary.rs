@@ -69,6 +69,7 @@ fn nearby(ty: NumberType, rank: i128, offsets: &[i128]) -> impl Iterator<Item = 
 
 /// What `sweep!` tries for one argument, in ascending order: each boundary value and its
 /// neighbours, -1, 0, 1 and the limits of the type, with the infinities and NaN for a float.
+#[inline]
 #[must_use]
 pub fn sweep_values(ty: NumberType, boundaries: &[Number]) -> Vec<Number> {
     let (lowest, highest) = ty.ranks().into_inner();

@@ -105,10 +105,17 @@ impl fmt::Display for ClassStatus {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Boundaries {
-    /// Those that a hit tried.
+    /// Those that a hit tried, and those that a sweep found by search.
     pub seen: Vec<String>,
     /// Those that none tried.
     pub unseen: Vec<String>,
+    /// The comparisons with no constant side, such as `n <= limit / 2`, whose border no hit or sweep
+    /// has tried from both sides.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub unplaced: Vec<String>,
 }
 
 /// The values of a space's one numeric parameter, cut wherever a guard changes.

@@ -179,6 +179,7 @@ fn notes(f: &mut Formatter<'_>, space: &SpaceReport) -> fmt::Result {
     list(f, "hits", &distribution(&space.classes))?;
     list(f, "boundaries tried", &space.boundaries.seen)?;
     list(f, "boundaries not tried", &space.boundaries.unseen)?;
+    list(f, "borders not placed", &space.boundaries.unplaced)?;
     // Nearly every float space starts without NaN, so that waits until its classes are swept.
     let only_nan = matches!(space.gaps.as_slice(), [gap] if gap.ends_with("NaN"));
     if space.summary.complete || !only_nan {

@@ -21,8 +21,7 @@ pub struct Spec {
     /// The declared names of the parameters.
     pub parameters: Vec<String>,
     /// The source text of each *slot*: a position in the array of numbers that a hit hands to the
-    /// runtime. The parameters come first, and then each other expression that a guard compares
-    /// with a constant.
+    /// runtime. The parameters come first, and then each other expression that a guard compares.
     pub slots: Vec<String>,
     /// The classes as they are written, before `#[each]` splits any.
     pub classes: Vec<ClassDeclaration>,
@@ -61,8 +60,9 @@ pub enum Limit {
     Literal(Literal),
     /// The named constant at this position in the list that a hit hands over.
     Constant(usize),
-    /// The parameter in this slot. That is no border, but a sweep tries its value.
-    Parameter(usize),
+    /// The number in this slot, which makes the comparison a *relation*. It is listed as it is
+    /// written, and then with its sides swapped.
+    Slot(usize),
 }
 
 impl Spec {
@@ -75,7 +75,7 @@ impl Spec {
                 border.operator,
                 value,
             )),
-            Limit::Constant(_) | Limit::Parameter(_) => None,
+            Limit::Constant(_) | Limit::Slot(_) => None,
         };
         Declaration {
             id,
@@ -217,7 +217,7 @@ encoded! { struct
 encoded! { enum
     ClassResult { Unchecked, Arithmetic(condition), Rust, Panics(text) }
     Guard { Words, Arithmetic(condition), Rust(condition), ElseIf(condition), Any, Else }
-    Limit { Literal(literal), Constant(position), Parameter(slot) }
+    Limit { Literal(literal), Constant(position), Slot(slot) }
     Name { Parameter(position), Output }
     Operand { Literal(literal), Name(name), Negated(name) }
     Operator { Less, AtMost, Greater, AtLeast, Equal, Unequal }

@@ -1,4 +1,4 @@
-//! Finds the comparisons with constants in guards, and lists what a hit must hand over for them.
+//! Finds the comparisons in guards, and lists what a hit must hand over for them.
 
 use quote::ToTokens;
 use syn::{Expr, RangeLimits, UnOp};
@@ -6,9 +6,9 @@ use utfallsrum_core::notation::Operator;
 use utfallsrum_core::spec::{BorderSpec, Limit};
 
 use crate::contract::Guard;
-use crate::expr::{bare, is_constant, is_literal, literal, operator, spelling};
+use crate::expr::{bare, is_constant, is_literal, is_value, literal, operator, spelling};
 use crate::header::Header;
-use crate::tokens::source_text;
+use crate::tokens::rebuilt_text;
 
 /// The numbers that the guards of a space compare.
 #[derive(Default)]
@@ -51,11 +51,11 @@ impl<'a> Borders<'a> {
                     self.push_pair(left, operator, right);
                 }
             }
-            Guard::Rust(guard) | Guard::ElseIf(guard) => {
-                comparisons(guard, &mut |subject, operator, other| {
+            Guard::Rust(guard) | Guard::ElseIf(guard) => conditions(guard, &mut |condition| {
+                comparisons(condition, &mut |subject, operator, other| {
                     self.add_comparison(subject, operator, other);
-                })
-            }
+                });
+            }),
             Guard::Words | Guard::Any | Guard::Else => {}
         }
     }
@@ -75,12 +75,18 @@ impl<'a> Borders<'a> {
                 Limit::Constant(self.watched.constants.len() - 1)
             });
             self.push(slot, operator, limit);
+        } else if !is_value(subject) && !is_value(other) {
+            let [left, right] = [subject, other].map(|side| {
+                let parameter = self.header.position_of(bare(side));
+                parameter.unwrap_or_else(|| self.expression_slot(side))
+            });
+            self.push_pair(left, operator, right);
         }
     }
 
     fn expression_slot(&mut self, subject: &Expr) -> usize {
         let index = self.watched.position_of(subject).unwrap_or_else(|| {
-            let text = source_text(bare(subject).to_token_stream());
+            let text = rebuilt_text(bare(subject).to_token_stream());
             self.slots.push(text);
             self.watched.expressions.push(subject.clone());
             self.watched.expressions.len() - 1
@@ -89,8 +95,8 @@ impl<'a> Borders<'a> {
     }
 
     fn push_pair(&mut self, left: usize, operator: Operator, right: usize) {
-        self.push(left, operator, Limit::Parameter(right));
-        self.push(right, operator.flipped(), Limit::Parameter(left));
+        self.push(left, operator, Limit::Slot(right));
+        self.push(right, operator.flipped(), Limit::Slot(left));
     }
 
     fn push(&mut self, slot: usize, operator: Operator, limit: Limit) {
@@ -112,33 +118,51 @@ impl Watched {
     }
 }
 
-/// Visits each comparison that the guard is made of, turned so that a constant is on the right.
-/// Those in closures and macros are left out, as they can name other variables.
-pub(crate) fn comparisons(guard: &mut Expr, visit: &mut dyn FnMut(&mut Expr, Operator, &Expr)) {
+/// Visits each part of a guard that `&&`, `||` and `!` combine.
+pub(crate) fn conditions(guard: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
     match guard {
-        Expr::Paren(inner) => comparisons(&mut inner.expr, visit),
-        Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => comparisons(&mut not.expr, visit),
+        Expr::Paren(inner) => conditions(&mut inner.expr, visit),
+        Expr::Unary(not) if matches!(not.op, UnOp::Not(_)) => conditions(&mut not.expr, visit),
+        Expr::Binary(binary) if operator(binary.op).is_none() => {
+            conditions(&mut binary.left, visit);
+            conditions(&mut binary.right, visit);
+        }
+        _ => visit(guard),
+    }
+}
+
+/// Visits the comparisons that one of the [`conditions`] is, turned so that a constant is on the right.
+/// Those in closures and macros are left out, as they can name other variables.
+pub(crate) fn comparisons(
+    condition: &mut Expr,
+    visit: &mut dyn FnMut(&mut Expr, Operator, &mut Expr),
+) {
+    match condition {
         Expr::Binary(binary) => match operator(binary.op) {
             Some(_) if is_constant(&binary.left) && is_constant(&binary.right) => {}
             Some(operator) if is_constant(&binary.left) => {
-                visit(&mut binary.right, operator.flipped(), &binary.left);
+                visit(&mut binary.right, operator.flipped(), &mut binary.left);
             }
-            Some(operator) => visit(&mut binary.left, operator, &binary.right),
-            None => {
-                comparisons(&mut binary.left, visit);
-                comparisons(&mut binary.right, visit);
-            }
+            Some(operator) => visit(&mut binary.left, operator, &mut binary.right),
+            None => {}
         },
         Expr::MethodCall(call) if call.method == "contains" => {
+            let mut range = &mut *call.receiver;
+            while let Expr::Paren(inner) = range {
+                range = &mut inner.expr;
+            }
             if let (Expr::Range(range), Some(Expr::Reference(item))) =
-                (bare(&call.receiver), call.args.first_mut())
+                (range, call.args.first_mut())
             {
                 let upper = match range.limits {
                     RangeLimits::HalfOpen(_) => Operator::Less,
                     RangeLimits::Closed(_) => Operator::AtMost,
                 };
-                for (operator, end) in [(Operator::AtLeast, &range.start), (upper, &range.end)] {
-                    end.iter()
+                for (operator, end) in [
+                    (Operator::AtLeast, &mut range.start),
+                    (upper, &mut range.end),
+                ] {
+                    end.iter_mut()
                         .for_each(|end| visit(&mut item.expr, operator, end));
                 }
             }

@@ -90,7 +90,11 @@ pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
     }
 
     let index = syn::parse2::<LitStr>(index.into())?.value();
-    let (number, class) = choose(&index, &wanted, &hit)?;
+    let parsable = match is_sweep {
+        true => hit::without_values(hit.clone())?,
+        false => hit.clone(),
+    };
+    let (number, class) = choose(&index, &wanted, &parsable)?;
     let (dispatcher, number) = (dispatcher_name(), Literal::usize_unsuffixed(number));
     let class = match class {
         Some(class) => ident(class, wanted.span).into_token_stream(),

@@ -1,6 +1,7 @@
 //! Work on raw tokens.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
@@ -143,6 +144,30 @@ pub(crate) fn source_text(tokens: TokenStream) -> String {
         };
     }
     text
+}
+
+/// Like [`source_text`], for groups that were rebuilt and so have lost their spacing.
+pub(crate) fn rebuilt_text(tokens: TokenStream) -> String {
+    const CONTENT: &str = "__utfallsrum_content";
+    let mut contents = Vec::new();
+    let emptied = tokens.into_iter().map(|token| match token {
+        TokenTree::Group(group)
+            if group.delimiter() != Delimiter::None && !group.stream().is_empty() =>
+        {
+            contents.push(rebuilt_text(group.stream()));
+            let mut emptied = Group::new(
+                group.delimiter(),
+                Ident::new(CONTENT, group.span()).into_token_stream(),
+            );
+            emptied.set_span(group.span());
+            emptied.into()
+        }
+        token => token,
+    });
+    let outer = source_text(emptied.collect());
+    contents
+        .iter()
+        .fold(outer, |text, content| text.replacen(CONTENT, content, 1))
 }
 
 fn follows_keyword(text: &str) -> bool {

@@ -12,9 +12,9 @@
 mod class_set;
 mod emit;
 mod hit;
-mod inputs;
 mod namesake;
 mod probe;
+mod relation;
 mod site;
 mod sweep;
 #[allow(dead_code, reason = "only `recording` reads the facts")]
@@ -41,5 +41,5 @@ pub mod private {
     pub use crate::probe::*;
     pub use crate::recording::exports::*;
     pub use crate::site::{Choice, Eligible, Site};
-    pub use crate::sweep::Sweep;
+    pub use crate::sweep::{Fit, Hint, Sample, Spelling, Sweep};
 }

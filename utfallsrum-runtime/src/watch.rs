@@ -1,14 +1,17 @@
-//! Notes which boundary values the hits of a space have tried.
+//! Notes which boundary values the hits of a space have tried, and which borders its sweeps found.
 
+use std::cmp::Ordering;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use utfallsrum_core::boundary::{self, Border};
-use utfallsrum_core::notation::Constant;
+use utfallsrum_core::notation::{Constant, Literal, Operator};
 use utfallsrum_core::number::{Number, NumberType};
 use utfallsrum_core::record::{Fact, SpaceId};
 use utfallsrum_core::spec::{BorderSpec, Limit};
+
+use crate::relation::Relation;
 
 /// The numbers of one call, by slot. `Spec::slots` says what each one is.
 pub(crate) type Numbers = [Option<Number>];
@@ -17,6 +20,10 @@ const TYPES: usize = NumberType::ALL.len();
 
 /// A prime, because the low bits of round floats are all zero.
 const BUCKETS: usize = 127;
+
+/// The most found values that one process notes for a space. A border that depends on another argument
+/// is found once for each value of that.
+const MOST_FOUND: usize = 64;
 
 /// Where the facts of one space go as they happen: to a record file, or nowhere.
 #[derive(Clone, Copy)]
@@ -41,6 +48,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct Watch {
     recorder: Recorder,
     slots: Box<[Slot]>,
+    pub(crate) relations: Vec<Relation>,
+    /// The subject and the value of each [`Fact::Found`].
+    found: Mutex<Vec<(String, String)>>,
 }
 
 /// One expression that guards compare.
@@ -63,6 +73,7 @@ struct Points {
 
 impl Watch {
     pub(crate) fn new(recorder: Recorder, subjects: Vec<String>, borders: Vec<BorderSpec>) -> Self {
+        let relations = Relation::all(&subjects, &borders);
         let mut by_slot = vec![Vec::new(); subjects.len()];
         for border in borders {
             by_slot[border.slot].push((border, OnceLock::new()));
@@ -78,7 +89,12 @@ impl Watch {
             untried: const { [const { [const { AtomicU32::new(1) }; BUCKETS] }; TYPES] },
         };
         let slots = subjects.into_iter().zip(by_slot).map(slot).collect();
-        Self { recorder, slots }
+        Self {
+            recorder,
+            slots,
+            relations,
+            found: Mutex::new(Vec::new()),
+        }
     }
 
     /// Takes the values of the named constants, and the types of the slots that are expressions.
@@ -95,12 +111,20 @@ impl Watch {
         }
         for (slot, ty) in types.iter().filter_map(|&(slot, ty)| Some((slot, ty?))) {
             drop(self.points(&self.slots[slot], ty));
+            for relation in &self.relations {
+                if relation.see_type(slot) {
+                    self.recorder.write(&|| relation.fact());
+                }
+            }
         }
     }
 
     /// Notes the numbers of an input that is passed to the function.
     #[inline(always)]
     pub(crate) fn see(&self, mut numbers: &Numbers) {
+        if let [_, ..] = *self.relations {
+            self.see_relations(numbers);
+        }
         let mut slots = &*self.slots;
         while let [number, other_numbers @ ..] = numbers
             && let [slot, other_slots @ ..] = slots
@@ -113,6 +137,14 @@ impl Watch {
             }
             numbers = other_numbers;
             slots = other_slots;
+        }
+    }
+
+    fn see_relations(&self, numbers: &Numbers) {
+        for relation in &self.relations {
+            if relation.see(numbers) {
+                self.recorder.write(&|| relation.fact());
+            }
         }
     }
 
@@ -146,9 +178,58 @@ impl Watch {
     }
 
     /// The boundary values of a slot, and those around the `given` parameters that it is compared with.
+    #[inline]
     pub(crate) fn worth_trying(&self, slot: usize, ty: NumberType, given: &Numbers) -> Vec<Number> {
         let slot = self.slots.get(slot).into_iter();
         Vec::from_iter(slot.flat_map(|slot| slot.boundary_values(ty, given)))
+    }
+
+    /// Adds to `sides`, for each relation and then for each border with a constant, which side of it
+    /// the input is on. Returns a [`bit`] for each of the latter that the input lies right beside.
+    #[inline]
+    pub(crate) fn locate(&self, numbers: &Numbers, sides: &mut Vec<Side>) -> u64 {
+        for relation in &self.relations {
+            sides.push(Side::of(relation.operator, relation.order(numbers)));
+        }
+        let mut beside = 0;
+        for (at, slot) in self.slots.iter().enumerate() {
+            let value = numbers.get(at).and_then(Option::as_ref);
+            for (border, named) in &slot.borders {
+                let (order, is_beside) = match (value, &border.limit, named.get()) {
+                    (_, Limit::Slot(_), _) => continue,
+                    (Some(value), Limit::Literal(Literal { constant, .. }), _) => {
+                        (constant.order_of(value), constant.is_beside(value))
+                    }
+                    (Some(value), _, Some(limit)) => (
+                        value.compare(limit, false),
+                        value.rank.abs_diff(limit.rank) <= 1,
+                    ),
+                    _ => (None, false),
+                };
+                beside |= if is_beside { bit(sides.len()) } else { 0 };
+                sides.push(Side::of(border.operator, order));
+            }
+        }
+        beside
+    }
+
+    /// Notes that a sweep has found the border of the relation at this position.
+    #[inline]
+    pub(crate) fn place(&self, relation: usize) {
+        let relation = &self.relations[relation];
+        if relation.place() {
+            self.recorder.write(&|| relation.fact());
+        }
+    }
+
+    /// Notes a value that a sweep tried beside a border that it found.
+    #[inline]
+    pub(crate) fn found(&self, found: (String, String)) {
+        let mut known = lock(&self.found);
+        if known.len() < MOST_FOUND && !known.contains(&found) {
+            self.recorder.write(&|| Some(found_fact(&found)));
+            known.push(found);
+        }
     }
 
     /// All that has been noted so far.
@@ -163,8 +244,49 @@ impl Watch {
             let tried = points.values.iter().filter(|(_, is_tried)| *is_tried);
             facts.extend(tried.map(|(value, _)| slot.seen(*value)));
         }
+        for relation in &self.relations {
+            facts.extend(relation.fact());
+        }
+        for found in &*lock(&self.found) {
+            facts.push(found_fact(found));
+        }
         facts
     }
+}
+
+fn found_fact((subject, value): &(String, String)) -> Fact {
+    let (subject, value) = (subject.clone(), value.clone());
+    Fact::Found { subject, value }
+}
+
+/// Where an input lies with respect to one comparison.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    /// The guards did not get that far, or did not compare numbers.
+    Unknown,
+    Below,
+    /// Only `==` and `!=` have this third side.
+    On,
+    Above,
+}
+
+impl Side {
+    #[inline]
+    fn of(operator: Operator, order: Option<Ordering>) -> Self {
+        match (order, operator) {
+            (None, _) => Self::Unknown,
+            (Some(Ordering::Equal), Operator::Equal | Operator::Unequal) => Self::On,
+            (Some(Ordering::Less), _) => Self::Below,
+            (Some(Ordering::Equal), Operator::AtMost | Operator::Greater) => Self::Below,
+            (Some(_), _) => Self::Above,
+        }
+    }
+}
+
+/// Stands for a position in a set. Far positions share a bit, which can only hide a found value.
+#[inline]
+pub(crate) fn bit(position: usize) -> u64 {
+    1 << (position % 64)
 }
 
 impl Slot {
@@ -177,7 +299,7 @@ impl Slot {
             let constant = match &border.limit {
                 Limit::Literal(literal) => literal.constant,
                 Limit::Constant(_) => Constant::of(*named.get()?)?,
-                Limit::Parameter(other) => Constant::of((*given.get(*other)?)?)?,
+                Limit::Slot(other) => Constant::of((*given.get(*other)?)?)?,
             };
             Some(boundary::values(border.operator, &constant, ty))
         });
@@ -186,7 +308,11 @@ impl Slot {
 
     fn typed(&self, ty: NumberType) -> Option<Fact> {
         let subject = self.subject.clone();
-        (!self.borders.is_empty()).then_some(Fact::Typed { subject, ty })
+        let has_constant = |(border, _): &(BorderSpec, _)| !matches!(border.limit, Limit::Slot(_));
+        self.borders
+            .iter()
+            .any(has_constant)
+            .then_some(Fact::Typed { subject, ty })
     }
 
     fn seen(&self, value: Number) -> Fact {

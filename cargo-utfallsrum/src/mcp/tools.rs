@@ -135,7 +135,7 @@ impl Server {
     }
 
     /// Lists the outcome classes of one function or of all, with their contracts, which are still
-    /// unswept, the branches of its code that no hit took, and the boundary values not tried.
+    /// unswept, the branches of its code that no hit took, and the borders not tried.
     /// Spaces that need work come first. It runs the tests if the sources have changed.
     #[tool(
         output_schema = page::schema::<RunReport>(),

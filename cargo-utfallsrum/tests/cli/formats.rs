@@ -105,6 +105,35 @@ fn markdown() {
     );
 }
 
+#[rstest]
+#[case(
+    "text",
+    "boundaries tried: n = 85\n      borders not placed: n <= max / 2\n"
+)]
+#[case("markdown", "| `n <= max / 2 (border not placed)` |")]
+#[case("json", r#""unplaced": ["#)]
+#[case("html", "1 border not placed")]
+#[case("html", "n = 85")]
+fn found_borders_and_those_not_placed_are_shown(#[case] format: &str, #[case] shown: &str) {
+    let (root, recorded) = (
+        tempdir().unwrap(),
+        Recorded::new([space(1, "half", &[("any", "_ => 1")])]),
+    );
+    let found = Fact::Found {
+        subject: "n".to_owned(),
+        value: "85".to_owned(),
+    };
+    let related = Fact::Related {
+        relation: "n <= max / 2".to_owned(),
+        below: true,
+        above: false,
+    };
+    let [found, related] = [found, related].map(|fact| Record::Fact(SpaceId(1), fact));
+    recorded.write(root.path(), [lines(None, [hit(1, "any"), found, related])]);
+    let output = report(&root, &["--format", format]).exits(0).stdout;
+    assert!(output.contains(shown), "{output}");
+}
+
 #[test]
 fn junit() {
     let output = report(&mixed(), &["--format", "junit"]).exits(1);

@@ -131,9 +131,17 @@ impl Constant {
     }
 
     /// How `value` compares with the constant. NaN compares with nothing.
-    pub(super) fn order_of(&self, value: &Number) -> Option<Ordering> {
+    #[must_use]
+    pub fn order_of(&self, value: &Number) -> Option<Ordering> {
         let position = self.position(value.ty);
         (!value.is_nan()).then_some(value.rank.cmp(&position.rank).then(position.tie))
+    }
+
+    /// Whether `value` is the constant, or one of the two values of its type around it.
+    #[inline]
+    #[must_use]
+    pub fn is_beside(&self, value: &Number) -> bool {
+        self.position(value.ty).rank.abs_diff(value.rank) <= 1
     }
 
     pub(crate) fn position(&self, ty: NumberType) -> &Position {

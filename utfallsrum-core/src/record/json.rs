@@ -144,7 +144,8 @@ enums! {
     ClassResult { Unchecked, Arithmetic(condition), Rust, Panics(text) }
     Fact {
         Hit { class, evidence }, Repeats { class, count }, Failure { class, place }, Ran { class },
-        Called(function), Typed { subject, ty }, Border(border), Seen { subject, value }
+        Called(function), Typed { subject, ty }, Border(border), Seen { subject, value },
+        Related { relation, below, above }, Found { subject, value }
     }
     Guard { Words, Arithmetic(condition), Rust(condition), ElseIf(condition), Any, Else }
     Name { Parameter(position), Output }

@@ -143,12 +143,28 @@ pub enum Fact {
         /// Its value.
         value: String,
     },
+    /// A guard compares two numbers of which neither is a constant.
+    Related {
+        /// The comparison, such as `count <= u64::MAX / unit`.
+        relation: String,
+        /// Whether an input just below its border was tried.
+        below: bool,
+        /// Whether one just above it was.
+        above: bool,
+    },
+    /// A sweep found a border by search, and tried this value beside it.
+    Found {
+        /// What the sweep varied.
+        subject: String,
+        /// Its value.
+        value: String,
+    },
 }
 
 impl Fact {
     /// The key of each kind of fact in a record.
-    pub const KINDS: [&str; 8] = [
-        "hit", "repeats", "failure", "ran", "called", "typed", "border", "seen",
+    pub const KINDS: [&str; 10] = [
+        "hit", "repeats", "failure", "ran", "called", "typed", "border", "seen", "related", "found",
     ];
 }
 

@@ -65,6 +65,12 @@ impl Space {
             Fact::Typed { subject, ty } => self.numeric.add(NumericFact::Typed(subject, ty)),
             Fact::Border(border) => self.numeric.add(NumericFact::Border(border)),
             Fact::Seen { subject, value } => self.numeric.add(NumericFact::Seen(subject, value)),
+            Fact::Related {
+                relation,
+                below,
+                above,
+            } => self.numeric.relate(&relation, below, above),
+            Fact::Found { subject, value } => self.numeric.add(NumericFact::Found(subject, value)),
         }
     }
 

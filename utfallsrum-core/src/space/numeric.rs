@@ -19,11 +19,26 @@ pub(super) enum NumericFact {
     Typed(String, NumberType),
     Border(Border),
     Seen(String, String),
+    /// With the side of its border that was tried, or `Equal` for the bare fact that it compares numbers.
+    Related(String, Ordering),
+    Found(String, String),
 }
 
 impl NumericFacts {
     pub(super) fn add(&mut self, fact: NumericFact) {
         self.0.insert(fact);
+    }
+
+    pub(super) fn relate(&mut self, relation: &str, below: bool, above: bool) {
+        for (side, is_known) in [
+            (Ordering::Less, below),
+            (Ordering::Equal, true),
+            (Ordering::Greater, above),
+        ] {
+            if is_known {
+                self.add(NumericFact::Related(relation.to_owned(), side));
+            }
+        }
     }
 
     pub(super) fn boundaries(&self, declarations: &[Declaration]) -> Boundaries {
@@ -40,15 +55,35 @@ impl NumericFacts {
                 }
             }
         }
+        let (mut boundaries, mut other_found) = (Boundaries::default(), Vec::new());
+        for fact in &self.0 {
+            match fact {
+                NumericFact::Found(subject, value) => match number(value) {
+                    Some(number) => values.push((subject, number)),
+                    None => other_found.push(format!("{subject} = {value}")),
+                },
+                NumericFact::Related(relation, Ordering::Equal) => {
+                    let is_tried = |side| {
+                        self.0
+                            .contains(&NumericFact::Related(relation.clone(), side))
+                    };
+                    if !(is_tried(Ordering::Less) && is_tried(Ordering::Greater)) {
+                        boundaries.unplaced.push(relation.clone());
+                    }
+                }
+                _ => {}
+            }
+        }
         values.sort_unstable_by(|(ours, a), (theirs, b)| {
             let by_value = a.compare(b, false).unwrap_or(Ordering::Equal);
             ours.cmp(theirs).then(by_value).then(a.cmp(b))
         });
 
-        let (mut boundaries, mut listed) = (Boundaries::default(), BTreeSet::new());
+        let mut listed = BTreeSet::new();
         for (subject, value) in values {
-            let seen = NumericFact::Seen(subject.clone(), value.to_string());
-            let list = match self.0.contains(&seen) {
+            let is_known =
+                |kind: fn(_, _) -> _| self.0.contains(&kind(subject.clone(), value.to_string()));
+            let list = match is_known(NumericFact::Seen) || is_known(NumericFact::Found) {
                 true => &mut boundaries.seen,
                 false => &mut boundaries.unseen,
             };
@@ -57,6 +92,7 @@ impl NumericFacts {
                 list.push(boundary);
             }
         }
+        boundaries.seen.append(&mut other_found);
         boundaries
     }
 
@@ -109,6 +145,14 @@ impl NumericFacts {
         let fact = |ty: &NumberType| NumericFact::Typed(subject.to_owned(), *ty);
         (NumberType::ALL.into_iter()).filter(move |ty| self.0.contains(&fact(ty)))
     }
+}
+
+/// The number that displays as `text`, if there is one.
+fn number(text: &str) -> Option<Number> {
+    let signed = text.parse::<i128>().ok().map(Number::from);
+    let whole = signed.or(text.parse::<u128>().ok().map(Number::from));
+    let number = whole.or(text.parse::<f64>().ok().map(Number::from))?;
+    (number.to_string() == text && !number.is_nan()).then_some(number)
 }
 
 /// The position of the parameter, if `guard` does nothing but compare one parameter with numbers.

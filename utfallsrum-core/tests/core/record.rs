@@ -47,6 +47,15 @@ fn records(text: &str, number: u64) -> Vec<Record> {
             class: text.to_owned(),
         },
         seen(text, "0"),
+        Fact::Related {
+            relation: text.to_owned(),
+            below: true,
+            above: false,
+        },
+        Fact::Found {
+            subject: text.to_owned(),
+            value: text.to_owned(),
+        },
     ];
     facts.extend(NumberType::ALL.map(|ty| typed(text, ty)));
     facts.extend(OPERATORS.map(|operator| Fact::Border(border(text, operator, "0"))));

@@ -41,6 +41,37 @@ fn a_class_is_swept_by_enough_hits_and_no_failure(
 }
 
 #[test]
+fn found_values_sort_among_the_derived_and_a_border_is_placed_from_two_processes() {
+    let found = |subject: &str, value: &str| Fact::Found {
+        subject: subject.to_owned(),
+        value: value.to_owned(),
+    };
+    let related = |relation: &str, below, above| Fact::Related {
+        relation: relation.to_owned(),
+        below,
+        above,
+    };
+    let mut space = Space::default();
+    space.declare(declaration(1, [class("small", "x < 10")]));
+    for fact in [
+        typed("x", NumberType::I32),
+        found("x", "100"),
+        found("c", "'z'"),
+        found("x", "-3"),
+        found("x", "9"),
+        related("x < y", true, false),
+        related("x < y", false, true),
+        related("x <= y / 2", true, false),
+    ] {
+        space.apply(fact);
+    }
+    let boundaries = space.report("f").boundaries;
+    assert_eq!(boundaries.seen, ["x = -3", "x = 9", "x = 100", "c = 'z'"]);
+    assert_eq!(boundaries.unseen, ["x = 10"]);
+    assert_eq!(boundaries.unplaced, ["x <= y / 2"]);
+}
+
+#[test]
 fn merging_adds_hits_and_uniting_keeps_the_larger_number() {
     let run = |count| space_of(&[quota("a", 5)], &[hit("a"), repeats("a", count)]);
     let (mut merged, mut united) = (run(1), run(1));

@@ -10,7 +10,7 @@ fn spec(subject: Subject, text: &str) -> Spec {
     let limits = [
         Limit::Literal("-0.5".parse().unwrap()),
         Limit::Constant(1),
-        Limit::Parameter(2),
+        Limit::Slot(2),
     ];
     let borders = OPERATORS.into_iter().zip(limits.into_iter().cycle());
     Spec {

@@ -10,7 +10,6 @@ use super::check::{Context, Expander, Input, Output};
 use super::place::Hoisted;
 use super::sugar::Method;
 use super::{inputs, meter, receiver};
-use crate::arm::Choice;
 use crate::expr::{bare, is_literal};
 use crate::tokens::{local, located_at, mention};
 
@@ -144,20 +143,15 @@ fn hoist_arguments(
     hoisted: &mut Hoisted,
 ) -> TokenStream {
     let p = &expander.arm.private;
-    let (mut holes, mut last, mut declared) = (0_usize.., Vec::new(), TokenStream::new());
+    let (mut last, mut declared) = (Vec::new(), TokenStream::new());
     for (index, (value, input)) in values.iter().zip(inputs).enumerate().skip(skipped) {
-        let (ty, span) = (local("ty", index), input.span);
-        let passed = match bare(value) {
-            Expr::Infer(_) if matches!(expander.arm.choice, Choice::All) => {
-                let (hole, slot) = (holes.next(), input.slot.unwrap_or(usize::MAX));
-                let ty = Ident::new(&ty.to_string(), span);
-                quote_spanned!(span=> sweep.value(#hole, #slot, #ty))
-            }
-            _ if is_closure(value) => {
+        let ty = local("ty", index);
+        let passed = match is_closure(value) {
+            true => {
                 let index = syn::Index::from(index);
                 code!(exact.#index.pass(#value))
             }
-            _ => code!(#ty.pass(#value)),
+            false => code!(#ty.pass(#value)),
         };
         let variable = input.variable.to_token_stream();
         if is_read_later(value, &values[index + 1..]) {

@@ -196,15 +196,17 @@ impl<'a> Expander<'a> {
         let results = self.results(inputs, output, &splits_if_returned, &mut olds);
         let (old_names, old_values): (Vec<_>, Vec<_>) = olds.into_iter().unzip();
         let views = TokenStream::from_iter(inputs.iter().filter_map(Input::bind_view));
-        let (guards, compared) = self.guards();
-        let numbers = self.numbers(inputs, compared.iter().max().map_or(0, |slot| slot + 1));
-        let describe = self.describe(inputs, &compared);
+        let (guards, subjects, slots) = self.guards();
+        let numbers = self.numbers(inputs, slots);
+        let describe = self.describe(inputs, &subjects);
         let borrows = inputs.iter().map(|input| &input.kept);
-        let plan = matches!(self.arm.choice, Choice::All).then(|| {
+        let is_sweep = matches!(self.arm.choice, Choice::All);
+        let plan = is_sweep.then(|| {
             code!(if sweep.plan(&numbers) {
-                continue;
+                break 'round;
             })
         });
+        let compared = is_sweep.then(|| code!(sweep.compared(&numbers);));
         let before = code! {
             #views
             #describe
@@ -212,6 +214,7 @@ impl<'a> Expander<'a> {
             #plan
             hit.enter(&numbers);
             #guards
+            #compared
             #splits
             #(let #kept = #p::Keep::new(#borrows).keep(hit.detail);)*
         };

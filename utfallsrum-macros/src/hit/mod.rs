@@ -27,6 +27,7 @@ use syn::{Error, Expr, ExprPath, Result};
 pub(crate) use locate::{calls, closest, is_call, Callee};
 pub(crate) use receiver::borrow_again;
 pub(crate) use sugar::{all as sugars, Sugar};
+pub(crate) use sweep::without_values;
 
 use crate::arm::{self, Choice};
 use crate::expr::{bare, operator};
@@ -219,7 +220,10 @@ pub(crate) fn expand_unchecked(
     tokens: TokenStream,
     is_sweep: bool,
 ) -> Result<TokenStream> {
-    let assertion = syn::parse2::<Hit>(tokens)?.assertion.filter(|_| !is_sweep);
+    let assertion = match is_sweep {
+        true => None,
+        false => syn::parse2::<Hit>(tokens)?.assertion,
+    };
     Ok(match assertion {
         Some(call) if is_call(&call) => yielded(p, &call.to_token_stream()),
         Some(assertion) => code!({ let _ = #assertion; }),

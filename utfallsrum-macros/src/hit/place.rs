@@ -2,11 +2,11 @@
 //! again for the guards and for the call. Any other expression is a value, and is bound to a variable.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{quote_spanned, ToTokens};
 use syn::{Expr, ExprPath, UnOp};
 
 use crate::expr::{bare, is_capitalised};
-use crate::tokens::local;
+use crate::tokens::{local, located_at};
 
 /// Values to evaluate in order, all in one `match` so that their temporaries outlive it.
 #[derive(Default)]
@@ -96,11 +96,7 @@ pub(super) fn stabilize(p: &TokenStream, place: &Expr, hoisted: &mut Hoisted) ->
                 Expr::Lit(_) => index.to_token_stream(),
                 _ => {
                     let index = hoisted.part(index.to_token_stream());
-                    // Copy it if possible: a `Clone` of the user's would count as tested if it ran.
-                    code!(match #p::Bind::new(&#index).copy() {
-                        #p::Some(index) => index,
-                        #p::None => ::core::clone::Clone::clone(&#index),
-                    })
+                    duplicate(p, &index)
                 }
             };
             code!(#base[#index])
@@ -112,6 +108,17 @@ pub(super) fn stabilize(p: &TokenStream, place: &Expr, hoisted: &mut Hoisted) ->
         value => {
             let value = hoisted.part(code!(&mut (#value)));
             code!((*#value))
+        }
+    }
+}
+
+/// Another value like that of a place. It is copied if possible: a `Clone` of the user's would count as
+/// tested if it ran.
+pub(super) fn duplicate(p: &TokenStream, place: &TokenStream) -> TokenStream {
+    quote_spanned! {located_at(place)=>
+        match #p::Bind::new(&#place).copy() {
+            #p::Some(copy) => copy,
+            #p::None => ::core::clone::Clone::clone(&#place),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use utfallsrum_core::model::written_name;
 use utfallsrum_core::rollup::Printable;
 
-use crate::inputs::Input;
+use super::Input;
 use crate::probe::{Detail, Payload, Value, message, text};
 use crate::site::{Choice, Site};
 use crate::tracked::Tracked;

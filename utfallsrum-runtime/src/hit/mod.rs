@@ -20,9 +20,10 @@ mod ledger;
 mod split;
 
 use std::any::type_name;
-use std::fmt::Arguments;
+use std::fmt::{Arguments, Display};
 use std::mem::{self, ManuallyDrop};
 use std::panic::Location;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread::panicking;
 
@@ -30,7 +31,6 @@ use utfallsrum_core::number::NumberType;
 use utfallsrum_core::record::Fact;
 
 use crate::class_set::ClassSet;
-use crate::inputs::Input;
 use crate::probe::{Detail, SameFunction, Value, catch, text};
 use crate::site::{Link, Site};
 use crate::tracked::Class;
@@ -57,6 +57,9 @@ pub struct Hit {
     /// Dropped by hand, because in an unoptimised build drop glue would slow every hit down.
     extras: ManuallyDrop<Extras>,
 }
+
+/// Displays as the call that a sweep is making, in Rust.
+type Input = Arc<dyn Display + Send + Sync>;
 
 /// What most hits do without.
 struct Extras {
@@ -318,6 +321,18 @@ impl Hit {
 
     pub(crate) fn has_checked_call(&self) -> bool {
         matches!(self.stage, Stage::Checked)
+    }
+
+    /// For a sweep: the positions of the classes that the input fits.
+    #[inline]
+    pub(crate) fn fitted(&self) -> ClassSet {
+        self.classes
+    }
+
+    /// For a sweep: whether the hit has reported its failure, or has otherwise ended.
+    #[inline]
+    pub(crate) fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Over)
     }
 
     fn is_described(&self) -> bool {

@@ -19,6 +19,8 @@ macro_rules! falls_back {
     };
 }
 
+pub(crate) use falls_back;
+
 mod direct;
 mod future;
 mod number;
@@ -43,7 +45,7 @@ pub use value::{Bind, Fleeting, Keep, Show, is_false, satisfies};
 pub use yielded::Statement;
 
 pub(crate) use future::Witness;
-pub(crate) use number::{Sweepable, is_overflow};
+pub(crate) use number::{Primitive, is_overflow};
 pub(crate) use signature::SameFunction;
 pub use text::format_through;
 pub(crate) use text::{Detail, Value, text};

@@ -25,16 +25,7 @@ macro_rules! numeric {
             }
         }
 
-        #[diagnostic::do_not_recommend]
-        impl Sweepable for $primitive {
-            fn number_type() -> NumberType {
-                Self::default().number().ty
-            }
-
-            fn from_number(number: Number) -> Self {
-                number.into()
-            }
-        }
+        impl Primitive for $primitive {}
     )*};
 }
 
@@ -55,14 +46,11 @@ macro_rules! numeric_references {
 
 numeric_references!(&T, &mut T);
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has no boundary values to sweep",
-    label = "a `_` stands for an integer or a float",
-    note = "give this argument a value"
-)]
-pub trait Sweepable {
-    fn number_type() -> NumberType;
-    fn from_number(number: Number) -> Self;
+/// An integer or a float itself, and not a reference to one.
+pub trait Primitive: Numeric + Default {
+    fn number_type() -> NumberType {
+        Self::default().number().ty
+    }
 }
 
 /// A value that quoted arithmetic names.
@@ -92,7 +80,7 @@ impl NotNumber {
     pub fn refuse_overflow(&self, _: char) {}
 }
 
-impl<T: Sweepable> Ty<T> {
+impl<T: Primitive> Ty<T> {
     pub fn number_type(self) -> Option<NumberType> {
         Some(T::number_type())
     }

@@ -80,11 +80,16 @@ fn lanes<'a>(space: &'a SpaceReport, ranges: &[Range]) -> Vec<(&'a str, &'a Clas
 
 /// The boundaries of a space that has no number line.
 pub(super) fn boundaries(boundaries: &Boundaries) -> Markup {
+    let lists = [
+        ("Boundaries tried", &boundaries.seen, "tried"),
+        ("Boundaries not tried", &boundaries.unseen, "untried"),
+        ("Borders not placed", &boundaries.unplaced, "untried"),
+    ];
     html! {
-        @for (label, values, mark) in [("tried", &boundaries.seen, "tried"), ("not tried", &boundaries.unseen, "untried")] {
+        @for (label, values, mark) in lists {
             @if !values.is_empty() {
                 p.boundaries {
-                    small { "Boundaries " (label) } " "
+                    small { (label) } " "
                     @for value in values { code.(mark) { (Text(value)) } " " }
                 }
             }

@@ -122,6 +122,11 @@ fn card<'a>(card: &Card<'a>, is_unfolded: bool, listed: &mut code::Listed<'a>) -
                         1 => { " " small.tag { "1 boundary not tried" } },
                         count => { " " small.tag { (count) " boundaries not tried" } },
                     }
+                    @match space.boundaries.unplaced.len() {
+                        0 => {},
+                        1 => { " " small.tag { "1 border not placed" } },
+                        count => { " " small.tag { (count) " borders not placed" } },
+                    }
                 }
                 " "
                 (super::bar(space.classes.iter().map(|class| (1, tone(class)))))

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
+use utfallsrum_core::report::{Boundaries, ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::EmptyHits;
 
 use super::{PARTIAL_NOTE, RunReport};
@@ -51,6 +51,14 @@ pub(in crate::report) fn write(f: &mut String, report: &RunReport) -> fmt::Resul
         "No class holds",
     ];
     table(f, "Spaces", &columns, worst_first.into_iter().map(score))
+}
+
+fn untried(boundaries: &Boundaries) -> String {
+    let unplaced = boundaries
+        .unplaced
+        .iter()
+        .map(|relation| format!("{relation} (border not placed)"));
+    Vec::from_iter(boundaries.unseen.iter().cloned().chain(unplaced)).join(", ")
 }
 
 fn disagreements(space: &SpaceReport) -> impl Iterator<Item = String> {
@@ -108,7 +116,7 @@ fn score(space: &SpaceReport) -> String {
         space.percent(),
         branches::figure(space.branches.as_ref()),
         CodeCell(&space.places.join(", ")),
-        CodeCell(&space.boundaries.unseen.join(", ")),
+        CodeCell(&untried(&space.boundaries)),
         CodeCell(&space.gaps.join(", ")),
     )
 }

@@ -39,9 +39,12 @@ impl Judged for RunReport {
     }
 }
 
-/// Whether a space has a class to sweep or mend, a branch to take or a boundary value to try.
+/// Whether a space has a class to sweep or mend, a branch to take, a boundary value to try or a border
+/// to place.
 pub(crate) fn needs_work(space: &SpaceReport) -> bool {
-    !space.summary.complete || space.has_open_branches() || !space.boundaries.unseen.is_empty()
+    let has_open_borders =
+        !(space.boundaries.unseen.is_empty() && space.boundaries.unplaced.is_empty());
+    !space.summary.complete || space.has_open_branches() || has_open_borders
 }
 
 pub(super) const PARTIAL_NOTE: &str = "filters or other shards hold tests that did not run here";

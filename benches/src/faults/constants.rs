@@ -1,49 +1,9 @@
-//! Seeds faults at the borders of small functions, and counts those that each way of testing finds.
-
-use std::cell::Cell;
-use std::ops::{Add, Sub};
-use std::panic::{self, catch_unwind};
+//! Functions of numbers whose borders are constants.
 
 use proptest::prelude::any;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 use utfallsrum::{hit, outcome_space, sweep};
 
-const SEEDS: u64 = 20;
-
-#[derive(Clone, Copy)]
-enum Fault {
-    /// `<` for `<=`, or the reverse.
-    Strictness,
-    OneMore,
-    OneLess,
-}
-
-thread_local! {
-    /// The fault in force, and the number of the comparison that has it.
-    static SEEDED: Cell<Option<(usize, Fault)>> = const { Cell::new(None) };
-}
-
-/// `value < limit`, or `<=` if `inclusive`, unless comparison `number` has the fault.
-fn compare<T>(number: usize, value: T, limit: T, inclusive: bool) -> bool
-where
-    T: PartialOrd + Add<Output = T> + Sub<Output = T> + From<bool>,
-{
-    let fault = SEEDED.get().filter(|(at, _)| *at == number);
-    let (limit, inclusive) = match fault {
-        Some((_, Fault::Strictness)) => (limit, !inclusive),
-        Some((_, Fault::OneMore)) => (limit + true.into(), inclusive),
-        Some((_, Fault::OneLess)) => (limit - true.into(), inclusive),
-        None => (limit, inclusive),
-    };
-    value < limit || (inclusive && value == limit)
-}
-
-struct Subject {
-    comparisons: usize,
-    sweep: fn(),
-    mid_class: fn(),
-    random: fn(u64),
-}
+use super::seeded::{Subject, compare, random};
 
 /// Each function is a chain of `if`s, and gives the position of the first that holds. Its classes
 /// are written apart from it, as a specification would be.
@@ -67,18 +27,14 @@ macro_rules! subjects {
             #[outcome_space(fn = $name($($parameter),+), classes $classes)]
             fn subject() -> Subject {
                 Subject {
+                    kind: "constant borders",
+                    slips: 0,
                     comparisons: [$(stringify!($op)),+].len(),
                     sweep: || sweep!($name $holes),
                     mid_class: || { $(hit!(_, $name $mid);)+ },
-                    random: |seed| {
-                        let rng_seed = RngSeed::Fixed(seed);
-                        let config = Config { rng_seed, failure_persistence: None, ..Config::default() };
-                        let check = |($($parameter,)+)| {
-                            hit!(_, $name($($parameter),+));
-                            Ok(())
-                        };
-                        TestRunner::new(config).run(&any::<($($ty,)+)>(), check).unwrap();
-                    },
+                    random: |seed| random(seed, any::<($($ty,)+)>(), |($($parameter,)+)| {
+                        hit!(_, $name($($parameter),+));
+                    }),
                 }
             }
 
@@ -87,7 +43,7 @@ macro_rules! subjects {
     };
 }
 
-fn subjects() -> [Subject; 12] {
+pub fn subjects() -> [Subject; 12] {
     subjects! {
         fn grade(score: u8) [score < 50, score < 80, score <= 100]
         classes(fail = "score < 50 ⇒ 0", pass = "50 ≤ score < 80 ⇒ 1", merit = "80 ≤ score ≤ 100 ⇒ 2", invalid = "score > 100 ⇒ 3")
@@ -140,38 +96,4 @@ fn subjects() -> [Subject; 12] {
         classes(at_once = attempts < 3 => 0, later = attempts >= 3 && load <= 0.75 => 1, never = else => 2)
         sweep (_, _) mid [(1, 0.4), (7, 0.4), (7, 0.9)]
     }
-}
-
-/// Panics unless the sweeps pass on the correct functions and find every fault.
-pub fn run() {
-    let subjects = subjects();
-    for subject in &subjects {
-        (subject.sweep)();
-        (subject.mid_class)();
-        (subject.random)(0);
-    }
-
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let (mut faults, mut swept, mut mid_class, mut random) = (0, 0, 0, 0);
-    for subject in &subjects {
-        for comparison in 0..subject.comparisons {
-            for fault in [Fault::Strictness, Fault::OneMore, Fault::OneLess] {
-                SEEDED.set(Some((comparison, fault)));
-                faults += 1;
-                swept += usize::from(catch_unwind(subject.sweep).is_err());
-                mid_class += usize::from(catch_unwind(subject.mid_class).is_err());
-                let finds = |seed: &u64| catch_unwind(|| (subject.random)(*seed)).is_err();
-                random += (0..SEEDS).filter(finds).count();
-            }
-        }
-    }
-    panic::set_hook(hook);
-
-    let random = random as f64 / SEEDS as f64;
-    println!("{faults} faults in {} functions, found by", subjects.len());
-    println!("  one sweep! per function        {swept}");
-    println!("  one mid-class value per class  {mid_class}");
-    println!("  proptest, 256 cases            {random:.1} (the mean of {SEEDS} seeds)");
-    assert_eq!(swept, faults, "a sweep missed a fault");
 }
