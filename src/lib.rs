@@ -46,6 +46,9 @@ pub use utfallsrum_core::{
 /// entry point instead. `crate = path` serves a renamed dependency. The attribute may be stacked,
 /// and goes above `#[rstest]` and its kind.
 ///
+/// `#[each(unit in [Unit::Byte, Unit::Kilo])]` on a class splits it into one for each pattern, and
+/// `always(RESULT)` beside `classes(..)` is checked on every hit that returns.
+///
 /// A contract is quoted arithmetic, quoted words, or Rust:
 ///
 /// ```
@@ -56,7 +59,7 @@ pub use utfallsrum_core::{
 ///
 /// #[outcome_space(fn = div(a, b), classes(
 ///     by_zero  = b == 0 => None,
-///     overflow = a == i32::MIN && b == -1 => None,
+///     overflow = else if a == i32::MIN && b == -1 => None,
 ///     #[at_least(2)]
 ///     quotient = else => matches Some(q) if q * b + a % b == a,
 /// ))]
@@ -140,10 +143,17 @@ macro_rules! hit {
     };
 }
 
-/// Calls a function at every boundary value of each `_`, and checks each class that an input fits.
+/// Calls a function at the borders between its classes, and checks each class that an input fits.
 ///
-/// It tries the borders of the guards and their neighbours, -1, 0, 1 and the limits of the type, in
-/// every combination.
+/// It tries every combination of the values of its holes. Between two values that fall in different
+/// classes, it then searches for the adjacent pair at which the class changes.
+///
+/// | Hole | Tries |
+/// |---|---|
+/// | `_` | The edges of the type and of the guards, for a number, a `bool`, a `char`, a string, and an `Option`, a slice or a `Vec` of those. For a parameter that an `#[each]` splits, its patterns. |
+/// | `Size(_)` | The same, inside an argument or the receiver |
+/// | `_ in VALUES` | Each value of anything iterable |
+/// | `_ near SAMPLES` | Each sample of text or bytes, each prefix, and each edit of one character |
 ///
 /// ```
 /// # use utfallsrum::{outcome_spaces, sweep};
@@ -160,6 +170,7 @@ macro_rules! hit {
 /// }
 ///
 /// sweep!(clamp(_, 0, 10));
+/// sweep!(clamp(_, _ in [-5, 0], _ in 1..4));
 /// ```
 ///
 /// # Panics
@@ -175,6 +186,8 @@ macro_rules! sweep {
 
 #[doc(hidden)]
 pub mod __private {
-    pub use utfallsrum_macros::{declare, expand, route};
+    pub use utfallsrum_macros::{
+        declare, expand, if_the_output_borrows_self_then_read_self_in_old, route,
+    };
     pub use utfallsrum_runtime::private::*;
 }

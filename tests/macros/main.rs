@@ -6,9 +6,13 @@ mod assertions;
 mod bindings;
 mod contracts;
 mod declarations;
+mod each;
 mod frameworks;
+mod holes;
 mod methods;
+mod searches;
 mod sweeps;
+mod traits;
 
 use utfallsrum::{RowStatus, TestResultRow};
 

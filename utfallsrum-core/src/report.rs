@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::branches::Branches;
+use crate::model::Part;
 use crate::{Outcome, UtfallsrumSummary};
 
 /// One space, scored.
@@ -41,11 +42,11 @@ pub struct ClassReport {
     pub contract: String,
     /// Whether it is proved.
     pub status: ClassStatus,
-    /// Whether hits check the contract. If not, the class is only described.
+    /// Whether hits check its input or its result. If not, the class is only described.
     pub checked: bool,
     /// The hits that passed.
     pub hits: u64,
-    /// The further hits that earn nothing, since their test had not run the function.
+    /// The further hits that earn nothing, since the function did not run for them.
     #[cfg_attr(feature = "serde", serde(default))]
     pub empty_hits: u64,
     /// The hits needed for it to count as swept.
@@ -59,6 +60,12 @@ pub struct ClassReport {
     pub by_hand: bool,
     /// The file and line of a hit that failed.
     pub failed_at: Option<String>,
+    /// If `#[each]` made it, its pattern from each list.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub parts: Vec<Part>,
 }
 
 impl ClassReport {
@@ -98,10 +105,17 @@ impl fmt::Display for ClassStatus {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Boundaries {
-    /// Those that a hit tried.
+    /// Those that a hit tried, and those that a sweep found by search.
     pub seen: Vec<String>,
     /// Those that none tried.
     pub unseen: Vec<String>,
+    /// The comparisons with no constant side, such as `n <= limit / 2`, whose border no hit or sweep
+    /// has tried from both sides.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Vec::is_empty")
+    )]
+    pub unplaced: Vec<String>,
 }
 
 /// The values of a space's one numeric parameter, cut wherever a guard changes.

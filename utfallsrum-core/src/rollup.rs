@@ -68,10 +68,10 @@ pub struct EmptyHits(pub u64);
 impl Display for EmptyHits {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.0 {
-            1 => f.write_str("1 hit earns nothing: its test had not run the function"),
+            1 => f.write_str("1 hit earns nothing: the function did not run for it"),
             hits => write!(
                 f,
-                "{hits} hits earn nothing: their tests had not run the function"
+                "{hits} hits earn nothing: the function did not run for them"
             ),
         }
     }
@@ -179,6 +179,7 @@ fn notes(f: &mut Formatter<'_>, space: &SpaceReport) -> fmt::Result {
     list(f, "hits", &distribution(&space.classes))?;
     list(f, "boundaries tried", &space.boundaries.seen)?;
     list(f, "boundaries not tried", &space.boundaries.unseen)?;
+    list(f, "borders not placed", &space.boundaries.unplaced)?;
     // Nearly every float space starts without NaN, so that waits until its classes are swept.
     let only_nan = matches!(space.gaps.as_slice(), [gap] if gap.ends_with("NaN"));
     if space.summary.complete || !only_nan {

@@ -4,7 +4,7 @@ mod numeric;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{ClassDeclaration, Declaration, Guard};
+use crate::model::{ClassDeclaration, Declaration, whole_contract, written_name};
 use crate::outcome::keep_least;
 use crate::record::{Evidence, Fact, NO_CLASS};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
@@ -24,7 +24,7 @@ pub struct Space {
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Tally {
     hits: u64,
-    /// The hits that were taken back, since their test had not run the function.
+    /// The hits that were taken back, since the function did not run for them.
     empty_hits: u64,
     evidence: Option<Evidence>,
     failed_at: Option<String>,
@@ -65,10 +65,16 @@ impl Space {
             Fact::Typed { subject, ty } => self.numeric.add(NumericFact::Typed(subject, ty)),
             Fact::Border(border) => self.numeric.add(NumericFact::Border(border)),
             Fact::Seen { subject, value } => self.numeric.add(NumericFact::Seen(subject, value)),
+            Fact::Related {
+                relation,
+                below,
+                above,
+            } => self.numeric.relate(&relation, below, above),
+            Fact::Found { subject, value } => self.numeric.add(NumericFact::Found(subject, value)),
         }
     }
 
-    /// Takes back hits of a class that passed although the function had not run in their test.
+    /// Takes back hits of a class that passed although the function did not run for them.
     #[inline]
     pub fn discount(&mut self, class: String, empty_hits: u64) {
         let tally = self.tally(class);
@@ -151,13 +157,16 @@ impl Space {
                 }
                 let known = &mut classes[index];
                 known.at_least = known.at_least.max(class.at_least);
-                known.checked &= class.guard != Guard::Words;
-                if known.contract != class.contract
-                    && essence(&known.contract) != essence(&class.contract)
-                {
+                known.checked &= class.is_checked();
+                if known.contract == class.contract && known.parts == class.parts {
+                    continue;
+                }
+                let ours = whole_contract(&known.contract, &known.parts);
+                let theirs = whole_contract(&class.contract, &class.parts);
+                if essence(&ours) != essence(&theirs) {
                     disagreements.push(Disagreement {
                         class: class.name.clone(),
-                        contracts: [known.contract.clone(), class.contract.clone()],
+                        contracts: [ours, theirs],
                         places: [place(first), place(declaration)],
                     });
                 }
@@ -176,15 +185,18 @@ impl Space {
         let undeclared = |(name, _): &(&String, _)| !firsts.contains_key(name.as_str());
         for (name, tally) in self.tallies.iter().filter(undeclared) {
             if tally.failed_at.is_some() {
-                // A hand-built outcome can fail a class that it never declared.
-                let contract = match name.as_str() {
-                    NO_CLASS => "a hit or sweep that had no class",
-                    _ => "",
+                // A hit of a split class can fail before it has a cell, and a hand-built outcome can
+                // fail a class that it never declared.
+                let mut declared = self.declarations.iter().flat_map(|d| &d.classes);
+                let contract = match declared.find(|it| written_name(&it.name, &it.parts) == name) {
+                    Some(cell) => &cell.contract,
+                    None if name == NO_CLASS => "a hit or sweep that had no class",
+                    None => "",
                 };
                 outcome.fail(name);
                 classes.push(ClassReport {
                     status: ClassStatus::Failed,
-                    checked: name == NO_CLASS,
+                    checked: !contract.is_empty(),
                     ..self.class_report(&ClassDeclaration::described(name, contract))
                 });
             } else if tally.hits > 0 {
@@ -223,7 +235,7 @@ impl Space {
             name: class.name.clone(),
             contract: class.contract.clone(),
             status: ClassStatus::Unswept,
-            checked: class.guard != Guard::Words,
+            checked: class.is_checked(),
             hits: tally.hits,
             empty_hits: tally.empty_hits,
             at_least: class.at_least,
@@ -231,6 +243,7 @@ impl Space {
             values: values.filter(|values| !values.is_empty()),
             by_hand,
             failed_at: tally.failed_at,
+            parts: class.parts.clone(),
         }
     }
 }
@@ -240,7 +253,8 @@ fn place(declaration: &Declaration) -> String {
 }
 
 /// What two contracts must share to be the same. Spacing is no difference, except within quotes.
-pub(crate) fn essence(contract: &str) -> String {
+#[must_use]
+pub fn essence(contract: &str) -> String {
     let mut quoted = false;
     let is_essential = |c: &char| {
         quoted ^= *c == '"';

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use crate::boundary::{self, Border};
-use crate::model::{Declaration, Guard};
+use crate::model::{Declaration, Guard, written_name};
 use crate::notation::Condition;
 use crate::number::{Number, NumberType};
 use crate::report::{Boundaries, NumberLine, Range};
@@ -19,11 +19,26 @@ pub(super) enum NumericFact {
     Typed(String, NumberType),
     Border(Border),
     Seen(String, String),
+    /// With the side of its border that was tried, or `Equal` for the bare fact that it compares numbers.
+    Related(String, Ordering),
+    Found(String, String),
 }
 
 impl NumericFacts {
     pub(super) fn add(&mut self, fact: NumericFact) {
         self.0.insert(fact);
+    }
+
+    pub(super) fn relate(&mut self, relation: &str, below: bool, above: bool) {
+        for (side, is_known) in [
+            (Ordering::Less, below),
+            (Ordering::Equal, true),
+            (Ordering::Greater, above),
+        ] {
+            if is_known {
+                self.add(NumericFact::Related(relation.to_owned(), side));
+            }
+        }
     }
 
     pub(super) fn boundaries(&self, declarations: &[Declaration]) -> Boundaries {
@@ -40,15 +55,35 @@ impl NumericFacts {
                 }
             }
         }
+        let (mut boundaries, mut other_found) = (Boundaries::default(), Vec::new());
+        for fact in &self.0 {
+            match fact {
+                NumericFact::Found(subject, value) => match number(value) {
+                    Some(number) => values.push((subject, number)),
+                    None => other_found.push(format!("{subject} = {value}")),
+                },
+                NumericFact::Related(relation, Ordering::Equal) => {
+                    let is_tried = |side| {
+                        self.0
+                            .contains(&NumericFact::Related(relation.clone(), side))
+                    };
+                    if !(is_tried(Ordering::Less) && is_tried(Ordering::Greater)) {
+                        boundaries.unplaced.push(relation.clone());
+                    }
+                }
+                _ => {}
+            }
+        }
         values.sort_unstable_by(|(ours, a), (theirs, b)| {
             let by_value = a.compare(b, false).unwrap_or(Ordering::Equal);
             ours.cmp(theirs).then(by_value).then(a.cmp(b))
         });
 
-        let (mut boundaries, mut listed) = (Boundaries::default(), BTreeSet::new());
+        let mut listed = BTreeSet::new();
         for (subject, value) in values {
-            let seen = NumericFact::Seen(subject.clone(), value.to_string());
-            let list = match self.0.contains(&seen) {
+            let is_known =
+                |kind: fn(_, _) -> _| self.0.contains(&kind(subject.clone(), value.to_string()));
+            let list = match is_known(NumericFact::Seen) || is_known(NumericFact::Found) {
                 true => &mut boundaries.seen,
                 false => &mut boundaries.unseen,
             };
@@ -57,6 +92,7 @@ impl NumericFacts {
                 list.push(boundary);
             }
         }
+        boundaries.seen.append(&mut other_found);
         boundaries
     }
 
@@ -75,29 +111,33 @@ impl NumericFacts {
         // A damaged record could name any position.
         let most = declarations.iter().map(|d| d.parameters.len()).max()?;
         for class in declarations.iter().flat_map(|d| &d.classes) {
+            let name = written_name(&class.name, &class.parts).to_owned();
             match &class.guard {
-                _ if !listed.insert(class.name.clone()) => {}
-                Guard::Else => otherwise.push(class.name.clone()),
-                Guard::Arithmetic(guard) | Guard::Rust(Some(guard)) => {
+                _ if !listed.insert(name.clone()) => {}
+                Guard::Else => otherwise.push(name),
+                Guard::Arithmetic(guard)
+                | Guard::Rust(Some(guard))
+                | Guard::ElseIf(Some(guard)) => {
                     guards.push((only_parameter(guard).filter(|at| *at <= most)?, guard));
-                    names.push(&class.name);
+                    names.push((name, matches!(class.guard, Guard::ElseIf(_))));
                 }
-                Guard::Words | Guard::Rust(None) | Guard::Any => return None,
+                Guard::Words | Guard::Rust(None) | Guard::ElseIf(None) | Guard::Any => return None,
             }
         }
 
+        let stretches = boundary::stretches(ty, &guards, &|guard| names[guard].1);
         let range = |stretch: boundary::Stretch| Range {
             label: stretch.describe(subject),
             first: stretch.first.to_string(),
             last: stretch.last.to_string(),
             classes: match stretch.guards.as_slice() {
                 [] => otherwise.clone(),
-                held => held.iter().map(|&guard| names[guard].clone()).collect(),
+                held => held.iter().map(|&guard| names[guard].0.clone()).collect(),
             },
         };
         Some(NumberLine {
             subject: subject.clone(),
-            ranges: (boundary::stretches(ty, &guards).into_iter().map(range)).collect(),
+            ranges: stretches.into_iter().map(range).collect(),
         })
     }
 
@@ -105,6 +145,14 @@ impl NumericFacts {
         let fact = |ty: &NumberType| NumericFact::Typed(subject.to_owned(), *ty);
         (NumberType::ALL.into_iter()).filter(move |ty| self.0.contains(&fact(ty)))
     }
+}
+
+/// The number that displays as `text`, if there is one.
+fn number(text: &str) -> Option<Number> {
+    let signed = text.parse::<i128>().ok().map(Number::from);
+    let whole = signed.or(text.parse::<u128>().ok().map(Number::from));
+    let number = whole.or(text.parse::<f64>().ok().map(Number::from))?;
+    (number.to_string() == text && !number.is_nan()).then_some(number)
 }
 
 /// The position of the parameter, if `guard` does nothing but compare one parameter with numbers.

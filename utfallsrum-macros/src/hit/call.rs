@@ -8,9 +8,9 @@ use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
 
 use super::check::{Context, Expander, Input, Output};
 use super::place::Hoisted;
+use super::sugar::Method;
 use super::{inputs, meter, receiver};
-use crate::arm::Choice;
-use crate::expr::bare;
+use crate::expr::{bare, is_literal};
 use crate::tokens::{local, located_at, mention};
 
 /// The check of `call`, which takes its place. It is a block whose last expression is a `match` on
@@ -44,7 +44,10 @@ pub(super) fn expand(
         Expr::Call(call) => (None, call.args.iter().collect()),
         _ => return Err(Error::new_spanned(call, "expected a call")),
     };
-    let (mut inputs, parameters) = inputs::of_call(expander, &values, method.is_some(), written)?;
+    let has_receiver = method.is_some() || expander.sugar.is_some_and(Method::has_receiver);
+    let is_display = expander.sugar.is_some_and(Method::is_display);
+    let (mut inputs, parameters) =
+        inputs::of_call(expander, &values, has_receiver, is_display, written)?;
 
     let types = Vec::from_iter((0..values.len()).map(|index| local("ty", index)));
     let mut setup = TokenStream::new();
@@ -52,6 +55,9 @@ pub(super) fn expand(
         setup.extend(code!(let mut hit = #p::Hit::inner(&UTFALLSRUM_SITE, ledger);));
     }
     setup.extend(identify(p, declared, written));
+    if is_display {
+        setup.extend(code!(let function = #p::displayed(function);));
+    }
     for (ty, parameter) in types.iter().zip(parameters) {
         let declared = parameter.and_then(|parameter| parameter.ty.as_ref());
         let declared = declared.map(|declared| code!(::<#declared>));
@@ -86,7 +92,12 @@ pub(super) fn expand(
         false => Output::Value(call),
     };
     let body = expander.expand(&inputs, &output, context);
-    let body = hoisted.around(&body);
+    // A literal or a borrow survives any call.
+    let may_move =
+        |&at: &usize| !matches!(values[at], Expr::Reference(_)) && !is_literal(values[at]);
+    let survive = (0..values.len()).filter(may_move);
+    let survive = survive.filter_map(|at| expander.require_survival(&inputs[at], &types[at]));
+    let body = hoisted.around(&code!(#(#survive)* #body));
     Ok(code!({ #setup #copies #body }))
 }
 
@@ -132,20 +143,15 @@ fn hoist_arguments(
     hoisted: &mut Hoisted,
 ) -> TokenStream {
     let p = &expander.arm.private;
-    let (mut holes, mut last, mut declared) = (0_usize.., Vec::new(), TokenStream::new());
+    let (mut last, mut declared) = (Vec::new(), TokenStream::new());
     for (index, (value, input)) in values.iter().zip(inputs).enumerate().skip(skipped) {
-        let (ty, span) = (local("ty", index), input.span);
-        let passed = match bare(value) {
-            Expr::Infer(_) if matches!(expander.arm.choice, Choice::All) => {
-                let (hole, slot) = (holes.next(), input.slot.unwrap_or(usize::MAX));
-                let ty = Ident::new(&ty.to_string(), span);
-                quote_spanned!(span=> sweep.value(#hole, #slot, #ty))
-            }
-            _ if is_closure(value) => {
+        let ty = local("ty", index);
+        let passed = match is_closure(value) {
+            true => {
                 let index = syn::Index::from(index);
                 code!(exact.#index.pass(#value))
             }
-            _ => code!(#ty.pass(#value)),
+            false => code!(#ty.pass(#value)),
         };
         let variable = input.variable.to_token_stream();
         if is_read_later(value, &values[index + 1..]) {

@@ -2,11 +2,11 @@
 //! again for the guards and for the call. Any other expression is a value, and is bound to a variable.
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{quote_spanned, ToTokens};
 use syn::{Expr, ExprPath, UnOp};
 
 use crate::expr::{bare, is_capitalised};
-use crate::tokens::local;
+use crate::tokens::{local, located_at};
 
 /// Values to evaluate in order, all in one `match` so that their temporaries outlive it.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub(super) struct Hoisted {
     values: Vec<TokenStream>,
     /// What a receiver has to compute, such as its index. The other values name these, so they are bound
     /// by an outer `match`.
-    parts: Vec<TokenStream>,
+    parts: Vec<(TokenStream, TokenStream)>,
 }
 
 impl Hoisted {
@@ -25,8 +25,15 @@ impl Hoisted {
     }
 
     pub(super) fn part(&mut self, value: TokenStream) -> TokenStream {
-        self.parts.push(value);
-        local("part", self.parts.len() - 1).into_token_stream()
+        let name = local("part", self.parts.len()).into_token_stream();
+        self.parts.push((name.clone(), value));
+        name
+    }
+
+    /// Like [`part`](Self::part), for a value that the test's own code can name and change.
+    pub(super) fn named_part(&mut self, name: TokenStream, value: TokenStream) -> TokenStream {
+        self.parts.push((code!(mut #name), value));
+        name
     }
 
     pub(super) fn around(&self, body: &TokenStream) -> TokenStream {
@@ -38,7 +45,7 @@ impl Hoisted {
         if parts.is_empty() {
             return inner;
         }
-        let names = (0..parts.len()).map(|index| local("part", index));
+        let (names, parts): (Vec<_>, Vec<_>) = parts.iter().cloned().unzip();
         code!(match (#(#parts,)*) { (#(#names,)*) => #inner })
     }
 }
@@ -89,11 +96,7 @@ pub(super) fn stabilize(p: &TokenStream, place: &Expr, hoisted: &mut Hoisted) ->
                 Expr::Lit(_) => index.to_token_stream(),
                 _ => {
                     let index = hoisted.part(index.to_token_stream());
-                    // Copy it if possible: a `Clone` of the user's would count as tested if it ran.
-                    code!(match #p::Bind::new(&#index).copy() {
-                        #p::Some(index) => index,
-                        #p::None => ::core::clone::Clone::clone(&#index),
-                    })
+                    duplicate(p, &index)
                 }
             };
             code!(#base[#index])
@@ -105,6 +108,17 @@ pub(super) fn stabilize(p: &TokenStream, place: &Expr, hoisted: &mut Hoisted) ->
         value => {
             let value = hoisted.part(code!(&mut (#value)));
             code!((*#value))
+        }
+    }
+}
+
+/// Another value like that of a place. It is copied if possible: a `Clone` of the user's would count as
+/// tested if it ran.
+pub(super) fn duplicate(p: &TokenStream, place: &TokenStream) -> TokenStream {
+    quote_spanned! {located_at(place)=>
+        match #p::Bind::new(&#place).copy() {
+            #p::Some(copy) => copy,
+            #p::None => ::core::clone::Clone::clone(&#place),
         }
     }
 }

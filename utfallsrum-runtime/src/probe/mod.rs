@@ -19,10 +19,13 @@ macro_rules! falls_back {
     };
 }
 
+pub(crate) use falls_back;
+
 mod direct;
 mod future;
 mod number;
 mod receiver;
+mod result;
 mod signature;
 mod temporary;
 mod text;
@@ -34,6 +37,7 @@ pub use direct::Direct;
 pub use future::Output;
 pub use number::{MaybeNumber, Operands, number};
 pub use receiver::{Behind, Receiver};
+pub use result::{Sides, displayed};
 pub use signature::{Exact, Ty, exact_parameters};
 pub use temporary::Temporary;
 pub use unwind::{catch, catch_async};
@@ -41,7 +45,7 @@ pub use value::{Bind, Fleeting, Keep, Show, is_false, satisfies};
 pub use yielded::Statement;
 
 pub(crate) use future::Witness;
-pub(crate) use number::{Sweepable, is_overflow};
+pub(crate) use number::{Primitive, is_overflow};
 pub(crate) use signature::SameFunction;
 pub use text::format_through;
 pub(crate) use text::{Detail, Value, text};

@@ -5,6 +5,7 @@ use utfallsrum_core::gate::{RunReport, SurfaceKey};
 use utfallsrum_core::report::{ClassReport, ClassStatus, SpaceReport};
 use utfallsrum_core::rollup::{EmptyHits, Tone};
 
+use super::cross::grids;
 use super::number_line::{boundaries, number_line};
 use super::{Heading, Text, badge, callout, class, code, filter, overview, state, table, tone};
 use crate::report::Judged;
@@ -121,6 +122,11 @@ fn card<'a>(card: &Card<'a>, is_unfolded: bool, listed: &mut code::Listed<'a>) -
                         1 => { " " small.tag { "1 boundary not tried" } },
                         count => { " " small.tag { (count) " boundaries not tried" } },
                     }
+                    @match space.boundaries.unplaced.len() {
+                        0 => {},
+                        1 => { " " small.tag { "1 border not placed" } },
+                        count => { " " small.tag { (count) " borders not placed" } },
+                    }
                 }
                 " "
                 (super::bar(space.classes.iter().map(|class| (1, tone(class)))))
@@ -130,6 +136,7 @@ fn card<'a>(card: &Card<'a>, is_unfolded: bool, listed: &mut code::Listed<'a>) -
                 " "
                 (badge(space_tone, word))
             }
+            (grids(&space.classes))
             (table(
                 &["Class", "Contract", "Evidence", "Share of hits"],
                 html! { @for class in &space.classes { (row(class, hits)) } },
