@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use crate::notation::{Condition, Constant, Literal, Operator};
 use crate::number::{Number, NumberType};
+use crate::sorted;
 
 /// A comparison in a guard between a numeric expression and a constant.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,10 +57,12 @@ pub fn values(
     nearby(ty, position.rank, offsets)
 }
 
-fn ascending(mut values: Vec<Number>) -> Vec<Number> {
-    values.sort_unstable();
-    values.dedup();
-    values
+fn ascending(values: Vec<Number>) -> Vec<Number> {
+    let mut distinct = Vec::new();
+    for value in values {
+        sorted::insert(&mut distinct, value, Number::cmp);
+    }
+    distinct
 }
 
 fn nearby(ty: NumberType, rank: i128, offsets: &[i128]) -> impl Iterator<Item = Number> {

@@ -17,6 +17,7 @@ pub mod record;
 pub mod report;
 pub mod rollup;
 mod row;
+pub mod sorted;
 pub mod space;
 pub mod spec;
 mod summary;

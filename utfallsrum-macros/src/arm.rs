@@ -11,6 +11,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{parenthesized, token, Error, Result, Token};
 
 use crate::borders::Watched;
+use crate::collect::vec_of;
 use crate::contract::{Check, Contract, Syntax};
 use crate::each::Each;
 use crate::header::Header;
@@ -116,12 +117,12 @@ pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
         .map(|e| syn::parse2(content(&e)));
     let constants = numbered(&constants).map(|(slot, constant)| Ok((slot, syn::parse2(constant)?)));
     let watched = Watched {
-        parameters: Vec::from_iter(content(&parameters).into_iter().map(|p| number(&p))),
+        parameters: vec_of(content(&parameters).into_iter().map(|p| number(&p))),
         expressions: expressions.collect::<Result<_>>()?,
         constants: constants.collect::<Result<_>>()?,
     };
 
-    let choice = match Vec::from_iter(content(&choice)).as_slice() {
+    let choice = match vec_of(content(&choice)).as_slice() {
         [position @ TokenTree::Literal(_)] => Choice::Named(number(position)),
         [form] if is_word(form, "sweep") => Choice::All,
         _ => Choice::First,

@@ -5,6 +5,7 @@ use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
 use syn::Error;
 
+use crate::collect::vec_of;
 use crate::declaration::{self, Expansion, Form};
 use crate::tokens::{is_mark, is_word, regrouped};
 
@@ -57,7 +58,7 @@ fn take_stacked(item: TokenStream, arguments: &mut TokenStream) -> Vec<TokenTree
 }
 
 fn arguments_of_space(attribute: &Group) -> Option<TokenStream> {
-    match Vec::from_iter(attribute.stream()).as_slice() {
+    match vec_of(attribute.stream()).as_slice() {
         [.., name, TokenTree::Group(list)] if is_word(name, "outcome_space") => Some(list.stream()),
         [TokenTree::Group(forwarded)] => arguments_of_space(forwarded),
         _ => None,
@@ -76,7 +77,7 @@ fn body(last: &TokenTree) -> Option<Group> {
 
 /// Rust lets no attribute macro have `mod name;` in its input, and its own error names no remedy.
 fn refuse_file_module(body: &Group) -> Option<TokenStream> {
-    let tokens = Vec::from_iter(body.stream());
+    let tokens = vec_of(body.stream());
     let is_file = |three: &&[TokenTree]| is_mark(&three[2], ';') && is_word(&three[0], "mod");
     let module = &tokens.windows(3).find(is_file)?[1];
     let message =
@@ -87,7 +88,7 @@ fn refuse_file_module(body: &Group) -> Option<TokenStream> {
 
 /// Inner attributes and docs must stay first.
 fn prepend(mut items: TokenStream, body: TokenStream) -> TokenStream {
-    let tokens = Vec::from_iter(body.clone());
+    let tokens = vec_of(body.clone());
     let is_inner = |three: &&[TokenTree]| is_mark(&three[0], '#') && is_mark(&three[1], '!');
     let inner = 3 * tokens.chunks_exact(3).take_while(is_inner).count();
     if inner == 0 {

@@ -5,6 +5,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{bracketed, parenthesized, Error, Expr, Pat, Result, Token};
 use utfallsrum_core::model::Part;
 
+use crate::collect::vec_of;
 use crate::header::Header;
 use crate::pattern;
 use crate::tokens::{mention, source_text};
@@ -64,7 +65,7 @@ impl Parse for Each {
         input.parse::<Token![in]>()?;
         let list;
         let brackets = bracketed!(list in input);
-        let mut cases = Vec::from_iter(list.parse_terminated(Case::parse, Token![,])?);
+        let mut cases = vec_of(list.parse_terminated(Case::parse, Token![,])?);
         let is_rest = |case: &mut Case| matches!(case.pattern, Pat::Rest(_)) && !case.is_never;
         let is_open = cases.pop_if(is_rest).is_some();
         let each = Self {

@@ -14,6 +14,7 @@ macro_rules! code {
 mod arm;
 mod attribute;
 mod borders;
+mod collect;
 mod contract;
 mod declaration;
 mod each;

@@ -9,6 +9,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
 
 use crate::arm::content;
+use crate::collect::vec_of;
 use crate::header::Subject;
 use crate::hit::{self, Callee};
 use crate::spelling;
@@ -34,7 +35,7 @@ impl Index {
             Subject::Function(path) => Callee::of_path(path, None).segments.join(" "),
             Subject::Surface(_) => String::new(),
         };
-        let classes = Vec::from_iter(classes.map(Ident::to_string)).join(" ");
+        let classes = vec_of(classes.map(Ident::to_string)).join(" ");
         self.0 += &format!("{}\t{path}\t{classes}\n", subject.name());
     }
 
@@ -73,7 +74,7 @@ struct Wanted {
 }
 
 pub(crate) fn expand(input: TokenStream) -> Result<TokenStream> {
-    let Ok([index, class, krate, hit]) = <[TokenTree; 4]>::try_from(Vec::from_iter(input)) else {
+    let Ok([index, class, krate, hit]) = <[TokenTree; 4]>::try_from(vec_of(input)) else {
         return Err(Error::new(Span::call_site(), "use `hit!` or `sweep!`"));
     };
     // The class is one token, `[_]`, `[sweep]`, or `()` when it is still among the arguments.
@@ -145,7 +146,7 @@ fn choose<'a>(
 
     if let [first, ..] = wanted.qualifiers.as_slice() {
         let all = list(spaces.iter().map(|space| space.name));
-        let qualifiers = Vec::from_iter(wanted.qualifiers.iter().map(|q| q.unraw().to_string()));
+        let qualifiers = vec_of(wanted.qualifiers.iter().map(|q| q.unraw().to_string()));
         let ends = |space: &Space| space.qualifiers().ends_with(&qualifiers);
         let has = |space: &Space| qualifiers.iter().all(|q| space.qualifiers().contains(q));
         let by_end = spaces.iter().any(ends);
@@ -203,10 +204,10 @@ fn called<'s, 'a>(
     for (order, call) in hit::calls(&mut expr).iter().enumerate() {
         let name = call.segments.last().map_or("", String::as_str);
         let namesakes = spaces.iter().filter(|space| space.path.ends_with(name));
-        let namesakes = Vec::from_iter(namesakes.filter(is_eligible));
+        let namesakes = vec_of(namesakes.filter(is_eligible));
         let declared =
             |space: &&Space| Callee::new(space.path.split(' ').map(From::from).collect(), None);
-        let declared = Vec::from_iter(namesakes.iter().map(declared));
+        let declared = vec_of(namesakes.iter().map(declared));
         for at in hit::closest(declared.iter().map(|declared| (call, declared))) {
             if !found.iter().any(|f| f.number == namesakes[at].number) {
                 found.push(namesakes[at]);
@@ -229,17 +230,20 @@ fn called_through_trait<'s, 'a>(
     hit: &mut Expr,
     is_eligible: &dyn Fn(&&Space) -> bool,
 ) -> Vec<&'s Space<'a>> {
-    let mut sugars = hit::sugars(hit);
-    sugars.sort_by_key(hit::Sugar::is_comparison);
-    let of_sugar = |sugar: &hit::Sugar| {
-        let is_called = |space: &&Space| sugar.fits(&Vec::from_iter(space.path.split(' ')));
-        Vec::from_iter(spaces.iter().filter(is_called).filter(is_eligible))
-    };
-    sugars
-        .iter()
-        .map(of_sugar)
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
+    let sugars = hit::sugars(hit);
+    for is_comparison in [false, true] {
+        for sugar in sugars
+            .iter()
+            .filter(|sugar| sugar.is_comparison() == is_comparison)
+        {
+            let is_called = |space: &&Space| sugar.fits(&vec_of(space.path.split(' ')));
+            let found = vec_of(spaces.iter().filter(is_called).filter(is_eligible));
+            if !found.is_empty() {
+                return found;
+            }
+        }
+    }
+    Vec::new()
 }
 
 impl<'a> Space<'a> {
@@ -275,7 +279,7 @@ fn unknown_class(class: &str, spaces: &[&Space]) -> String {
 }
 
 fn list(names: impl Iterator<Item = impl std::fmt::Display>) -> String {
-    let mut names = Vec::from_iter(names.map(|name| format!("`{name}`")));
+    let mut names = vec_of(names.map(|name| format!("`{name}`")));
     if names.len() > LISTED {
         let more = format!("and {} more", names.len() - LISTED);
         names.splice(LISTED.., [more]);

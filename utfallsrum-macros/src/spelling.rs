@@ -1,5 +1,7 @@
 //! Finds the name that a slip of the pen meant.
 
+use crate::collect::vec_of;
+
 /// The one of `names` that is nearest to `written`, if any is near.
 pub(crate) fn nearest<'a>(written: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let (distance, name) = names.map(|name| (distance(written, name), name)).min()?;
@@ -8,7 +10,7 @@ pub(crate) fn nearest<'a>(written: &str, names: impl Iterator<Item = &'a str>) -
 
 /// The edit distance between two names, where swapping two adjacent letters is one edit.
 fn distance(a: &str, b: &str) -> usize {
-    let [a, b] = [a, b].map(|name| Vec::from_iter(name.to_lowercase().chars().take(100)));
+    let [a, b] = [a, b].map(|name| vec_of(name.to_lowercase().chars().take(100)));
     let mut edits = vec![vec![0; b.len() + 1]; a.len() + 1];
     for i in 0..=a.len() {
         for j in 0..=b.len() {

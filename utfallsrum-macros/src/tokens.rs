@@ -6,6 +6,8 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 
+use crate::collect::vec_of;
+
 /// Bounds the recursion of the parser: each token of an unbroken run counts 1, and each bracket 16.
 const DEEPEST: usize = 1024;
 
@@ -217,7 +219,7 @@ pub(crate) fn awaits(tokens: TokenStream) -> bool {
 /// Prepares a contract for the dispatcher: renames `self`, and gives each name the hygiene of the
 /// declaration, so that a variable of the test cannot capture it.
 pub(crate) fn isolate(tokens: TokenStream) -> TokenStream {
-    let (tokens, hygiene) = (Vec::from_iter(tokens), Span::mixed_site());
+    let (tokens, hygiene) = (vec_of(tokens), Span::mixed_site());
     let isolated = (0..tokens.len()).map(|at| match tokens[at].clone() {
         TokenTree::Group(group) => regrouped(&group, isolate(group.stream())),
         TokenTree::Ident(word) if word == "self" && stands_alone(&tokens, at) => {
@@ -256,13 +258,20 @@ pub(crate) fn report_once(tokens: TokenStream, of_test: Span) -> TokenStream {
 
 /// Replaces each use of the variable `name`.
 pub(crate) fn substitute(tokens: TokenStream, name: &str, value: &TokenStream) -> TokenStream {
-    let tokens = Vec::from_iter(tokens);
-    let replaced = (0..tokens.len()).map(|at| match &tokens[at] {
-        TokenTree::Group(group) => regrouped(group, substitute(group.stream(), name, value)).into(),
-        word if is_word(word, name) && stands_alone(&tokens, at) => value.clone(),
-        other => other.clone().into(),
-    });
-    replaced.collect()
+    let tokens = vec_of(tokens);
+    let mut replaced = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) => {
+                replaced.push(regrouped(group, substitute(group.stream(), name, value)))
+            }
+            word if is_word(word, name) && stands_alone(&tokens, at) => {
+                replaced.extend(value.clone())
+            }
+            other => replaced.push(other.clone()),
+        }
+    }
+    replaced.into_iter().collect()
 }
 
 /// The identifier that is spelt `spelling`, which may start with `r#`.

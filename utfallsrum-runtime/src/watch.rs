@@ -9,6 +9,7 @@ use utfallsrum_core::boundary::{self, Border};
 use utfallsrum_core::notation::{Constant, Literal, Operator};
 use utfallsrum_core::number::{Number, NumberType};
 use utfallsrum_core::record::{Fact, SpaceId};
+use utfallsrum_core::sorted;
 use utfallsrum_core::spec::{BorderSpec, Limit};
 
 use crate::relation::Relation;
@@ -162,10 +163,9 @@ impl Watch {
     fn points<'a>(&self, slot: &'a Slot, ty: NumberType) -> MutexGuard<'a, Points> {
         let mut points = lock(&slot.points);
         if !std::mem::replace(&mut points.is_known[ty as usize], true) {
-            let values = slot.boundary_values(ty, &[]);
-            points.values.extend(values.map(|value| (value, false)));
-            points.values.sort_unstable();
-            points.values.dedup();
+            for value in slot.boundary_values(ty, &[]) {
+                sorted::insert(&mut points.values, (value, false), |a, b| a.0.cmp(&b.0));
+            }
             for (value, _) in points.values.iter().filter(|(value, _)| value.ty == ty) {
                 slot.bucket(*value).fetch_add(1, Relaxed);
             }

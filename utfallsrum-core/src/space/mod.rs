@@ -146,15 +146,20 @@ impl Space {
     #[must_use]
     pub fn report(&self, function: &str) -> SpaceReport {
         let mut classes: Vec<ClassReport> = Vec::new();
-        let mut firsts: BTreeMap<&str, (usize, &Declaration)> = BTreeMap::new();
+        // By name, the position of each class and its first declaration.
+        let mut firsts: Vec<(&str, usize, &Declaration)> = Vec::new();
+        let find = |firsts: &[(&str, usize, &Declaration)], name: &str| {
+            firsts.binary_search_by(|it| it.0.cmp(name))
+        };
         let mut disagreements = Vec::new();
         for declaration in &self.declarations {
             for class in &declaration.classes {
-                let new = (classes.len(), declaration);
-                let (index, first) = *firsts.entry(&class.name).or_insert(new);
-                if index == classes.len() {
+                let at = find(&firsts, &class.name).unwrap_or_else(|at| {
+                    firsts.insert(at, (&class.name, classes.len(), declaration));
                     classes.push(self.class_report(class));
-                }
+                    at
+                });
+                let (_, index, first) = firsts[at];
                 let known = &mut classes[index];
                 known.at_least = known.at_least.max(class.at_least);
                 known.checked &= class.is_checked();
@@ -182,7 +187,7 @@ impl Space {
         }
 
         let mut outcome = report::outcome(function, &classes, Values::Withheld);
-        let undeclared = |(name, _): &(&String, _)| !firsts.contains_key(name.as_str());
+        let undeclared = |(name, _): &(&String, _)| find(&firsts, name).is_err();
         for (name, tally) in self.tallies.iter().filter(undeclared) {
             if tally.failed_at.is_some() {
                 // A hit of a split class can fail before it has a cell, and a hand-built outcome can

@@ -8,6 +8,7 @@ use crate::model::{Declaration, Guard, written_name};
 use crate::notation::Condition;
 use crate::number::{Number, NumberType};
 use crate::report::{Boundaries, NumberLine, Range};
+use crate::sorted;
 
 /// What hits showed of the numbers in a space's guards. All kinds share one set, because each
 /// further instance of `BTreeSet` adds a tenth of a second to users' builds.
@@ -43,6 +44,12 @@ impl NumericFacts {
 
     pub(super) fn boundaries(&self, declarations: &[Declaration]) -> Boundaries {
         let mut values: Vec<(&String, Number)> = Vec::new();
+        let mut add = |subject, value| {
+            sorted::insert(&mut values, (subject, value), |(ours, a), (theirs, b)| {
+                let by_value = a.compare(b, false).unwrap_or(Ordering::Equal);
+                ours.cmp(theirs).then(by_value).then(a.cmp(b))
+            });
+        };
         let written = declarations.iter().flat_map(|d| &d.borders);
         let named = self.0.iter().filter_map(|fact| match fact {
             NumericFact::Border(border) => Some(border),
@@ -51,7 +58,7 @@ impl NumericFacts {
         for border in written.chain(named) {
             for ty in self.types_of(&border.subject) {
                 for value in border.values(ty) {
-                    values.push((&border.subject, value));
+                    add(&border.subject, value);
                 }
             }
         }
@@ -59,7 +66,7 @@ impl NumericFacts {
         for fact in &self.0 {
             match fact {
                 NumericFact::Found(subject, value) => match number(value) {
-                    Some(number) => values.push((subject, number)),
+                    Some(number) => add(subject, number),
                     None => other_found.push(format!("{subject} = {value}")),
                 },
                 NumericFact::Related(relation, Ordering::Equal) => {
@@ -74,10 +81,6 @@ impl NumericFacts {
                 _ => {}
             }
         }
-        values.sort_unstable_by(|(ours, a), (theirs, b)| {
-            let by_value = a.compare(b, false).unwrap_or(Ordering::Equal);
-            ours.cmp(theirs).then(by_value).then(a.cmp(b))
-        });
 
         let mut listed = BTreeSet::new();
         for (subject, value) in values {

@@ -4,6 +4,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, ToTokens};
 
+use crate::collect::vec_of;
 use crate::tokens::{is_word, regrouped};
 
 /// A predicate, and the declarations that hold under it.
@@ -41,5 +42,5 @@ fn replace(tokens: TokenStream, predicate: &str, attribute: &TokenStream) -> Tok
 
 fn text(predicate: &TokenStream) -> String {
     let tokens = predicate.to_token_stream().into_iter();
-    Vec::from_iter(tokens.map(|token| token.to_string())).join(" ")
+    vec_of(tokens.map(|token| token.to_string())).join(" ")
 }

@@ -14,6 +14,7 @@ use super::cfg::{self, Variant};
 use super::{Class, Declarations, Space};
 use crate::arm;
 use crate::borders::{Borders, Watched};
+use crate::collect::vec_of;
 use crate::contract::Guard;
 use crate::header::{Header, Subject};
 use crate::route::{self, dispatcher_name};
@@ -170,7 +171,7 @@ impl Space {
             is_attribute: matches!(form, Form::Attribute(_)),
             parameters: self.header.parameter_names(),
             slots: borders.slots,
-            classes: Vec::from_iter(self.classes.iter().map(|c| c.model(&self.header))),
+            classes: vec_of(self.classes.iter().map(|c| c.model(&self.header))),
             borders: borders.borders,
         };
         (spec, borders.watched)

@@ -6,6 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{parenthesized, Attribute, Error, LitInt, Path, Result, Token};
 
 use super::{cfg, valid, Class, Declarations, Space};
+use crate::collect::vec_of;
 use crate::contract::{Check, Syntax};
 use crate::each::Each;
 use crate::header::Header;
@@ -60,7 +61,7 @@ impl Declarations {
                 let list;
                 parenthesized!(list in input);
                 let list = list.parse_terminated(WrittenClass::parse, Token![,])?;
-                classes = Some((keyword.span, Vec::from_iter(list)));
+                classes = Some((keyword.span, vec_of(list)));
             } else {
                 let expected = "expected one `fn = ..` or `surface = \"..\"` and one `classes(..)`";
                 return Err(input.error(format!("{expected}, {SHAPE}")));

@@ -1,7 +1,7 @@
 //! Finds the mistakes in a space that parses: classes that clash, contracts that prove nothing, and
 //! names that nothing declares. Found here, each is one error, however many hits there are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
@@ -10,6 +10,7 @@ use utfallsrum_core::model::{MOST_CLASSES, MOST_WITH_SPLIT_CLASSES};
 use utfallsrum_core::space::essence;
 
 use super::{Class, Space};
+use crate::collect::vec_of;
 use crate::contract::{Check, Guard};
 use crate::each::Each;
 use crate::expr::bare;
@@ -66,7 +67,7 @@ fn too_many(classes: &[Class]) -> Option<Error> {
         (total > MOST_CLASSES).then(|| {
             let mut message = format!("a space has at most {MOST_CLASSES} classes");
             if !class.lists.is_empty() {
-                let cross = Vec::from_iter(lengths.map(|length| length.to_string())).join(" × ");
+                let cross = vec_of(lengths.map(|length| length.to_string())).join(" × ");
                 message += &format!(
                     ", and `#[each]` splits this one into {cross}; join patterns with `|`, or move a \
                      list to a class of its own"
@@ -77,24 +78,28 @@ fn too_many(classes: &[Class]) -> Option<Error> {
     })
 }
 
+/// Where each text was last seen. It serves for sets too, since each further type of map adds to users'
+/// build time.
+type Positions = BTreeMap<String, usize>;
+
 fn clashes(classes: &[Class]) -> Vec<Error> {
-    let (mut names, mut contracts, mut has_else) = (BTreeSet::new(), BTreeMap::new(), false);
-    let clash = |class: &Class| {
+    let (mut names, mut contracts, mut has_else) = (Positions::new(), Positions::new(), false);
+    let clash = |(position, class): (usize, &Class)| {
         let name = &class.name;
         let is_else = matches!(class.contract.guard, Guard::Else);
         let lists = class.lists.iter().map(|(_, tokens)| tokens.to_string());
         let contract = essence(&(String::from_iter(lists) + &class.text));
-        let message = if !names.insert(name.unraw().to_string()) {
+        let message = if names.insert(name.unraw().to_string(), position).is_some() {
             format!("duplicate class `{name}`; rename or remove one")
         } else if is_else && std::mem::replace(&mut has_else, true) {
             "a space has one `else`; give this class a guard".to_owned()
         } else {
-            let twin = contracts.insert(contract, name.to_string())?;
+            let twin = &classes[contracts.insert(contract, position)?].name;
             format!("`{name}` has the contract of `{twin}`, so it proves nothing more; say how they differ")
         };
         Some(Error::new(name.span(), message))
     };
-    classes.iter().filter_map(clash).collect()
+    classes.iter().enumerate().filter_map(clash).collect()
 }
 
 fn of_list(each: &Each, class: &Class, header: &Header) -> Option<Error> {
@@ -105,11 +110,12 @@ fn of_list(each: &Each, class: &Class, header: &Header) -> Option<Error> {
             "a class that `panics` has no output to split by",
         ));
     }
-    let (mut seen, mut is_closed) = (BTreeSet::new(), false);
-    for case in &each.cases {
+    let (mut seen, mut is_closed) = (Positions::new(), false);
+    for (position, case) in each.cases.iter().enumerate() {
+        let text = essence(&source_text(case.tokens.clone()));
         let message = if matches!(case.pattern, Pat::Rest(_)) {
             "`..` comes last in the list"
-        } else if is_closed || !seen.insert(essence(&source_text(case.tokens.clone()))) {
+        } else if is_closed || seen.insert(text, position).is_some() {
             "an earlier pattern takes every value that this one matches; remove it, or put it first"
         } else {
             is_closed = pattern::takes_all(&case.pattern);

@@ -10,6 +10,7 @@ use super::check::{Context, Expander, Input, Output};
 use super::place::Hoisted;
 use super::sugar::Method;
 use super::{inputs, meter, receiver};
+use crate::collect::vec_of;
 use crate::expr::{bare, is_literal};
 use crate::tokens::{local, located_at, mention};
 
@@ -49,7 +50,7 @@ pub(super) fn expand(
     let (mut inputs, parameters) =
         inputs::of_call(expander, &values, has_receiver, is_display, written)?;
 
-    let types = Vec::from_iter((0..values.len()).map(|index| local("ty", index)));
+    let types = vec_of((0..values.len()).map(|index| local("ty", index)));
     let mut setup = TokenStream::new();
     if context.repeats() {
         setup.extend(code!(let mut hit = #p::Hit::inner(&UTFALLSRUM_SITE, ledger);));
@@ -78,7 +79,7 @@ pub(super) fn expand(
 
     let mut hoisted = Hoisted::default();
     let skipped = usize::from(method.is_some());
-    let arguments = Vec::from_iter(inputs[skipped..].iter().map(|input| input.variable.clone()));
+    let arguments = vec_of(inputs[skipped..].iter().map(|input| input.variable.clone()));
     let call = match method {
         Some(call) => receiver::call(expander, call, &mut inputs[0], &arguments, &mut hoisted),
         None => quote_spanned!(span=> function(#(#arguments),*)),

@@ -8,6 +8,7 @@ use utfallsrum_core::notation::{Condition, Name};
 use super::meter;
 use super::sugar::Method;
 use crate::arm::{Arm, Choice, Class};
+use crate::collect::vec_of;
 use crate::contract::{Check, Guard};
 use crate::tokens::{local, mention};
 
@@ -186,7 +187,7 @@ impl<'a> Expander<'a> {
         context: Context,
     ) -> TokenStream {
         let p = &self.arm.private;
-        let kept = Vec::from_iter((0..inputs.len()).map(|index| local("kept", index)));
+        let kept = vec_of((0..inputs.len()).map(|index| local("kept", index)));
         self.names = inputs.iter().map(|input| input.label.clone()).collect();
         self.names.push("out".to_owned());
 

@@ -8,6 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, ExprPath, Item, Macro, Pat, Token, Type};
 
 use super::check::Context;
+use crate::collect::vec_of;
 use crate::expr::{bare, operator};
 use crate::header::Header;
 
@@ -45,7 +46,7 @@ impl Callee {
 
     pub(crate) fn of_path(path: &ExprPath, arity: Option<usize>) -> Self {
         let name = |segment: &syn::PathSegment| segment.ident.unraw().to_string();
-        let mut segments = Vec::from_iter(path.path.segments.iter().map(name));
+        let mut segments = vec_of(path.path.segments.iter().map(name));
         let qualified = path.qself.as_ref().map(|q| (&*q.ty, q.position));
         match qualified {
             Some((Type::Path(ty), own)) => {
@@ -94,9 +95,9 @@ impl Callee {
 
 /// Of these pairs of a call and a declared function, the positions of those that are most alike.
 pub(crate) fn closest<'a>(pairs: impl Iterator<Item = (&'a Callee, &'a Callee)>) -> Vec<usize> {
-    let ranks = Vec::from_iter(pairs.map(|(call, declared)| call.likeness(declared)));
+    let ranks = vec_of(pairs.map(|(call, declared)| call.likeness(declared)));
     let best = ranks.iter().flatten().min().copied();
-    Vec::from_iter((0..ranks.len()).filter(|&at| best.is_some() && ranks[at] == best))
+    vec_of((0..ranks.len()).filter(|&at| best.is_some() && ranks[at] == best))
 }
 
 /// Whether the expression is a call and nothing more, `.await` included.

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use super::check::{Expander, Input, Output};
 use super::sugar::Method;
 use crate::arm::Choice;
+use crate::collect::vec_of;
 use crate::contract::{Check, ALWAYS_HOLDS};
 use crate::tokens::{is_word, local, located_at, mention, regrouped, stands_alone};
 use crate::variables;
@@ -46,7 +47,7 @@ impl Expander<'_> {
             for (_, value) in olds.iter_mut() {
                 *value = code!(if #is_needed { #p::Some(#value) } else { #p::None });
             }
-            let olds = Vec::from_iter(olds.iter().map(|(name, _)| name));
+            let olds = vec_of(olds.iter().map(|(name, _)| name));
             results.extend(code! {
                 if let (true, #(#p::Some(#olds),)*) = (#is_needed, #(#olds,)*) { #check }
             });
@@ -203,7 +204,7 @@ impl Expander<'_> {
 
 /// Replaces each `old(expr)` with a variable, and adds that and the expression to `olds`.
 pub(super) fn hoist_olds(tokens: TokenStream, olds: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
-    let tokens = Vec::from_iter(tokens);
+    let tokens = vec_of(tokens);
     let mut hoisted: Vec<TokenTree> = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         let follows_old =

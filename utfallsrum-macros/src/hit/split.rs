@@ -1,27 +1,34 @@
 //! The code that narrows a class with `#[each]` to a cell: a `match` for each list. The compiler checks
 //! that match, so a list has to account for every value.
 
+use std::vec::IntoIter;
+
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::quote_spanned;
 
 use super::check::{Expander, Output};
 use super::results::hoist_olds;
 use crate::arm::{Choice, Class};
+use crate::collect::vec_of;
 use crate::contract::{Check, Guard};
 use crate::each::Each;
 use crate::tokens::{local, source_text, substitute};
 
 impl<'a> Expander<'a> {
     /// The lists that the hit may evaluate.
-    pub(super) fn all_lists(&self) -> impl Iterator<Item = &'a Each> + 'a {
-        self.candidates().flat_map(|class| &class.lists)
+    pub(super) fn all_lists(&self) -> IntoIter<&'a Each> {
+        let mut lists = Vec::new();
+        for class in self.candidates() {
+            lists.extend(&class.lists);
+        }
+        lists.into_iter()
     }
 
     /// The lists that are evaluated after the call.
-    pub(super) fn output_lists(&self) -> impl Iterator<Item = &'a Each> + 'a {
-        let header = &self.arm.header;
-        self.all_lists()
-            .filter(move |each| each.output(header).is_some())
+    pub(super) fn output_lists(&self) -> IntoIter<&'a Each> {
+        let mut lists = vec_of(self.all_lists());
+        lists.retain(|each| each.output(&self.arm.header).is_some());
+        lists.into_iter()
     }
 
     /// Whether the input fits the class if its result holds. The runtime's `judge` says more.
@@ -39,9 +46,13 @@ impl<'a> Expander<'a> {
                 .lists
                 .iter()
                 .map(|each| self.falls(each, &each.subject));
-            narrow(class, &Vec::from_iter(falls))
+            narrow(class, &vec_of(falls))
         };
-        self.split_classes(true).map(split).collect()
+        let mut splits = TokenStream::new();
+        for class in self.split_classes(true) {
+            splits.extend(split(class));
+        }
+        splits
     }
 
     /// The other splits: those for a call that returns, and those for one that panics. Their lists of the
@@ -76,7 +87,7 @@ impl<'a> Expander<'a> {
                     code!(#name)
                 }
             });
-            let split = narrow(class, &Vec::from_iter(falls));
+            let split = narrow(class, &vec_of(falls));
             if class.lists.iter().all(|each| each.output(header).is_none()) {
                 panicked.extend(split.clone());
             }

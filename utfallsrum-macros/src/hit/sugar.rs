@@ -8,6 +8,7 @@ use quote::{quote_spanned, ToTokens};
 use syn::{parse_quote, Expr, ExprMethodCall, ExprPath, GenericArgument, Type, UnOp};
 
 use super::locate::{self, Callee};
+use crate::collect::vec_of;
 use crate::expr::{bare, is_literal};
 use crate::tokens::located_at;
 
@@ -87,7 +88,7 @@ impl Sugar {
             .and_then(|it| it.position.checked_sub(1));
         let named_trait = named_trait.map(|at| &declared.path.segments[at].ident);
         let path = Callee::of_path(declared, None).segments;
-        let path = Vec::from_iter(path.iter().map(String::as_str));
+        let path = vec_of(path.iter().map(String::as_str));
         let mut readings = Self::readings(expr).into_iter();
         readings.find(|it| it.fits(&path) && named_trait.is_none_or(|name| name == it.method.1))
     }
@@ -150,10 +151,10 @@ impl Sugar {
     fn readings(expr: &Expr) -> Vec<Self> {
         let new = |method, arguments| Self::new(method, None, &arguments, located_at(expr));
         match expr {
-            Expr::MethodCall(call) if call.args.is_empty() => Vec::from_iter(Self::of_method(call)),
+            Expr::MethodCall(call) if call.args.is_empty() => vec_of(Self::of_method(call)),
             // `1 + 2` is not the user's operator.
             _ if is_literal(expr) => Vec::new(),
-            Expr::Unary(unary) => Vec::from_iter(match unary.op {
+            Expr::Unary(unary) => vec_of(match unary.op {
                 UnOp::Neg(_) => Some(new(
                     Method("ops", "Neg", "neg"),
                     unary.expr.to_token_stream(),

@@ -1,14 +1,12 @@
 //! The hand-built outcomes that this process has emitted.
 
-use std::collections::BTreeMap;
-
 use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId};
 
 use super::files::Files;
 use crate::tracked::repeats;
 
-/// Holds only the first of each fact, and one count for each class, so it stays small.
-pub(super) struct Emitted(BTreeMap<SpaceId, Entry>);
+/// Holds only the first of each fact, and one count for each class, so it stays small. Sorted by id.
+pub(super) struct Emitted(Vec<Entry>);
 
 struct Entry {
     declaration: Declaration,
@@ -18,20 +16,28 @@ struct Entry {
 }
 
 impl Emitted {
-    pub(super) const NONE: Self = Self(BTreeMap::new());
+    pub(super) const NONE: Self = Self(Vec::new());
 
     /// Adds one emit, and writes what is new in it to `files`.
     pub(super) fn add(&mut self, declaration: Declaration, facts: Vec<Fact>, files: &mut Files) {
         let id = declaration.id;
-        let known = self.0.entry(id).or_insert_with(|| {
+        let at = self
+            .0
+            .binary_search_by(|entry| entry.declaration.id.cmp(&id));
+        let at = at.unwrap_or_else(|at| {
             files.append(&Record::Space(Box::new(declaration.clone())));
             let (facts, hits) = Default::default();
-            Entry {
-                declaration,
-                facts,
-                hits,
-            }
+            self.0.insert(
+                at,
+                Entry {
+                    declaration,
+                    facts,
+                    hits,
+                },
+            );
+            at
         });
+        let known = &mut self.0[at];
         for fact in facts {
             let is_first = match &fact {
                 Fact::Hit { class, .. } => {
@@ -57,15 +63,20 @@ impl Emitted {
 
     /// Each declaration, with all that is known of it.
     pub(super) fn spaces(&self) -> impl Iterator<Item = (&Declaration, Vec<Fact>)> {
-        self.0.values().map(|entry| {
+        self.0.iter().map(|entry| {
             let facts = entry.facts.iter().cloned().chain(entry.repeats());
             (&entry.declaration, facts.collect())
         })
     }
 
     pub(super) fn repeats(&self) -> Vec<(SpaceId, Fact)> {
-        let entries = self.0.iter();
-        Vec::from_iter(entries.flat_map(|(id, e)| e.repeats().map(|fact| (*id, fact))))
+        let mut repeats = Vec::new();
+        for entry in &self.0 {
+            entry
+                .repeats()
+                .for_each(|fact| repeats.push((entry.declaration.id, fact)));
+        }
+        repeats
     }
 }
 

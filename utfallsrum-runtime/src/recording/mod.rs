@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::env;
 use std::sync::{LazyLock, Mutex, Once, OnceLock};
 
-use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId, Subject};
+use utfallsrum_core::record::{Declaration, Fact, Place, Record, SpaceId, Subject};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
 
@@ -90,12 +90,26 @@ pub(crate) fn reports() -> Vec<SpaceReport> {
     reports_of(|_| true)
 }
 
+fn order(space: &Declaration) -> (&str, &Subject, &Place, SpaceId) {
+    (
+        space.subject.as_str(),
+        &space.subject,
+        &space.place,
+        space.id,
+    )
+}
+
 fn reports_of(is_wanted: fn(&Space) -> bool) -> Vec<SpaceReport> {
     let emitted = lock(&EMITTED);
     let declared = (0..SPACES.len()).map(tracked);
     let declared = declared.map(|space| (space.declaration, space.facts()));
-    let mut all = Vec::from_iter(declared.chain(emitted.spaces()));
-    all.sort_unstable_by_key(|&(d, _)| (d.subject.as_str(), &d.subject, &d.place, d.id));
+    let mut all: Vec<(&Declaration, Vec<Fact>)> = Vec::new();
+    for space in declared.chain(emitted.spaces()) {
+        all.insert(
+            all.partition_point(|(known, _)| order(known) <= order(space.0)),
+            space,
+        );
+    }
     // Each declaration has a line of its own, but the emits of one function share one.
     let lines = all.chunk_by(|(a, _), (b, _)| {
         a.id == b.id || (matches!(a.subject, Subject::Emitted(_)) && a.subject == b.subject)

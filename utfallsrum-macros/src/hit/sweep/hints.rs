@@ -6,6 +6,7 @@ use syn::{Expr, Lit, Pat};
 
 use crate::arm::Arm;
 use crate::borders::conditions;
+use crate::collect::vec_of;
 use crate::each::Each;
 use crate::expr::{bare, is_constant, literal, spelling};
 use crate::hit::locate;
@@ -75,7 +76,7 @@ impl Hints {
     }
 
     fn add_literals(&mut self, p: &TokenStream, tokens: TokenStream, is_pattern: bool) {
-        let tokens = Vec::from_iter(tokens);
+        let tokens = vec_of(tokens);
         for (at, token) in tokens.iter().enumerate() {
             let follows = |distance, mark| at >= distance && is_mark(&tokens[at - distance], mark);
             let hint = match token {
@@ -139,7 +140,7 @@ pub(super) fn pattern_values(arm: &Arm, parameter: &Ident) -> Vec<(TokenStream, 
     let (mut values, mut is_foreign) = (Vec::<(TokenStream, String)>::new(), false);
     for case in lists.flat_map(|each| &each.cases) {
         let patterns = match &case.pattern {
-            Pat::Or(either) => Vec::from_iter(&either.cases),
+            Pat::Or(either) => vec_of(&either.cases),
             pattern => vec![pattern],
         };
         for pattern in patterns {

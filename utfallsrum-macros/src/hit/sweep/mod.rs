@@ -16,6 +16,7 @@ use super::place::Hoisted;
 use super::sugar::{Method, Sugar};
 use super::{call, inputs, meter};
 use crate::arm::Arm;
+use crate::collect::vec_of;
 use crate::expr::bare;
 use crate::tokens::{awaits, local, mention, parse_all, rebuilt_text, source_text, substitute};
 use crate::variables::lone_name;
@@ -46,11 +47,11 @@ pub(super) fn expand(arm: &Arm, tokens: TokenStream) -> Result<TokenStream> {
     );
     let is_method = matches!(unawaited(&mut call), Expr::MethodCall(_));
     let has_receiver = is_method || sugar.is_some_and(Method::has_receiver);
-    let values = Vec::from_iter(values_of(&mut call).into_iter().map(|value| value.clone()));
+    let values = vec_of(values_of(&mut call).into_iter().map(|value| value.clone()));
     let is_display = sugar.is_some_and(Method::is_display);
     let (inputs, _) = inputs::of_call(
         &expander,
-        &Vec::from_iter(&values),
+        &vec_of(&values),
         has_receiver,
         is_display,
         &written,
@@ -188,8 +189,8 @@ fn is_hole(value: &Expr, hole: &Hole, sugar: Option<Method>) -> bool {
 /// A `_` has no methods, so as a receiver it becomes an argument of the declared path. Returns the
 /// pieces of the new call.
 fn call_by_path(call: &mut Expr, declared: &ExprPath, holes: &[Hole]) -> Vec<String> {
-    let values = Vec::from_iter(values_of(call).into_iter().map(|value| value.clone()));
-    let texts = Vec::from_iter(
+    let values = vec_of(values_of(call).into_iter().map(|value| value.clone()));
+    let texts = vec_of(
         values
             .iter()
             .map(|value| rebuilt_text(value.to_token_stream())),
