@@ -105,7 +105,7 @@ fn halve(x: i8) -> i8 {
     refused = _ => panics "negative",
     #[each(x % 2 in [0, 1, never(_)])]
     #[each(out > 0 in [true, false])]
-    halved = x >= 0 && x < 100 => x / 2,
+    halved = x > -1 && x < 100 => x / 2,
     #[each(x in [0, 1.., never(_)])]
     any = "x ≥ 0 ⇒ out ≤ x",
 ))]

@@ -92,7 +92,7 @@ fn text_is_parsed_and_shown() {
         valid,
         "2".parse::<i64>().map(Cents) == Ok("2".parse::<Cents>().unwrap())
     );
-    hit!(empty, String::new().parse());
+    hit!(empty, String::default().parse());
     hit!(
         long,
         ["9".repeat(31)]

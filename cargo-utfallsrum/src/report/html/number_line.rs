@@ -6,9 +6,8 @@
 
 use maud::{Markup, html};
 use utfallsrum_core::model::written_name;
-use utfallsrum_core::report::{
-    Boundaries, ClassReport, ClassStatus, NumberLine, Range, SpaceReport,
-};
+use utfallsrum_core::report::ClassStatus::{Failed, Swept};
+use utfallsrum_core::report::{Boundaries, ClassReport, NumberLine, Range, SpaceReport};
 
 use super::{Text, class, tone};
 
@@ -66,13 +65,9 @@ fn lanes<'a>(space: &'a SpaceReport, ranges: &[Range]) -> Vec<(&'a str, &'a Clas
     for class in &space.classes {
         let name = written_name(&class.name, &class.parts);
         match lanes.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, worst)) => {
-                if worst.status == ClassStatus::Swept || class.status == ClassStatus::Failed {
-                    *worst = class;
-                }
-            }
+            Some((_, worst)) if worst.status == Swept || class.status == Failed => *worst = class,
             None if !stretches(ranges, name).is_empty() => lanes.push((name, class)),
-            None => {}
+            _ => {}
         }
     }
     lanes
