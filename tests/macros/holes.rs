@@ -290,3 +290,19 @@ fn an_underscore_in_a_pattern_or_a_type_is_no_hole() {
     }));
     assert_eq!(tried(), "4");
 }
+
+#[derive(Clone, Debug)]
+struct Tag;
+
+fn lengths(text: &str, bytes: &[u8], owned: Vec<u8>, _: &mut Tag) -> usize {
+    note(text.len() + bytes.len() + owned.len())
+}
+
+#[outcome_space(fn = lengths(text, bytes, owned, _), classes(any = _ => old(text.len() + bytes.len() + owned.len())))]
+#[test]
+fn a_listed_value_is_borrowed_or_converted_for_its_parameter() {
+    let (text, tags) = (vec!["a".to_owned()], [Tag]);
+    sweep!(lengths(_ in text, _ in ["ab"], _ in ["abc"], _ in tags));
+    sweep!(lengths("", _ in [vec![1]], _ in b"ab".chunks(2), &mut Tag));
+    assert_eq!(tried(), "6 3");
+}

@@ -130,7 +130,7 @@ const NIGHT: Duration = Duration::from_secs(8 * 3600);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
 #[outcome_space(fn = overtime(shift, wage), classes(
-    paid = shift >= NIGHT && shift < DAY && wage > HALF => true,
+    paid = (NIGHT..DAY).contains(&shift) && wage > HALF => true,
     unpaid = else => false,
 ))]
 #[tokio::test]

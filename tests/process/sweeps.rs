@@ -54,6 +54,7 @@ fn swept(count: u8, unit: u8) -> bool { count.checked_mul(unit).is_some() }
 use {swept as far, swept as one_side, swept as both_sides, swept as unreached};
 
 fn is_less(a: f32, b: f32) -> bool { a < b / 2.0 }
+fn is_lower(c: char) -> bool { c.is_ascii_lowercase() }
 fn is_same(a: &str, b: &str) -> bool { a == b }
 
 outcome_spaces! {
@@ -63,6 +64,7 @@ outcome_spaces! {
     fn = both_sides(count, unit), classes(fits = 255 / unit >= count => true, large = else => false);
     fn = unreached(count, unit), classes(fits = unit.is_power_of_two() || count / 2 < 128 / unit => true);
     fn = is_less(a, b), classes(not = a >= b / 2.0 => false);
+    fn = is_lower(c), classes(lower = ('a'..='z').contains(&c) => true, before = 'a' > c => false);
     fn = is_same(a, b), classes(same = a.trim() == b.trim() => true);
 }
 
@@ -76,6 +78,7 @@ fn test() {
     hit!(_, both_sides(26, 10));
     hit!(_, unreached(1, 2));
     hit!(_, is_less(1.0, 2.0));
+    hit!(_, is_lower('a'));
     hit!(_, is_same("a", "a"));
 }
 "#;
@@ -91,6 +94,9 @@ outcome spaces in this test binary
   far         2/2  100%  complete
       borders not placed: count <= 255 / unit
   is_less     1/1  100%  complete
+  is_lower    1/2   50%  PARTIAL   src/lib.rs:[..]
+      unswept  before  'a' > c => false
+      borders not placed: c <= 'z'
   is_same     1/1  100%  complete
   one_side    1/1  100%  complete
       borders not placed: count <= 255 / unit
@@ -98,7 +104,7 @@ outcome spaces in this test binary
       boundaries tried: count = 25, count = 26
   unreached   1/1  100%  complete
       borders not placed: count / 2 < 128 / unit
-outcome result: GREEN in this binary. 7 of 7 spaces complete; 10 of 10 classes swept
+outcome result: RED in this binary. 7 of 8 spaces complete; 11 of 12 classes swept
 for the whole run: cargo utfallsrum test
 
 

@@ -109,7 +109,7 @@ pub struct Boundaries {
     pub seen: Vec<String>,
     /// Those that none tried.
     pub unseen: Vec<String>,
-    /// The comparisons with no constant side, such as `n <= limit / 2`, whose border no hit or sweep
+    /// The comparisons with no boundary values, such as `n <= limit / 2`, whose border no hit or sweep
     /// has tried from both sides.
     #[cfg_attr(
         feature = "serde",

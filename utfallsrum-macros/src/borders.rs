@@ -1,7 +1,7 @@
 //! Finds the comparisons in guards, and lists what a hit must hand over for them.
 
 use quote::ToTokens;
-use syn::{Expr, RangeLimits, UnOp};
+use syn::{parse_quote, Expr, ExprRange, RangeLimits, UnOp};
 use utfallsrum_core::notation::Operator;
 use utfallsrum_core::spec::{BorderSpec, Limit};
 
@@ -61,6 +61,14 @@ impl<'a> Borders<'a> {
     }
 
     fn add_comparison(&mut self, subject: &Expr, operator: Operator, other: &Expr) {
+        let is_ordering = !matches!(operator, Operator::Equal | Operator::Unequal);
+        if let Some([ours, theirs]) = order_keys(subject, other).filter(|_| is_ordering) {
+            let (left, right) = (
+                self.named_slot(&ours, subject),
+                self.named_slot(&theirs, other),
+            );
+            self.push_pair(left, operator, right);
+        }
         // In `x as i64 > 1 << 40`, the constant is an `i64` and may not fit `x`. So there the subject is
         // the whole cast, and elsewhere a cast of a parameter counts as the parameter.
         let is_untyped = is_literal(other) && matches!(bare(other), Expr::Binary(_));
@@ -85,10 +93,14 @@ impl<'a> Borders<'a> {
     }
 
     fn expression_slot(&mut self, subject: &Expr) -> usize {
-        let index = self.watched.position_of(subject).unwrap_or_else(|| {
-            let text = rebuilt_text(bare(subject).to_token_stream());
-            self.slots.push(text);
-            self.watched.expressions.push(subject.clone());
+        self.named_slot(subject, subject)
+    }
+
+    /// The slot of `key`, which reports call by the text of `name`.
+    fn named_slot(&mut self, key: &Expr, name: &Expr) -> usize {
+        let index = self.watched.position_of(key).unwrap_or_else(|| {
+            self.slots.push(rebuilt_text(bare(name).to_token_stream()));
+            self.watched.expressions.push(key.clone());
             self.watched.expressions.len() - 1
         });
         self.header.parameter_slots() + index
@@ -133,42 +145,60 @@ pub(crate) fn conditions(guard: &mut Expr, visit: &mut dyn FnMut(&mut Expr)) {
 
 /// Visits the comparisons that one of the [`conditions`] is, turned so that a constant is on the right.
 /// Those in closures and macros are left out, as they can name other variables.
-pub(crate) fn comparisons(
-    condition: &mut Expr,
-    visit: &mut dyn FnMut(&mut Expr, Operator, &mut Expr),
-) {
+pub(crate) fn comparisons(condition: &mut Expr, visit: &mut dyn FnMut(&mut Expr, Operator, &Expr)) {
     match condition {
         Expr::Binary(binary) => match operator(binary.op) {
             Some(_) if is_constant(&binary.left) && is_constant(&binary.right) => {}
             Some(operator) if is_constant(&binary.left) => {
-                visit(&mut binary.right, operator.flipped(), &mut binary.left);
+                visit(&mut binary.right, operator.flipped(), &binary.left);
             }
-            Some(operator) => visit(&mut binary.left, operator, &mut binary.right),
+            Some(operator) => visit(&mut binary.left, operator, &binary.right),
             None => {}
         },
-        Expr::MethodCall(call) if call.method == "contains" => {
-            let mut range = &mut *call.receiver;
-            while let Expr::Paren(inner) = range {
-                range = &mut inner.expr;
-            }
-            if let (Expr::Range(range), Some(Expr::Reference(item))) =
-                (range, call.args.first_mut())
-            {
-                let upper = match range.limits {
-                    RangeLimits::HalfOpen(_) => Operator::Less,
-                    RangeLimits::Closed(_) => Operator::AtMost,
-                };
-                for (operator, end) in [
-                    (Operator::AtLeast, &mut range.start),
-                    (upper, &mut range.end),
-                ] {
-                    end.iter_mut()
-                        .for_each(|end| visit(&mut item.expr, operator, end));
-                }
+        _ => {
+            let Some((range, item)) = range_and_item(condition) else {
+                return;
+            };
+            let upper = match range.limits {
+                RangeLimits::HalfOpen(_) => Operator::Less,
+                RangeLimits::Closed(_) => Operator::AtMost,
+            };
+            for (operator, end) in [(Operator::AtLeast, &range.start), (upper, &range.end)] {
+                end.iter().for_each(|end| visit(item, operator, end));
             }
         }
-        _ => {}
     }
+}
+
+/// The parts of `(start..end).contains(&item)`.
+pub(crate) fn range_and_item(condition: &mut Expr) -> Option<(&mut ExprRange, &mut Expr)> {
+    let Expr::MethodCall(call) = condition else {
+        return None;
+    };
+    let mut range = &mut *call.receiver;
+    while let Expr::Paren(inner) = range {
+        range = &mut inner.expr;
+    }
+    match (range, call.args.first_mut()) {
+        (Expr::Range(range), Some(Expr::Reference(item))) if call.method == "contains" => {
+            Some((range, &mut item.expr))
+        }
+        _ => None,
+    }
+}
+
+/// Two values that are ordered but are no numbers, such as `Duration`s, get a slot each for that pair
+/// alone, where a hit stores two numbers in the same order. These stand for those slots among the
+/// expressions. There are none if a side shows that it is a number.
+pub(crate) fn order_keys(left: &Expr, right: &Expr) -> Option<[Expr; 2]> {
+    let is_number = |side: &Expr| match bare(side) {
+        Expr::Cast(_) => true,
+        Expr::MethodCall(call) => call.method == "len" || call.method == "count",
+        side => is_constant(side) && is_literal(side),
+    };
+    let (left, right) = (bare(left), bare(right));
+    (!is_number(left) && !is_number(right))
+        .then(|| [parse_quote!([#left, #right]), parse_quote!([#right, #left])])
 }
 
 /// `x`, for `x as u64`, `u64::from(x)` and `*x`.

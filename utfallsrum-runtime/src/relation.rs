@@ -1,5 +1,6 @@
 //! A comparison in a guard that has no constant side, such as `count <= u64::MAX / unit`. Its border
 //! moves with the input, so it has no boundary values. It is *placed* once both sides of it are tried.
+//! An ordering of values that are no numbers, such as `wait > LONGEST`, is watched in the same way.
 
 use std::cmp::Ordering;
 use std::sync::atomic::AtomicU8;

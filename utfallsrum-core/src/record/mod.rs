@@ -143,7 +143,7 @@ pub enum Fact {
         /// Its value.
         value: String,
     },
-    /// A guard compares two numbers of which neither is a constant.
+    /// A guard has a comparison whose boundary values cannot be derived.
     Related {
         /// The comparison, such as `count <= u64::MAX / unit`.
         relation: String,

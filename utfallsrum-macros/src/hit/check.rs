@@ -197,9 +197,9 @@ impl<'a> Expander<'a> {
         let results = self.results(inputs, output, &splits_if_returned, &mut olds);
         let (old_names, old_values): (Vec<_>, Vec<_>) = olds.into_iter().unzip();
         let views = TokenStream::from_iter(inputs.iter().filter_map(Input::bind_view));
-        let (guards, subjects, slots) = self.guards();
-        let numbers = self.numbers(inputs, slots);
-        let describe = self.describe(inputs, &subjects);
+        let (guards, stored) = self.guards();
+        let numbers = self.numbers(inputs, stored.count);
+        let describe = self.describe(inputs, &stored.subjects);
         let borrows = inputs.iter().map(|input| &input.kept);
         let is_sweep = matches!(self.arm.choice, Choice::All);
         let plan = is_sweep.then(|| {

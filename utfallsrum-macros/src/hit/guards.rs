@@ -2,12 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote_spanned, ToTokens};
-use syn::{parse_quote, BinOp, Expr, ExprParen, ExprUnary};
+use syn::{BinOp, Expr, ExprParen, ExprUnary};
 
 use super::check::{Expander, Input};
+use super::compared::Stored;
 use super::overflow::refuse_overflow;
 use crate::arm::Choice;
-use crate::borders::{comparisons, conditions};
+use crate::borders::conditions;
 use crate::expr::{bare, is_literal};
 
 impl Expander<'_> {
@@ -75,18 +76,17 @@ impl Expander<'_> {
         Some(code!(if hit.is_first { hit.describe(&[#(#constants),*], &[#(#types),*]); }))
     }
 
-    /// The guards in Rust, rewritten to store each compared expression in its slot; the slots of the
-    /// expressions on the left of a comparison; and how many slots the guards need.
-    pub(super) fn guards(&self) -> (TokenStream, Vec<usize>, usize) {
+    /// The guards in Rust, rewritten to store each compared expression in its slot; and those slots.
+    pub(super) fn guards(&self) -> (TokenStream, Stored) {
         let p = &self.arm.private;
-        let (mut guards, mut subjects, mut count) = (TokenStream::new(), Vec::new(), 0);
+        let (mut guards, mut stored) = (TokenStream::new(), Stored::default());
         for class in &self.arm.classes {
             let Some(guard) = class.contract.guard.rust() else {
                 continue;
             };
             let (mut guard, position) = (guard.clone(), class.position);
             conditions(&mut guard, &mut |condition| {
-                count = count.max(self.store_sides(condition, &mut subjects));
+                stored.rewrite(self.arm, condition)
             });
             guards.extend(match self.arm.choice {
                 Choice::All => {
@@ -98,42 +98,7 @@ impl Expander<'_> {
                 _ => code!(if hit.asks(#position) { hit.guard(#guard, &numbers); }),
             });
         }
-        (guards, subjects, count)
-    }
-
-    /// Rewrites one condition. Returns how many slots it needs.
-    fn store_sides(&self, condition: &mut Expr, subjects: &mut Vec<usize>) -> usize {
-        let (p, mut count) = (&self.arm.private, 0);
-        let mut store = |side: &Expr| {
-            let slot = self.arm.header.parameter_slots() + self.arm.watched.position_of(side)?;
-            count = count.max(slot + 1);
-            Some((slot, code!(numbers[#slot] = #p::MaybeNumber(side).get();)))
-        };
-        let (is_binary, mut right) = (matches!(condition, Expr::Binary(_)), None);
-        comparisons(condition, &mut |subject, _, other| {
-            if let Some((slot, store)) = store(subject) {
-                subjects.push(slot);
-                let noted = code!(*match &(#subject) { side => { #store side } });
-                *subject = parse_quote!(#noted);
-            }
-            match store(other) {
-                Some((_, store)) if is_binary => right = Some(store),
-                Some((_, store)) => {
-                    let noted = code!((match #other { end => { let side = &end; #store end } }));
-                    *other = parse_quote!(#noted);
-                }
-                None => {}
-            }
-        });
-        // The right side is stored after the comparison, which may be what gives it a type.
-        if let (Some(store), Expr::Binary(both)) = (right, &*condition) {
-            let (left, op, right) = (&both.left, both.op, &both.right);
-            let noted = code!((match (&(#left), &(#right)) {
-                (left, side) => { let holds = *left #op *side; #store holds }
-            }));
-            *condition = parse_quote!(#noted);
-        }
-        count
+        (guards, stored)
     }
 }
 

@@ -4,6 +4,7 @@
 mod bindings;
 mod call;
 mod check;
+mod compared;
 mod constant;
 mod guards;
 mod inputs;

@@ -17,12 +17,6 @@ pub(super) fn refuse_overflow(p: &TokenStream, guard: &mut Expr) {
         Expr::Binary(binary) => vec![&mut binary.left, &mut binary.right],
         Expr::Call(call) => call.args.iter_mut().collect(),
         Expr::MethodCall(call) => once(&mut *call.receiver).chain(&mut call.args).collect(),
-        Expr::Range(range) => range
-            .start
-            .iter_mut()
-            .chain(&mut range.end)
-            .map(|end| &mut **end)
-            .collect(),
         Expr::Tuple(tuple) => tuple.elems.iter_mut().collect(),
         Expr::Cast(ExprCast { expr, .. })
         | Expr::Match(ExprMatch { expr, .. })

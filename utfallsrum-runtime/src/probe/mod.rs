@@ -35,7 +35,7 @@ mod yielded;
 
 pub use direct::Direct;
 pub use future::Output;
-pub use number::{MaybeNumber, Operands, number};
+pub use number::{MaybeNumber, Operands, Order, number};
 pub use receiver::{Behind, Receiver};
 pub use result::{Sides, displayed};
 pub use signature::{Exact, Ty, exact_parameters};

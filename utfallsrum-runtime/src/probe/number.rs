@@ -80,6 +80,38 @@ impl NotNumber {
     pub fn refuse_overflow(&self, _: char) {}
 }
 
+/// The sides of a `<` or its like. Unless they are numbers themselves, `get` gives two floats in the
+/// same order, so that their border is watched like one between floats.
+pub struct Order<'a, L: ?Sized, R: ?Sized>(Unnumbered<'a, L, R>);
+
+pub struct Unnumbered<'a, L: ?Sized, R: ?Sized>(&'a L, &'a R);
+
+impl<'a, L: ?Sized, R: ?Sized> Order<'a, L, R> {
+    #[inline(always)]
+    pub fn of(left: &'a L, right: &'a R) -> Self {
+        Self(Unnumbered(left, right))
+    }
+}
+
+impl<L: Numeric, R: ?Sized> Order<'_, L, R> {
+    #[inline(always)]
+    pub fn get(&self) -> [Option<Number>; 2] {
+        [None; 2]
+    }
+}
+
+falls_back!(['a, L: ?Sized, R: ?Sized] Order<'a, L, R> => Unnumbered<'a, L, R>, |this| &this.0);
+
+impl<L: PartialOrd<R> + ?Sized, R: ?Sized> Unnumbered<'_, L, R> {
+    pub fn get(&self) -> [Option<Number>; 2] {
+        let order = self
+            .0
+            .partial_cmp(self.1)
+            .map_or(f32::NAN, |order| (order as i8).into());
+        [Some(order.into()), Some(0_f32.into())]
+    }
+}
+
 impl<T: Primitive> Ty<T> {
     pub fn number_type(self) -> Option<NumberType> {
         Some(T::number_type())
