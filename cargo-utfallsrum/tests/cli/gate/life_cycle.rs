@@ -207,7 +207,8 @@ fn add() {{ {body} }}"#
         [&gap["key"], &gap["cause"]],
         ["cli_command:demo add@na", "no_space"]
     );
-    let pasted = gap["declaration"].as_str().unwrap();
+    let offered = gap["declaration"].as_str().unwrap();
+    let pasted = &offered.replacen("…", "an item", 1).replace("…", "an error");
 
     let one = r#"utfallsrum::hit!(ok, adds("milk"));"#;
     test(pasted, one);
