@@ -194,7 +194,7 @@ fn any_iterable_gives_its_values_and_no_others() {
     );
     let (name, numbers) = ("b".to_owned(), vec![3]);
     sweep!(pair(Unit::Kilo, _ in [name], _ in &numbers));
-    sweep!(pair(Unit::Kilo, _ in "c,d".to_owned().split(','), _ in numbers));
+    sweep!(pair(Unit::Kilo, _ in "C,D".to_lowercase().split(','), _ in numbers));
     assert_eq!(tried(), r#"(Kilo, "b", 3) (Kilo, "c", 3) (Kilo, "d", 3)"#);
 }
 

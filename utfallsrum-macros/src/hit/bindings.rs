@@ -5,8 +5,9 @@ use quote::ToTokens;
 
 use syn::{Error, Expr, Result, Type};
 
-use super::check::{Context, Expander, Input, Output};
+use super::check::{Expander, Input, Output};
 use super::constant;
+use super::locate::Context;
 use super::parse::Bindings;
 use super::place::{self, Hoisted};
 use crate::expr::bare;

@@ -6,7 +6,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote_spanned, ToTokens};
 use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
 
-use super::check::{Context, Expander, Input, Output};
+use super::check::{Expander, Input, Output};
+use super::locate::Context;
 use super::place::Hoisted;
 use super::sugar::Method;
 use super::{inputs, meter, receiver};

@@ -5,31 +5,13 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use utfallsrum_core::notation::{Condition, Name};
 
+use super::locate::Context;
 use super::meter;
 use super::sugar::Method;
 use crate::arm::{Arm, Choice, Class};
 use crate::collect::vec_of;
 use crate::contract::{Check, Guard};
 use crate::tokens::{local, mention};
-
-/// Where a call stands in a hit, from the most that is known of it to the least.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Context {
-    /// It surely runs, and the hit looks at its output itself, as in `f(x).len() == 2`.
-    Direct,
-    /// It runs at most once.
-    Once,
-    /// In a closure, a loop or an async block: any number of times, and perhaps on another thread.
-    Repeated,
-    /// In an unknown macro or a `const` block, which may do anything with its tokens.
-    Opaque,
-}
-
-impl Context {
-    pub(super) fn repeats(self) -> bool {
-        self >= Self::Repeated
-    }
-}
 
 /// An argument, a receiver or a name of `with(..)`, as a variable of the expansion.
 pub(super) struct Input {

@@ -7,13 +7,31 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, ExprPath, Item, Macro, Pat, Token, Type};
 
-use super::check::Context;
 use crate::collect::vec_of;
 use crate::expr::{bare, operator};
 use crate::header::Header;
 
 /// Macros that are known to evaluate their arguments once, in place. Any other may put them in a closure.
 const PLAIN_MACROS: [&str; 5] = ["dbg", "format", "matches", "pin", "vec"];
+
+/// Where a call stands in a hit, from the most that is known of it to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Context {
+    /// It surely runs, and the hit looks at its output itself, as in `f(x).len() == 2`.
+    Direct,
+    /// It runs at most once.
+    Once,
+    /// In a closure, a loop or an async block: any number of times, and perhaps on another thread.
+    Repeated,
+    /// In an unknown macro or a `const` block, which may do anything with its tokens.
+    Opaque,
+}
+
+impl Context {
+    pub(super) fn repeats(self) -> bool {
+        self >= Self::Repeated
+    }
+}
 
 /// The function that a call or a declaration names.
 pub(crate) struct Callee {

@@ -4,7 +4,8 @@
 use proc_macro2::TokenStream;
 use syn::{Expr, ExprPath};
 
-use super::check::{Context, Expander};
+use super::check::Expander;
+use super::locate::Context;
 use super::sugar::Sugar;
 use super::{locate, meter};
 

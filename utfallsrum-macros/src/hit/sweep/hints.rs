@@ -130,7 +130,7 @@ impl Hints {
 /// if the patterns show a type that a `_` can vary by itself, and then they are hints.
 pub(super) fn pattern_values(arm: &Arm, parameter: &Ident) -> Vec<(TokenStream, String)> {
     let splits = |each: &&Each| {
-        source_text(each.subject.clone()).trim_start_matches(['*', '&']) == parameter.to_string()
+        parameter == source_text(each.subject.clone()).trim_start_matches(['*', '&'])
     };
     let lists = arm
         .classes

@@ -10,8 +10,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{parse_quote, Error, Expr, ExprPath, Result, Token};
 
-use super::check::{Context, Expander};
-use super::locate::{self, is_call};
+use super::check::Expander;
+use super::locate::{self, is_call, Context};
 use super::place::Hoisted;
 use super::sugar::{Method, Sugar};
 use super::{call, inputs, meter};
