@@ -301,6 +301,24 @@ fn a_space_on_a_traits_function_is_of_the_body_that_ran() {
 }
 
 #[test]
+fn a_hit_on_a_surface_earns_nothing_until_its_test_has_run_the_handler() {
+    let source = r#"pub fn serve(x: u8) -> u8 { x }
+        #[test] fn another_test_runs_it() { serve(0); }
+        #[cfg(test)]
+        #[utfallsrum::outcome_space(surface = "function:demo::serve", classes(early = "too soon", late = "in time"))]
+        #[test] fn t() {
+            utfallsrum::hit!(early, std::hint::black_box(1) == 1);
+            let served = serve(1);
+            utfallsrum::hit!(late, served == 1);
+        }"#;
+    let run = Project::new(&[("src/lib.rs", source)])
+        .run(&["test"])
+        .exits(1);
+    run.prints("1/2")
+        .prints("early  too soon  (1 hit earns nothing");
+}
+
+#[test]
 fn many_hits_keep_a_small_record() {
     let source = r#"pub fn sign(x: i32) -> i32 { if x < 0 { -1 } else if x == 77_777 { 0 } else { 1 } }
         #[cfg(test)]

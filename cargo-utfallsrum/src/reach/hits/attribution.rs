@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
+use utfallsrum_core::gate::SurfaceKey;
 use utfallsrum_scan::{Branch, Surface};
 
 use super::children::Parent;
@@ -94,10 +95,11 @@ impl<'a> Attribution<'a> {
         surfaces: &[Surface],
         commands: &Commands<'_>,
     ) -> Result<RunBranches> {
-        let mut empty_hits = self.settle_unchecked(spaces);
+        let handlers = handlers(surfaces);
+        let mut empty_hits = self.settle_unchecked(spaces, &handlers);
         empty_hits.extend(commands.empty_hits(&self.unchecked));
         empty_hits.extend(self.shadowed(spaces).into_iter().map(|it| (it, u64::MAX)));
-        let own = self.own_functions(spaces, surfaces);
+        let own = self.own_functions(spaces, &handlers);
         let function_of = |it: &Footprint| self.functions.at(&it.file, it.span.start);
         let ran = self.footprints.values().flatten().filter_map(function_of);
         let wanted = own.iter().flatten().copied().chain(ran).collect();
@@ -143,22 +145,11 @@ impl<'a> Attribution<'a> {
     fn own_functions(
         &self,
         spaces: &[SpaceOfRun],
-        surfaces: &[Surface],
+        handlers: &Handlers<'_>,
     ) -> Vec<BTreeSet<FunctionId>> {
-        let mut handlers: HashMap<_, Vec<&str>> = HashMap::new();
-        for surface in surfaces {
-            let handler = surface.handler.as_deref();
-            let handler = handler.or(surface.key.is_function().then_some(&surface.key.id));
-            handlers.entry(&surface.key).or_default().extend(handler);
-        }
         let own = |space: &SpaceOfRun| {
-            let handlers = space
-                .surface
-                .iter()
-                .filter_map(|key| handlers.get(key))
-                .flatten()
-                .copied();
-            let ids = space.candidates.iter().map(String::as_str).chain(handlers);
+            let candidates = space.candidates.iter().map(String::as_str);
+            let ids = candidates.chain(handlers_of(space, handlers));
             let counted = ids.flat_map(|id| self.functions.counted(id));
             counted
                 .flat_map(|it| self.functions.with_nested(it))
@@ -195,10 +186,23 @@ impl<'a> Attribution<'a> {
 
     /// Gives each hit that showed no call what the programs of its test ran. Returns how many hits of
     /// each class checked no call, and passed before their function had run in their test.
-    fn settle_unchecked(&mut self, spaces: &[SpaceOfRun]) -> HashMap<Class, u64> {
-        let functions: HashMap<u64, &str> = (spaces.iter())
-            .filter_map(|space| Some((space.id, space.function.as_deref()?)))
-            .collect();
+    fn settle_unchecked(
+        &mut self,
+        spaces: &[SpaceOfRun],
+        handlers: &Handlers<'_>,
+    ) -> HashMap<Class, u64> {
+        let bodies = |space: &SpaceOfRun| {
+            let ids = space
+                .function
+                .as_deref()
+                .into_iter()
+                .chain(handlers_of(space, handlers));
+            (
+                space.id,
+                Vec::from_iter(ids.flat_map(|id| self.functions.counted(id))),
+            )
+        };
+        let bodies: HashMap<u64, Vec<FunctionId>> = spaces.iter().map(bodies).collect();
         let mut empty_hits = HashMap::new();
         for test in &self.unchecked {
             let children = |last_turn| {
@@ -232,8 +236,7 @@ impl<'a> Attribution<'a> {
                     .entry(*class)
                     .or_default()
                     .extend(owned.map(|(_, it)| it.clone()));
-                let own = functions.get(&class.0).into_iter();
-                let own = Vec::from_iter(own.flat_map(|id| self.functions.counted(id)));
+                let own = bodies.get(&class.0).map_or(&[][..], Vec::as_slice);
                 for moment in moments.iter().filter(|_| !own.is_empty()) {
                     let had_run = |function| {
                         in_test.get(function).is_some_and(|it| *it < moment.counted)
@@ -248,6 +251,24 @@ impl<'a> Attribution<'a> {
         }
         empty_hits
     }
+}
+
+/// The ids of the functions behind each key: an entry point's handler, or the function itself.
+type Handlers<'a> = HashMap<&'a SurfaceKey, Vec<&'a str>>;
+
+fn handlers(surfaces: &[Surface]) -> Handlers<'_> {
+    let mut handlers = Handlers::new();
+    for surface in surfaces {
+        let handler = surface.handler.as_deref();
+        let handler = handler.or(surface.key.is_function().then_some(&surface.key.id));
+        handlers.entry(&surface.key).or_default().extend(handler);
+    }
+    handlers
+}
+
+fn handlers_of<'a>(space: &SpaceOfRun, handlers: &Handlers<'a>) -> Vec<&'a str> {
+    let of_surface = space.surface.as_ref().and_then(|key| handlers.get(key));
+    of_surface.cloned().unwrap_or_default()
 }
 
 /// A call that got into a branch took those around it too.
