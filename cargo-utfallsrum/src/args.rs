@@ -37,7 +37,7 @@ impl ManifestArgs {
 /// Where a report goes, and in which format.
 #[derive(Clone, Debug, Default, Args)]
 pub struct OutputArgs {
-    /// The format of the report; with any but text, stdout holds the report alone
+    /// The format of the report; unless it is text, the tests' output goes to stderr
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
     /// Write the report to this file

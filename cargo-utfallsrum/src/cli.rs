@@ -18,7 +18,7 @@ const INTERRUPTED: u8 = 130;
 const EXIT_CODES: &str = "\
 Exit codes: 0 green, 1 red, 2 wrong use or unusable input, 3 the build or a test failed";
 
-/// One outcome report for a whole test run, and a release gate
+/// Shows which outcomes of your functions the tests have proved, and gates releases on it
 #[derive(Debug, Parser)]
 #[command(name = "cargo-utfallsrum", bin_name = "cargo utfallsrum", version)]
 #[command(styles = clap_cargo::style::CLAP_STYLING, after_help = EXIT_CODES)]
@@ -37,9 +37,9 @@ enum Command {
     Test(Box<test::TestArgs>),
     /// Merge record folders, such as CI shards, and show the result
     Report(report::ReportArgs),
-    /// Show the code of a function's outcome space, with the classes that took each branch
+    /// Show a function's source, with the classes whose hits took each branch
     Explain(explain::ExplainArgs),
-    /// Refuse a release while any surface is neither covered nor excused
+    /// Run the tests, and fail if any function or entry point is untested and has no excuse
     Gate(Box<gate::GateArgs>),
     /// Show the stored gate runs, or one surface over time, and what got worse
     History(history::HistoryArgs),

@@ -81,7 +81,7 @@ fn refuse_file_module(body: &Group) -> Option<TokenStream> {
     let is_file = |three: &&[TokenTree]| is_mark(&three[2], ';') && is_word(&three[0], "mod");
     let module = &tokens.windows(3).find(is_file)?[1];
     let message =
-        "a module in a file of its own cannot stand under the attribute; in its place, write \
+        "Rust allows no `mod name;` under an attribute macro; remove the attribute, and write \
                    `outcome_spaces! { .. }` above this line";
     Some(Error::new(module.span(), message).into_compile_error())
 }

@@ -166,7 +166,7 @@ impl Syntax {
             return Err(Error::new(literal.span(), message));
         } else if text.split('⇒').any(|side| side.trim() == "…") {
             let message =
-                "replace the `…` with what this class is and gives, as in `x < 0 => None`";
+                "replace the `…` with this class's inputs and result, as in `x < 0 => None`";
             return Err(Error::new(literal.span(), message));
         }
         let arithmetic = notation::parse(&text, &header.parameter_names())

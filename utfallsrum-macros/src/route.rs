@@ -152,7 +152,7 @@ fn choose<'a>(
         let by_end = spaces.iter().any(ends);
         spaces.retain(|space| if by_end { ends(space) } else { has(space) });
         if spaces.is_empty() {
-            let message = format!("unknown space `{}`; in reach: {all}", qualifiers.join("::"));
+            let message = format!("unknown space `{}`; in scope: {all}", qualifiers.join("::"));
             return Err(Error::new(first.span(), message));
         }
     }
@@ -175,14 +175,14 @@ fn choose<'a>(
         }
         ([], None) => error("no class is declared under this configuration".to_owned()),
         (several, _) if wanted.is_sweep => error(format!(
-            "the call does not settle the space; write its path as one of {}",
+            "more than one space fits; write its path as one of {}",
             list(several.iter().map(|space| space.name))
         )),
         (several, _) => {
             let class = class.as_deref().unwrap_or("_");
             let path = |space: &&Space| format!("{}::{class}", space.qualifiers().join("::"));
             error(format!(
-                "the call does not settle the space; write one of {}",
+                "more than one space fits; write one of {}",
                 list(several.iter().map(path))
             ))
         }

@@ -22,7 +22,10 @@ pub struct RestUrl(Url);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadLocation {
     /// There is no text.
-    #[error("the warehouse is empty; give a folder, or the URL of an Iceberg REST catalog")]
+    #[error(
+        "the warehouse's location is blank; give a folder, or the URL of an Iceberg REST \
+         catalog"
+    )]
     Empty,
     /// It starts like a URL and is none.
     #[error("the warehouse's URL is malformed: {0}")]

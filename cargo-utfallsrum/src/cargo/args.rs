@@ -14,10 +14,10 @@ pub struct RunArgs {
     /// Run the tests with cargo-nextest, and then the doctests
     #[arg(long)]
     pub nextest: bool,
-    /// Keep in this folder all that a later `report DIR` or `gate DIR` needs
+    /// Save the run in this folder, for a later `report DIR` or `gate DIR`
     #[arg(long, value_name = "DIR")]
     pub records: Option<PathBuf>,
-    /// Do not measure which branches the hits take, and so run tests that hit in parallel
+    /// Do not measure branches, so that tests with hits can run in parallel
     #[arg(long)]
     pub no_branches: bool,
     /// Run only the tests whose names contain this

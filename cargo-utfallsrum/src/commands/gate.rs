@@ -29,13 +29,13 @@ const CONFIGURATION: [&str; 4] = ["features", "all_features", "no_default_featur
 // Here a bare word is a folder and not a test name. `--filter` is hidden: it never gives green.
 #[command(mut_arg("names", |names| names.long("filter").hide(true)))]
 pub struct GateArgs {
-    /// Folders that `test --records` wrote, to unite and judge with no build
+    /// Judge these folders from `test --records` together, instead of running the tests
     #[arg(value_name = "DIR", conflicts_with_all = FOR_A_NEW_RUN, conflicts_with_all = CONFIGURATION)]
     pub folders: Vec<PathBuf>,
-    /// Build nothing, and judge the stored runs of these sources
+    /// Judge the stored runs that match the current sources, instead of running the tests
     #[arg(long, conflicts_with = "folders", conflicts_with_all = FOR_A_NEW_RUN)]
     pub no_run: bool,
-    /// Follow the allowlist entries whose code has moved, and remove those that are covered or gone
+    /// Update the allowlist entries whose code has moved, and remove those that are covered or gone
     #[arg(long, conflicts_with = "partition")]
     pub fix: bool,
     /// Like --fix, and also add an entry for each gap
@@ -44,10 +44,10 @@ pub struct GateArgs {
     /// Mark the excuses that are new since HEAD branched from REV, and put changed code first
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
-    /// Be red if an excuse is new or wider since --base
+    /// Fail if the allowlist excuses more than it did at --base
     #[arg(long, requires = "base")]
     pub deny_new_excuses: bool,
-    /// How many classes a surface must sweep [default: the setting, or 2]
+    /// How many classes of a space need a passing hit [default: the setting, or 2]
     #[arg(long, value_name = "N")]
     pub min_classes: Option<usize>,
     /// Which workspace.
@@ -135,7 +135,7 @@ impl<'a> Gate<'a> {
         );
         ensure!(
             filters.is_empty() || (args.folders.is_empty() && !args.no_run),
-            "`{filters}` chooses tests to run, and with folders or --no-run none runs"
+            "`{filters}` chooses tests to run, but with folders or --no-run no test runs"
         );
         let workspace = args.manifest.workspace()?;
         let mut policy = workspace.settings()?.policy;

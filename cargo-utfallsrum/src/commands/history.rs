@@ -47,7 +47,7 @@ pub fn run(args: &HistoryArgs, console: &Console) -> Result<History> {
     if let Some(surface) = &history.surface {
         ensure!(
             !surface.points.is_empty(),
-            "`{}` is no surface of the latest runs of `{}` ({} read)",
+            "`{}` is not a surface in the latest runs of `{}` ({} read)",
             surface.key,
             history.workspace,
             history.runs.len()

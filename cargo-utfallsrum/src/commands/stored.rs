@@ -27,10 +27,7 @@ pub struct NoStoredRun {
 impl Display for NoStoredRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scope = &self.scope;
-        write!(
-            f,
-            "no stored run of `{scope}` is of the sources as they are now"
-        )?;
+        write!(f, "no stored run of `{scope}` matches the current sources")?;
         if let Some(difference) = &self.difference {
             write!(f, ": {difference}")?;
         }
@@ -117,7 +114,8 @@ impl<'a> Wanted<'a> {
             match run.provenance.parts.iter().any(|part| part.failed) {
                 _ if !are_several => {}
                 true => facts.notes.push(format!(
-                    "{name} failed; only a whole run there that starts later clears that"
+                    "{name} failed; to clear that, run all the tests again on that host and \
+                     toolchain"
                 )),
                 false => facts.notes.push(format!("the verdict includes {name}")),
             }

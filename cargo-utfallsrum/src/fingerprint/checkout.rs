@@ -168,15 +168,16 @@ impl<'a> Checkout<'a> {
         let change = change.map(|it| format!(" ({it})")).unwrap_or_default();
         match (&run.commit, commit(self.workspace)) {
             (Some(theirs), Some(ours)) if *theirs != ours => bail!(
-                "the folders are of commit {theirs:.12}, and the working tree has other sources, \
-                 at {ours:.12}{change}; check that commit out, or run the tests again"
+                "the folders were tested at commit {theirs:.12}, and the working tree has other \
+                 sources, at {ours:.12}{change}; check that commit out, or run the tests again"
             ),
             (Some(theirs), None) => bail!(
-                "the folders are of commit {theirs:.12}, and the working tree has other sources or \
-                 is no git checkout{change}; check that commit out, or run the tests again"
+                "the folders were tested at commit {theirs:.12}, and the working tree has other \
+                 sources or is not a git checkout{change}; check that commit out, or run the \
+                 tests again"
             ),
             _ => bail!(
-                "the folders are of other sources than the working tree's{change}; \
+                "the folders were tested with other sources than the working tree's{change}; \
                  run the tests again"
             ),
         }

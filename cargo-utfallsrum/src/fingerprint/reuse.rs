@@ -73,7 +73,8 @@ impl Ledger {
         } else {
             ensure!(
                 self.discarded.insert(unit.log.clone()),
-                "cargo keeps reusing a build of {} that may be of other sources; run `cargo clean`",
+                "cargo keeps reusing a build of {} that may come from other sources; \
+                 run `cargo clean`",
                 unit.package.display()
             );
             let failure = || format!("cannot remove the stale {}", unit.log.display());

@@ -98,7 +98,7 @@ impl<'a> Watch<'a> {
                 }
                 return Ok((!build.has_failed).then_some(build));
             };
-            let message = format!("{package}: what cargo reused may be of other sources");
+            let message = format!("{package}: its cached build may come from other sources");
             cargo.console.status("Rebuilding", message);
         }
     }

@@ -62,7 +62,7 @@ impl<R: BufRead> RecordReader<R> {
         match serde_json::from_slice(line) {
             Ok(Record::Header(header)) => Ok(Self { header, lines }),
             Err(error) if error.is_eof() => bail!("line 1 is torn"),
-            _ => bail!("it is not a record file of utfallsrum: line 1 is no header"),
+            _ => bail!("it is not a record file of utfallsrum: line 1 is not a header"),
         }
     }
 

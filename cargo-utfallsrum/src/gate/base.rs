@@ -29,7 +29,7 @@ impl BaseCommit {
             .map(|file| file.allowlist().clone())
             .inspect_err(|error| {
                 console.warn(format!(
-                    "every entry counts as new, since the base has a slip: {error}"
+                    "every entry counts as new, since the base allowlist has an error: {error}"
                 ));
             });
         Ok(Self {

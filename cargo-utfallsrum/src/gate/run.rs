@@ -136,7 +136,7 @@ fn measured(path: &Path, file: &RunFile) -> Result<Measured> {
     }
     ensure!(
         file.has_surfaces(),
-        "{}: it does not say which surfaces ran; that takes `test --records` on the sources, \
+        "{}: it does not say which surfaces ran; for that, run `test --records` on the sources, \
          not on an archive",
         path.display()
     );

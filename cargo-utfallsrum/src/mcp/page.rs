@@ -79,7 +79,7 @@ impl Paging {
         let stamp = stamp(&lists);
         if let Some(cursor) = &self.cursor {
             resume(&mut lists, &stamp, cursor).context(
-                "this cursor is of another report: the sources or the arguments have changed; \
+                "this cursor belongs to another report: the sources or the arguments have changed; \
                  call again without `cursor`",
             )?;
         }

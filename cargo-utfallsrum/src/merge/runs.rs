@@ -48,12 +48,12 @@ pub(super) fn load(folders: &[PathBuf], problems: &mut Vec<Problem>) -> Result<V
             let (other, path) = (other.display(), path.display());
             ensure!(
                 theirs == digest,
-                "{other} and {path} are of different sources: {name} differs"
+                "{other} and {path} tested different sources: {name} differs"
             );
         }
         ensure!(
             file.fingerprint == first.fingerprint,
-            "these runs are of different sources, and cannot be merged:\n  {}\n  {}",
+            "these runs tested different sources, and cannot be merged:\n  {}\n  {}",
             describe_sources(first_path, first),
             describe_sources(path, file),
         );

@@ -146,7 +146,7 @@ pub(super) fn change(regression: &Regression) -> String {
 /// The heading of the regressions, or the reason why there are none.
 pub(super) fn comparison(history: &History) -> &'static str {
     match (&history.compared_with, history.worse.is_empty()) {
-        (None, _) => "no earlier run has the last one's scope",
+        (None, _) => "nothing to compare with: no earlier run has the same scope",
         (Some(_), true) => "nothing got worse since the run before",
         (Some(_), false) => "worse since the run before:",
     }

@@ -95,10 +95,15 @@ impl Render for History {
             Format::Text => written(self, history::text),
             Format::Json => json(self),
             Format::Markdown => markdown(self, history::markdown),
-            Format::Junit => bail!("a history is no list of tests, so it has no JUnit format"),
+            Format::Junit => {
+                bail!("`history` has no JUnit format; use text, json, markdown or html")
+            }
             Format::Html => Ok(html::history(self)),
             Format::Github | Format::Sarif => {
-                bail!("a history has no places in the sources to annotate")
+                bail!(
+                    "`history` has no places in the sources to annotate; use text, json, \
+                     markdown or html"
+                )
             }
         }
     }

@@ -59,7 +59,7 @@ impl Warehouse {
         let message = format!("the run in {}", self.tables.location());
         self.console.status("Storing", message);
         let stored = self.tables.store(&origin, &run.facts, report);
-        stored.map_err(|error| anyhow!("{error}\n--no-store gates without storing"))
+        stored.map_err(|error| anyhow!("{error}\npass --no-store to skip storing"))
     }
 
     /// Where it is.

@@ -117,7 +117,7 @@ impl fmt::Display for Cause {
             Self::UnresolvedSpace { space } => {
                 write!(
                     f,
-                    "the unresolved space at {space} may be its own, and is partial"
+                    "the unresolved space at {space} is partial, and may be meant for this function"
                 )
             }
             Self::FeatureOff { needs } => write!(f, "left out by a feature: needs {needs}"),

@@ -130,7 +130,7 @@ impl fmt::Display for Flaw {
         match self {
             Self::Failed(what) => write!(f, "the run failed: {what}"),
             Self::Partial(what) => write!(f, "the run is partial: {what}"),
-            Self::Damaged(what) => write!(f, "the records are not whole: {what}"),
+            Self::Damaged(what) => write!(f, "the records are damaged or incomplete: {what}"),
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn all(report: &GateReport) -> Vec<String> {
 fn of_the_run(report: &GateReport) -> Vec<String> {
     let mut reasons: Vec<String> = report.flaws.iter().map(ToString::to_string).collect();
     if report.total == 0 && reasons.is_empty() {
-        reasons.push("the surface is empty, so nothing was proved".to_owned());
+        reasons.push("the gate found no functions to judge, so nothing was proved".to_owned());
     }
     for space in &report.partial_spaces {
         let name = &space.summary.function;
@@ -59,8 +59,8 @@ pub(super) fn hints(report: &GateReport) -> Vec<String> {
     let needs_fixing = !stale().all(is_expired);
     if needs_fixing {
         hints.push(
-            "`cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes \
-             the entries that are covered or gone; add `--no-run` to reuse this run"
+            "`cargo utfallsrum gate --fix` updates the entries whose code has moved, and removes \
+             those that are covered or gone; add `--no-run` to reuse this run"
                 .to_owned(),
         );
     }
@@ -133,10 +133,12 @@ impl Remedy {
                 above a test, fill in each `…`, and run `cargo utfallsrum gate`"
                 .to_owned(),
             Self::Hits => format!(
-                "add hits for what is left, which `cargo utfallsrum explain {}` shows",
+                "add the missing hits, which `cargo utfallsrum explain {}` shows",
                 shell_word(first.space.as_deref().unwrap_or("FUNCTION"))
             ),
-            Self::Test => "call each gap from a test, and run `cargo utfallsrum gate`".to_owned(),
+            Self::Test => {
+                "write a test that runs each gap, then run `cargo utfallsrum gate`".to_owned()
+            }
         }
     }
 }

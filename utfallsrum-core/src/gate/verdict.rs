@@ -259,7 +259,10 @@ fn notes(facts: &Facts) -> Vec<String> {
     let unresolved = unresolved.map(|space| {
         let (name, places) = (&space.report.summary.function, &space.report.places);
         let places = places.join(", ");
-        format!("the space `{name}` at {places} names nothing on the surface, and covers nothing")
+        format!(
+            "the space `{name}` at {places} belongs to no function that the gate judges, so \
+             it covers nothing"
+        )
     });
     let dependents = Vec::from_iter(facts.untested_dependents.iter().map(String::as_str));
     let untested = (!dependents.is_empty()).then(|| {

@@ -195,7 +195,7 @@ impl Space {
                 let mut declared = self.declarations.iter().flat_map(|d| &d.classes);
                 let contract = match declared.find(|it| written_name(&it.name, &it.parts) == name) {
                     Some(cell) => &cell.contract,
-                    None if name == NO_CLASS => "a hit or sweep that had no class",
+                    None if name == NO_CLASS => "a hit or sweep failed before it had a class",
                     None => "",
                 };
                 outcome.fail(name);

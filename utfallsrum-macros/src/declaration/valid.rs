@@ -42,7 +42,7 @@ pub(super) fn mistakes(space: &Space) -> Vec<Error> {
             |tokens: &TokenStream| matches!(syn::parse2(tokens.clone()), Ok(Lit::Str(_)));
         if matches!(result, Check::Panics(_)) || is_quoted(tokens) {
             let message =
-                "`always` says in Rust what every output is, as in `always(|out| *out >= 0)`";
+                "`always` takes a check of the output in Rust, as in `always(|out| *out >= 0)`";
             errors.push(Error::new_spanned(tokens, message));
         }
         errors.extend(of_result(result, header));
@@ -220,7 +220,9 @@ fn unknown(variables: &[Variable], header: &Header) -> Option<Error> {
         }
         let nearest = spelling::nearest(&name, declared.iter().map(String::as_str));
         let advice = match nearest {
-            _ if name == "out" => "a result names the output as in `=> |out| *out > 0`".to_owned(),
+            _ if name == "out" => {
+                "to check the output, write a closure, as in `=> |out| *out > 0`".to_owned()
+            }
             _ if variable.is_argument => return None,
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => format!("the declared ones are `{}`", declared.join("`, `")),

@@ -36,8 +36,8 @@ pub(super) fn of_call<'a>(
         }
         None if only_argument.is_none() && expander.needs_number(0) => {
             let message = format!(
-                "`x` is the only argument, but this call has {}; name the parameters, as in \
-                 `{written}(x, _)`",
+                "`x` needs a call with one argument, but this one has {}; name the parameters, \
+                 as in `{written}(x, _)`",
                 values.len(),
             );
             return Err(Error::new_spanned(call, message));

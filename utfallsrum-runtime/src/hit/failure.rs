@@ -46,7 +46,7 @@ impl Display for Fault {
             }
             Self::Never(text) => text,
             Self::Unwritten => {
-                "the call met `todo!` or `unimplemented!`, which `panics` does not mean"
+                "the call met `todo!` or `unimplemented!`, which a bare `panics` does not accept"
             }
             Self::NoPanic => "the call did not panic",
             Self::WrongPanic => "the call panicked with another message",

@@ -54,7 +54,7 @@ impl Discovery<'_> {
                 names += &format!(" and {} more", stray.len() - MOST_FILES);
             }
             notes.push(format!(
-                "off the surface, since no `mod` or `include!` leads there: {names}"
+                "not judged, since no `mod` or `include!` leads there: {names}"
             ));
         }
         notes

@@ -46,7 +46,7 @@ impl Rule {
     pub(super) const RUN: Self = Self {
         id: "run",
         title: "The run proves nothing",
-        help: "Mend what failed, and run all the tests again.",
+        help: "Fix what failed, and run all the tests again.",
     };
     pub(super) const GAP: Self = Self {
         id: "gap",
@@ -76,7 +76,7 @@ impl Rule {
     const FAILED_CLASS: Self = Self {
         id: "failed-class",
         title: "Failed class",
-        help: "Mend the code, the hit or the contract.",
+        help: "Fix the code, the hit or the contract.",
     };
     const UNSWEPT_CLASS: Self = Self {
         id: "unswept-class",

@@ -142,11 +142,11 @@ fn folders_of_other_sources_are_refused_at_any_commit() {
     git("commit --allow-empty -m same");
     assert_eq!(verdict(&project, 0)["notes"], json!([]));
     project.write("src/lib.rs", "pub fn untested() {}");
-    let refusal = format!("the folders are of commit {head:.12}");
+    let refusal = format!("the folders were tested at commit {head:.12}");
     gate(&project, &["run"]).exits(2).complains(&refusal);
     git("reset HEAD~");
     let output = gate(&project, &["run"]).exits(2);
-    output.complains("the folders are of other sources");
+    output.complains("the folders were tested with other sources");
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn a_checkout_may_lack_the_lock_file_and_nothing_else() {
 
     project.write("src/lib.rs", &format!("{library} pub fn untested() {{}}"));
     let output = gate(&project, &["run"]).exits(2);
-    output.complains("the folders are of other sources");
+    output.complains("the folders were tested with other sources");
 }
 
 #[test]

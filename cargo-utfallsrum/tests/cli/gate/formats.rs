@@ -71,11 +71,11 @@ gate result: RED. 1 of 6 surfaces covered, 1 allowlisted
   4 surfaces are neither covered nor excused
   2 allowlist entries are stale
 note: `demo_derive` is a proc-macro, and off the surface
-hint: `cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
+hint: `cargo utfallsrum gate --fix` updates the entries whose code has moved, and removes those that are covered or gone; add `--no-run` to reuse this run
 hint: build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
 hint: with utfallsrum as a dev-dependency, paste the declaration above a test, fill in each `…`, and run `cargo utfallsrum gate`
-hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows
-hint: call each gap from a test, and run `cargo utfallsrum gate`
+hint: add the missing hits, which `cargo utfallsrum explain 'cli_command:todo add'` shows
+hint: write a test that runs each gap, then run `cargo utfallsrum gate`
 
 "#]].raw());
 }
@@ -92,15 +92,15 @@ fn markdown() {
 
 Note: `demo_derive` is a proc-macro, and off the surface
 
-Hint: `cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
+Hint: `cargo utfallsrum gate --fix` updates the entries whose code has moved, and removes those that are covered or gone; add `--no-run` to reuse this run
 
 Hint: build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
 
 Hint: with utfallsrum as a dev-dependency, paste the declaration above a test, fill in each `…`, and run `cargo utfallsrum gate`
 
-Hint: add hits for what is left, which `cargo utfallsrum explain 'cli_command:todo add'` shows
+Hint: add the missing hits, which `cargo utfallsrum explain 'cli_command:todo add'` shows
 
-Hint: call each gap from a test, and run `cargo utfallsrum gate`
+Hint: write a test that runs each gap, then run `cargo utfallsrum gate`
 
 ### Gaps
 
@@ -150,11 +150,11 @@ fn junit() {
             <system-out>1 of 6 surfaces covered, 1 allowlisted
 partial space cli_command:todo add: bad left to prove
 `demo_derive` is a proc-macro, and off the surface
-`cargo utfallsrum gate --fix` follows what has moved, with its reason, and removes the entries that are covered or gone; add `--no-run` to reuse this run
+`cargo utfallsrum gate --fix` updates the entries whose code has moved, and removes those that are covered or gone; add `--no-run` to reuse this run
 build what a feature left out with `cargo utfallsrum gate --all-features`, or unite several feature sets with `cargo utfallsrum gate DIR_A DIR_B`
 with utfallsrum as a dev-dependency, paste the declaration above a test, fill in each `…`, and run `cargo utfallsrum gate`
-add hits for what is left, which `cargo utfallsrum explain &apos;cli_command:todo add&apos;` shows
-call each gap from a test, and run `cargo utfallsrum gate`</system-out>
+add the missing hits, which `cargo utfallsrum explain &apos;cli_command:todo add&apos;` shows
+write a test that runs each gap, then run `cargo utfallsrum gate`</system-out>
         </testcase>
         <testcase name="function:demo::ghost@na" classname="utfallsrum gate" file="utfallsrum-allow.toml" line="5">
             <failure message="utfallsrum-allow.toml:5: stale: no such surface"/>

@@ -75,7 +75,7 @@ fn an_unknown_surface_is_an_error() {
     let shop = Shop::new();
     shop.run("gate green").exits(0);
     let unknown = shop.run("history function:demo::clam").exits(2);
-    unknown.complains("`function:demo::clam@na` is no surface");
+    unknown.complains("`function:demo::clam@na` is not a surface");
     shop.run("history clamp").exits(2).complains("kind:id@mode");
 }
 

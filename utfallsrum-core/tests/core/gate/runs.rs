@@ -14,7 +14,7 @@ fn covered() -> Facts {
 #[rstest]
 #[case(Flaw::Failed("a test failed".into()), "the run failed: a test failed")]
 #[case(Flaw::Partial("`--lib`".into()), "the run is partial: `--lib`")]
-#[case(Flaw::Damaged("a.jsonl is torn".into()), "the records are not whole: a.jsonl is torn")]
+#[case(Flaw::Damaged("a.jsonl is torn".into()), "the records are damaged or incomplete: a.jsonl is torn")]
 fn a_flawed_run_is_red(#[case] flaw: Flaw, #[case] reason: &str) {
     let report = verdict(&Facts {
         flaws: vec![flaw],
@@ -34,7 +34,7 @@ fn an_empty_surface_is_red_and_makes_no_excuse_stale(#[case] facts: Facts) {
     assert!(!report.green);
     assert_eq!(
         report.reasons,
-        ["the surface is empty, so nothing was proved"]
+        ["the gate found no functions to judge, so nothing was proved"]
     );
 }
 

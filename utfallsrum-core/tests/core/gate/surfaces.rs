@@ -204,7 +204,8 @@ fn a_space_does_not_escape_judgement_by_being_unresolved(
         .into_iter()
         .chain(own.map(|own| space(FUNCTION, own)));
     let report = under(&facts([item(FUNCTION, 1, Reach::Ran)], spaces), policy);
-    let doubt = "the unresolved space at tests/all.rs:3 may be its own, and is partial";
+    let doubt =
+        "the unresolved space at tests/all.rs:3 is partial, and may be meant for this function";
     assert_eq!(finding(&report), if green { "covered" } else { doubt });
 }
 
