@@ -40,6 +40,8 @@ fn examples_run_and_print_what_the_page_shows(
     page: &str,
 ) {
     let text = fs::read_to_string(Path::new(CHECKOUT).join(page).with_extension("md")).unwrap();
+    // The README's second example needs the subcommand, whose tests replay it with the tutorial.
+    let text = text.split("## What line coverage").next().unwrap();
     let blocks = text.split("```").skip(1).step_by(2);
     let blocks = Vec::from_iter(blocks.map(|block| block.split_once('\n').unwrap()));
     let examples = Vec::from_iter((0..blocks.len()).filter(|&at| blocks[at].0 == "rust"));

@@ -44,7 +44,7 @@ impl Cargo<'_> {
         }
         tested.damage.extend(seen.undeclared.iter().map(|binary| {
             format!(
-                "{binary} holds outcome spaces and declared none; it must exit normally, and its \
+                "{binary} has outcome spaces but recorded none; it must exit normally, and its \
                  runner must keep the variables UTFALLSRUM_* and let it write to the target directory"
             )
         }));

@@ -52,4 +52,4 @@ pub(crate) fn needs_work(space: &SpaceReport) -> bool {
     !space.summary.complete || space.has_open_branches() || has_open_borders
 }
 
-pub(super) const PARTIAL_NOTE: &str = "filters or other shards hold tests that did not run here";
+pub(super) const PARTIAL_NOTE: &str = "some tests did not run here, because of a filter or a shard";

@@ -231,7 +231,7 @@ fn a_failed_class_and_an_empty_surface_are_refused() {
     let run = Run::of([function("legacy", 2, Reach::Ran)]);
     let run = run.spaces([space(1, "legacy", &[("any", "_ => 1")])], [failure]);
     assert_refused(run, 2, "class `any` of `demo::legacy` failed");
-    assert_refused(Run::of([]), 2, "found no functions to judge");
+    assert_refused(Run::of([]), 2, "the gate found no functions");
 }
 
 #[track_caller]

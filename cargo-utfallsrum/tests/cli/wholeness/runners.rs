@@ -32,7 +32,7 @@ fn a_runner_that_loses_tests_or_records_gives_no_green() {
         true
     );
 
-    let lost = "holds outcome spaces and declared none";
+    let lost = "has outcome spaces but recorded none";
     with(r#"exec env -i "$@""#).exits(2).complains(lost);
     project.run(&["report"]).exits(2).complains(lost);
     project.write(
