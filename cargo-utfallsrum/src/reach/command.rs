@@ -148,19 +148,18 @@ pub(super) fn reach(command: &CommandCode, findings: &impl Findings) -> Reach {
     }
 }
 
-/// Whether a command ran, or was asked for and may have run where nothing can tell.
-pub(super) fn may_have_run(command: &CommandCode, findings: &impl Findings) -> bool {
-    let may_be_its = |run: &Run| match &run.program {
-        Some(program) => {
-            command.line.is_selected(program, &run.arguments) != Selected::No
-                && !was_refused(run, command)
+/// Whether a command was asked for, or may have run. A command line that clap rejects does not run the
+/// command, but rejecting it is one of the command's outcomes.
+pub(super) fn was_tried(command: &CommandCode, findings: &impl Findings) -> bool {
+    let reach = reach(command, findings);
+    let is_its = |run: &Run| match &run.program {
+        Some(program) => command.line.is_selected(program, &run.arguments) != Selected::No,
+        None => {
+            matches!(reach, Reach::Unmeasurable(_))
+                && (command.own.iter()).any(|arm| findings.arm_ran(arm).is_none())
         }
-        None => (command.own.iter()).any(|arm| findings.arm_ran(arm).is_none()),
     };
-    match reach(command, findings) {
-        Reach::Unmeasurable(_) => findings.runs().iter().any(may_be_its),
-        reach => reach == Reach::Ran,
-    }
+    reach == Reach::Ran || findings.runs().iter().any(is_its)
 }
 
 /// Whether clap surely kept a process from its command.

@@ -1,4 +1,4 @@
-//! Finds the hits on a command's space that passed before their test had run the command.
+//! Finds the hits on a command's space that passed before their test had tried the command.
 //!
 //! It asks [`command`] what the gate asks of a whole run, of what one test did.
 
@@ -78,9 +78,7 @@ impl<'a> Commands<'a> {
                         excerpt,
                         files: &self.files,
                     };
-                    commands
-                        .iter()
-                        .any(|it| command::may_have_run(it, &findings))
+                    commands.iter().any(|it| command::was_tried(it, &findings))
                 };
                 let orphans = || self.children.get(&Parent::Unknown).is_some_and(shows_it);
                 let in_test = |(of, excerpt): &(Class, Excerpt)| of == class && shows_it(excerpt);

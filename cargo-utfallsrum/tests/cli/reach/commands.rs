@@ -75,7 +75,7 @@ fn only_the_arm_proves_a_command_that_exits_in_it() {
 
 /// The classes whose names start with `no_` must earn nothing.
 #[test]
-fn a_hit_on_a_command_counts_once_its_own_test_has_run_the_command() {
+fn a_hit_on_a_command_counts_once_its_own_test_has_tried_the_command() {
     let project = Project::fixture("reach-programs");
     allow_hits(&project);
     let in_process = r#"
@@ -95,12 +95,12 @@ fn a_hit_on_a_command_counts_once_its_own_test_has_run_the_command() {
 
         utfallsrum::outcome_spaces! {
             surface = "cli_command:early wipe", classes(
-                no_program = "a", no_other = "b", no_help = "c", no_guard = "d", own = "e", later = "f", no_next_test = "g",
+                no_program = "a", no_other = "b", rejected = "c", guarded = "d", own = "e", no_next_test = "g",
             );
             surface = "cli_command:ends stop", classes(no_sharer = "a", shared = "b");
             surface = "cli_command:ends crash", classes(panics_in_it = "a");
             surface = "cli_command:only go", classes(no_usage = "a", only_arm = "b");
-            surface = "cli_command:flat", classes(no_flag = "a", armless = "b");
+            surface = "cli_command:flat", classes(bad_flag = "a", armless = "b");
             surface = "cli_command:early sync", classes(cleared = "a");
         }
 
@@ -117,16 +117,15 @@ fn a_hit_on_a_command_counts_once_its_own_test_has_run_the_command() {
         fn first() {
             hit!(no_program, Path::new("src").exists());
             hit!(no_other, run("early sync"));
-            hit!(no_help, run("early wipe --help"));
-            hit!(no_guard, run("early wipe --dry"));
+            hit!(rejected, run("early wipe --nope"));
+            hit!(guarded, run("early wipe --dry"));
             hit!(own, run("early wipe"));
-            hit!(later, run("early wipe --nope"));
             hit!(no_sharer, run("ends start"));
             hit!(shared, run("ends stop"));
             hit!(panics_in_it, run("ends crash now"));
             hit!(no_usage, run("only --nope"));
             hit!(only_arm, run("only go"));
-            hit!(no_flag, run("flat --nope"));
+            hit!(bad_flag, run("flat --nope"));
             hit!(armless, run("flat"));
         }
 
@@ -144,7 +143,7 @@ fn a_hit_on_a_command_counts_once_its_own_test_has_run_the_command() {
             .iter()
             .flat_map(|it| it["classes"].as_array().unwrap()),
     );
-    assert_eq!(classes.len(), 17);
+    assert_eq!(classes.len(), 16);
     for class in classes {
         let is_empty = class["name"].as_str().unwrap().starts_with("no_");
         let expected = [u8::from(!is_empty), u8::from(is_empty)];
