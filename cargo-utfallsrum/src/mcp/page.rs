@@ -181,22 +181,24 @@ fn fill(lists: &mut [List], limit: usize) {
     }
 }
 
-/// The output schema of a page. It has no descriptions, which would fill `tools/list`.
+/// The output schema of a page. It has only names and types, since more would fill `tools/list`.
 pub(super) fn schema<R: JsonSchema + 'static>() -> Arc<JsonObject> {
     let mut schema = Arc::unwrap_or_clone(schema_for_output::<Page<R>>());
-    schema.values_mut().for_each(strip_descriptions);
+    schema.values_mut().for_each(strip_details);
     if let Some(Value::Array(required)) = schema.get_mut("required") {
         required.retain(|name| name != "rows");
     }
     Arc::new(schema)
 }
 
-fn strip_descriptions(schema: &mut Value) {
+fn strip_details(schema: &mut Value) {
     match schema {
-        Value::Array(items) => items.iter_mut().for_each(strip_descriptions),
+        Value::Array(items) => items.iter_mut().for_each(strip_details),
         Value::Object(fields) => {
-            fields.retain(|name, field| !(name == "description" && field.is_string()));
-            fields.values_mut().for_each(strip_descriptions);
+            // A report's own field of such a name has a schema as its value.
+            let details = ["description", "format", "minimum", "default"];
+            fields.retain(|name, field| field.is_object() || !details.contains(&&**name));
+            fields.values_mut().for_each(strip_details);
         }
         _ => {}
     }
