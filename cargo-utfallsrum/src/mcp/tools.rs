@@ -1,8 +1,9 @@
 //! The three tools. Each fills in a command's arguments, calls the command, and returns its report.
 
+use std::mem;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{
     CallToolResult, ContentBlock, Implementation, JsonObject, ServerCapabilities, ServerConfig,
@@ -228,12 +229,18 @@ fn message(text: String, most: usize) -> String {
 }
 
 fn fields(report: &impl Serialize) -> Result<JsonObject> {
-    Ok(serde_json::from_value(serde_json::to_value(report)?)?)
+    let mut json = serde_json::to_value(report)?;
+    let fields = json.as_object_mut().context("a report is not an object")?;
+    Ok(mem::take(fields))
 }
 
 /// A result that holds a page of the JSON of `gate`. If `is_error`, its text first says why.
 fn verdict(gated: &Gated, input: &GateInput, is_error: bool) -> Result<CallToolResult> {
     let mut report = gated.view.report.clone();
+    if !input.rows {
+        // There is a row for every surface, so turning them into JSON would be most of the work.
+        report.rows.clear();
+    }
     (report.untaken_branches).sort_by_key(|branch| branch.excuse.is_some());
     let mut report = fields(&report)?;
     report.retain(|name, _| input.rows || name != "rows");
