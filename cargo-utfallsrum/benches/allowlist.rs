@@ -23,13 +23,15 @@ use utfallsrum_core::gate::{Location, Reach, Surface, SurfaceKey};
 const SIZES: [(u32, u32); 3] = [(5_000, 1_000), (50_000, 1_000), (50_000, 10_000)];
 
 /// What is measured, the allowlist that it starts from, its flag, and the exit code.
-const TASKS: [(&str, &str, &str, i32); 13] = [
+const TASKS: [(&str, &str, &str, i32); 15] = [
     ("judge, every gap excused", "exact", "--format=text", 0),
     ("judge, every entry stale", "moved", "--format=text", 1),
     ("the same, as JSON", "moved", "--format=json", 1),
     ("the same, as Markdown", "moved", "--format=markdown", 1),
     ("the same, as JUnit", "moved", "--format=junit", 1),
     ("the same, as HTML", "moved", "--format=html", 1),
+    ("the same, as SARIF", "moved", "--format=sarif", 1),
+    ("the same, for GitHub", "moved", "--format=github", 1),
     ("seed an empty list", "empty", "--seed-allowlist", 0),
     ("seed, every entry replaced", "moved", "--seed-allowlist", 0),
     ("fix, nothing to do", "exact", "--fix", 0),
@@ -37,6 +39,13 @@ const TASKS: [(&str, &str, &str, i32); 13] = [
     ("base, where all have moved", "exact", "--base=moved", 0),
     ("base, every entry new", "exact", "--base=empty", 0),
     ("judge, 100 are patterns", "patterns", "--format=text", 0),
+];
+
+/// What is measured after those, and its command. Each round of the first stores one more run.
+const WITH_WAREHOUSE: [(&str, &str); 3] = [
+    ("judge and store", "gate run"),
+    ("judge the stored run", "gate --no-run"),
+    ("history", "history"),
 ];
 
 fn main() {
@@ -52,11 +61,18 @@ fn main() {
         assert!(writer.arg(size.to_string()).status().unwrap().success());
 
         println!("{} surfaces, {} entries", SIZES[size].0, SIZES[size].1);
-        TASKS.map(|(task, list, flag, code)| {
-            let cost = Cost::of(|| gate(folder.path(), list, flag), code);
+        let measure = |task, list, arguments: &str, code| {
+            let cost = Cost::of(|| command(folder.path(), list, arguments), code);
             println!("  {task:27} {cost}");
             cost
-        })
+        };
+        let mut costs = Vec::from(TASKS.map(|(task, list, flag, code)| {
+            measure(task, list, &format!("gate --no-store run {flag}"), code)
+        }));
+        if cfg!(feature = "warehouse") {
+            costs.extend(WITH_WAREHOUSE.map(|(task, words)| measure(task, "exact", words, 0)));
+        }
+        costs
     });
     let growth = (small.iter().zip(&large))
         .map(|(small, large)| (large.cpu / small.cpu).max(large.megabytes / small.megabytes));
@@ -65,12 +81,10 @@ fn main() {
     assert!(worst <= 12.0);
 }
 
-fn gate(root: &Path, list: &str, flag: &str) -> Command {
+fn command(root: &Path, list: &str, arguments: &str) -> Command {
     fs::copy(root.join(list), root.join("utfallsrum-allow.toml")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-utfallsrum"));
-    command
-        .current_dir(root)
-        .args(["gate", "--no-store", "run", flag]);
+    command.current_dir(root).args(arguments.split(' '));
     command.stderr(Stdio::null());
     command
 }
