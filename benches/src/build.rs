@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::scratch::{Crate, compare, cpu_seconds, folder, output};
-use crate::suite::{OURS, Style};
+use crate::suite::{FORMS, OURS, Style};
 
 const BUILD: &str = "test --no-run";
 
@@ -25,21 +25,23 @@ pub fn rebuild() {
         ("assert_eq!", Style::Assert),
         ("antithesis_sdk", Style::Antithesis),
     ];
-    let suites = peers
-        .iter()
-        .chain(&OURS)
-        .enumerate()
-        .map(|(number, &(name, style))| {
-            let suite = Crate::new(
-                &format!("rebuild{number}"),
-                style.dependency(),
-                &style.library(250, 0, false),
-            );
-            output(&mut suite.cargo(BUILD));
-            (name, (suite, style))
-        });
+    let suites =
+        peers
+            .iter()
+            .chain(&OURS)
+            .chain(&FORMS)
+            .enumerate()
+            .map(|(number, &(name, style))| {
+                let suite = Crate::new(
+                    &format!("rebuild{number}"),
+                    style.dependency(),
+                    &style.library(0),
+                );
+                output(&mut suite.cargo(BUILD));
+                (name, (suite, style))
+            });
     compare("s", 5, &Vec::from_iter(suites), |(suite, style), round| {
-        suite.write(&style.library(250, round + 1, false));
+        suite.write(&style.library(round + 1));
         cpu_seconds(|| output(&mut suite.cargo(BUILD)))
     });
 }

@@ -17,7 +17,7 @@ pub fn nextest() {
             let suite = Crate::new(
                 &format!("nextest{number}"),
                 style.dependency(),
-                &style.library(250, 0, true),
+                &style.library(0),
             );
             output(&mut suite.cargo("nextest run --no-run"));
             (name, suite)
