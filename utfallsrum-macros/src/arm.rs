@@ -4,23 +4,73 @@
 //! ```text
 //! $crate key spec {header always..} {expressions} {parameters} {constants} {choice} {classes} (hit)
 //! ```
+//!
+//! Each class is `position (lists) kind (guard) kind (result)`. The declaration has checked the contract,
+//! so with the kinds a hit seldom has to parse it again, which is slow in an unoptimised macro.
 
-use proc_macro2::{Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
 use syn::parse::{ParseStream, Parser};
-use syn::{parenthesized, token, Error, Result, Token};
+use syn::{Error, Expr, Result, Token};
+use utfallsrum_core::notation::{Condition, Name};
 
 use crate::borders::Watched;
 use crate::collect::vec_of;
-use crate::contract::{Check, Contract, Syntax};
+use crate::contract::{self, Contract};
 use crate::each::Each;
 use crate::header::Header;
-use crate::tokens::{is_word, isolate, report_once};
+use crate::tokens::{is_mark, is_word, isolate, isolate_trees, report_once};
 
-/// A class as an arm carries it: its position, the inside of each `#[each(..)]`, and its contract.
-pub(crate) fn class(position: usize, lists: &[TokenStream], contract: &TokenStream) -> TokenStream {
-    let contract = isolate(quote!(#(@(#lists))* #contract));
-    quote!(#position { #contract })
+/// Of quoted arithmetic, a hit needs only the positions of the parameters that it names.
+pub(crate) type Guard = contract::Guard<Vec<usize>>;
+pub(crate) type Check = contract::Check<Vec<usize>>;
+
+/// A class as an arm carries it. `lists` are the inside of each `#[each(..)]`, and `written` is the contract.
+pub(crate) fn class(
+    position: usize,
+    lists: &[TokenStream],
+    contract: &Contract,
+    written: &TokenStream,
+) -> TokenStream {
+    use contract::{Check, Guard};
+    let written = vec_of(written.clone());
+    let mut arrow = 0;
+    while arrow < written.len() && !starts_with_arrow(&written[arrow..]) {
+        arrow += 1;
+    }
+    let (kind_of_guard, guard) = match &contract.guard {
+        Guard::Words => ("words", TokenStream::new()),
+        Guard::Arithmetic(guard) => ("numbers", parameters(guard)),
+        Guard::Rust(_) => ("rust", isolate_trees(&written[..arrow])),
+        Guard::ElseIf(_) => ("else_if", isolate_trees(&written[2..arrow])),
+        Guard::Any => ("any", TokenStream::new()),
+        Guard::Else => ("else", TokenStream::new()),
+    };
+    let (kind_of_result, result) = match &contract.result {
+        Check::Nothing => ("nothing", TokenStream::new()),
+        Check::Arithmetic(result) => ("numbers", parameters(result)),
+        Check::Equals(expected) => ("equals", isolate(expected.clone())),
+        _ => ("other", isolate_trees(&written[arrow + 2..])),
+    };
+    let lists = isolate(quote!(#((#lists))*));
+    let kind_of_guard = Ident::new(kind_of_guard, Span::call_site());
+    let kind_of_result = Ident::new(kind_of_result, Span::call_site());
+    quote!(#position (#lists) #kind_of_guard (#guard) #kind_of_result (#result))
+}
+
+fn starts_with_arrow(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [TokenTree::Punct(first), second, ..]
+        if first.as_char() == '=' && first.spacing() == Spacing::Joint && is_mark(second, '>'))
+}
+
+fn parameters(condition: &Condition) -> TokenStream {
+    let mut positions = TokenStream::new();
+    for name in condition.names() {
+        if let Name::Parameter(position) = name {
+            position.to_tokens(&mut positions);
+        }
+    }
+    positions
 }
 
 /// The part that all arms of a space share.
@@ -45,9 +95,13 @@ pub(crate) fn arm(
     choice: &TokenStream,
     classes: &[TokenStream],
 ) -> TokenStream {
+    // `quote!` would call the compiler's lexer for each `$`.
+    let dollar = Punct::new('$', Spacing::Alone);
     quote! {
-        (#pattern $krate:tt $hit:tt) => {
-            $krate::__private::expand! { $krate #shared { #choice } { #(#classes)* } $hit }
+        (#pattern #dollar krate:tt #dollar hit:tt) => {
+            #dollar krate::__private::expand! {
+                #dollar krate #shared { #choice } { #(#classes)* } #dollar hit
+            }
         };
     }
 }
@@ -80,7 +134,8 @@ pub(crate) enum Choice {
 pub(crate) struct Class {
     pub(crate) position: usize,
     pub(crate) lists: Vec<Each>,
-    pub(crate) contract: Contract,
+    pub(crate) guard: Guard,
+    pub(crate) result: Check,
 }
 
 impl Arm {
@@ -93,7 +148,7 @@ impl Arm {
 
 /// Reads an arm, and gives the tokens of the hit with it.
 pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
-    let trees: Vec<TokenTree> = input.into_iter().collect();
+    let trees = vec_of(input);
     let Ok([krate, key, spec, header, expressions, parameters, constants, choice, classes, hit]) =
         <[TokenTree; 10]>::try_from(trees)
     else {
@@ -105,38 +160,39 @@ pub(crate) fn read(input: TokenStream) -> Result<(Arm, TokenStream)> {
         .into_iter()
         .next()
         .map_or_else(Span::call_site, |it| it.span());
-    let contract = |tokens| report_once(tokens, of_test);
-    let (header, always) = parse_header.parse2(content(&header))?;
-    let always = always
-        .into_iter()
-        .map(|it| syn::parse2::<Check>(contract(it))?.lower(&header));
-    let always = always.collect::<Result<_>>()?;
+    let (header, written_always) = parse_header.parse2(content(&header))?;
+    let mut always = Vec::new();
+    for result in written_always {
+        always.push(syn::parse2::<Check>(report_once(result, of_test))?.lower(&header)?);
+    }
 
-    let expressions = content(&expressions)
-        .into_iter()
-        .map(|e| syn::parse2(content(&e)));
-    let constants = numbered(&constants).map(|(slot, constant)| Ok((slot, syn::parse2(constant)?)));
-    let watched = Watched {
-        parameters: vec_of(content(&parameters).into_iter().map(|p| number(&p))),
-        expressions: expressions.collect::<Result<_>>()?,
-        constants: constants.collect::<Result<_>>()?,
+    let mut watched = Watched {
+        parameters: numbers(&parameters),
+        expressions: Vec::new(),
+        constants: Vec::new(),
     };
+    for expression in content(&expressions) {
+        watched.expressions.push(syn::parse2(content(&expression))?);
+    }
+    for pair in vec_of(content(&constants)).chunks_exact(2) {
+        watched
+            .constants
+            .push((number(&pair[0]), syn::parse2(content(&pair[1]))?));
+    }
 
     let choice = match vec_of(content(&choice)).as_slice() {
         [position @ TokenTree::Literal(_)] => Choice::Named(number(position)),
         [form] if is_word(form, "sweep") => Choice::All,
         _ => Choice::First,
     };
-    let class = |(position, tokens): (usize, TokenStream)| {
-        let (lists, syntax) = parse_class.parse2(contract(tokens))?;
-        let contract = syntax.lower(&header)?;
-        Ok(Class {
-            position,
-            lists,
-            contract,
-        })
-    };
-    let classes = numbered(&classes).map(class).collect::<Result<_>>()?;
+    // A hit copies a guard as it is, unless it must look for the expressions that the guard compares.
+    let opens_guards = matches!(choice, Choice::All) || !watched.expressions.is_empty();
+    let (written_classes, mut classes) = (vec_of(content(&classes)), Vec::new());
+    let mut rest = written_classes.as_slice();
+    while let Some((class, others)) = rest.split_first_chunk() {
+        classes.push(read_class(class, &header, of_test, opens_guards)?);
+        rest = others;
+    }
     let arm = Arm {
         private: code!(#krate::__private),
         key,
@@ -159,14 +215,39 @@ fn parse_header(input: ParseStream) -> Result<(Header, Vec<TokenStream>)> {
     Ok((header, always))
 }
 
-fn parse_class(input: ParseStream) -> Result<(Vec<Each>, Syntax)> {
+fn read_class(
+    [position, written_lists, kind_of_guard, guard, kind_of_result, result]: &[TokenTree; 6],
+    header: &Header,
+    of_test: Span,
+    opens_guard: bool,
+) -> Result<Class> {
+    let rust = |group: &TokenTree| report_once(content(group), of_test);
+    let condition = || match opens_guard {
+        true => syn::parse2(rust(guard)),
+        false => Ok(Box::new(Expr::Verbatim(rust(guard)))),
+    };
     let mut lists = Vec::new();
-    while input.parse::<Option<token::At>>()?.is_some() {
-        let list;
-        parenthesized!(list in input);
-        lists.push(list.parse()?);
+    for list in content(written_lists) {
+        lists.push(syn::parse2(rust(&list))?);
     }
-    Ok((lists, input.parse()?))
+    Ok(Class {
+        position: number(position),
+        lists,
+        guard: match kind_of_guard.to_string().as_str() {
+            "words" => Guard::Words,
+            "numbers" => Guard::Arithmetic(numbers(guard)),
+            "rust" => Guard::Rust(condition()?),
+            "else_if" => Guard::ElseIf(condition()?),
+            "any" => Guard::Any,
+            _ => Guard::Else,
+        },
+        result: match kind_of_result.to_string().as_str() {
+            "nothing" => Check::Nothing,
+            "numbers" => Check::Arithmetic(numbers(result)),
+            "equals" => Check::Equals(rust(result)),
+            _ => syn::parse2::<Check>(rust(result))?.lower(header)?,
+        },
+    })
 }
 
 pub(crate) fn content(token: &TokenTree) -> TokenStream {
@@ -178,11 +259,17 @@ pub(crate) fn content(token: &TokenTree) -> TokenStream {
 
 fn number(token: &TokenTree) -> usize {
     let digits = token.to_string();
-    digits.trim_end_matches("usize").parse().unwrap_or_default()
+    digits
+        .strip_suffix("usize")
+        .unwrap_or(&digits)
+        .parse()
+        .unwrap_or_default()
 }
 
-/// Reads a list of the form `0 { .. } 1 { .. }`.
-fn numbered(list: &TokenTree) -> impl Iterator<Item = (usize, TokenStream)> {
-    let mut tokens = content(list).into_iter();
-    std::iter::from_fn(move || Some((number(&tokens.next()?), content(&tokens.next()?))))
+fn numbers(list: &TokenTree) -> Vec<usize> {
+    let mut numbers = Vec::new();
+    for token in content(list) {
+        numbers.push(number(&token));
+    }
+    numbers
 }

@@ -36,18 +36,19 @@ pub(crate) struct Contract {
     pub(crate) result: Check,
 }
 
-pub(crate) enum Guard {
+/// `A` is what is known of quoted arithmetic. A hit knows less of it than the declaration does.
+pub(crate) enum Guard<A = Condition> {
     Words,
-    Arithmetic(Condition),
+    Arithmetic(A),
     Rust(Box<Expr>),
     ElseIf(Box<Expr>),
     Any,
     Else,
 }
 
-pub(crate) enum Check {
+pub(crate) enum Check<A = Condition> {
     Nothing,
-    Arithmetic(Condition),
+    Arithmetic(A),
     Equals(TokenStream),
     Matches(Box<Pat>, Option<TokenStream>),
     Predicate(Box<ExprClosure>),
@@ -95,7 +96,7 @@ fn condition(input: ParseStream, advice: &str) -> Result<Box<Expr>> {
     }
 }
 
-impl Parse for Check {
+impl<A> Parse for Check<A> {
     fn parse(input: ParseStream) -> Result<Self> {
         if input.peek(keyword::panics) && (input.peek2(LitStr) || ends_after_one(input)) {
             input.parse::<keyword::panics>()?;
@@ -199,7 +200,7 @@ fn explain(error: &NotationError, header: &Header) -> String {
     }
 }
 
-impl Guard {
+impl<A> Guard<A> {
     /// The `bool` expression, if it is in Rust.
     pub(crate) fn rust(&self) -> Option<&Expr> {
         match self {
@@ -209,7 +210,7 @@ impl Guard {
     }
 }
 
-impl Check {
+impl<A> Check<A> {
     pub(crate) fn lower(mut self, header: &Header) -> Result<Self> {
         if let Self::Matches(pattern, condition) = &mut self {
             pattern::pin_names(pattern, condition.as_ref(), header)?;

@@ -179,11 +179,12 @@ fn follows_keyword(text: &str) -> bool {
 
 /// The first use of `name` as a variable, which is not a field, a method or part of a path.
 pub(crate) fn mention(tokens: TokenStream, name: &str) -> Option<Ident> {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    mention_in(&vec_of(tokens), name)
+}
+
+pub(crate) fn mention_in(tokens: &[TokenTree], name: &str) -> Option<Ident> {
     (0..tokens.len()).find_map(|at| match &tokens[at] {
-        TokenTree::Ident(ident) if ident == name && stands_alone(&tokens, at) => {
-            Some(ident.clone())
-        }
+        TokenTree::Ident(ident) if ident == name && stands_alone(tokens, at) => Some(ident.clone()),
         TokenTree::Group(group) => mention(group.stream(), name),
         TokenTree::Literal(literal) if literal.to_string().contains(&format!("{{{name}")) => {
             Some(ident(name, literal.span()))
@@ -219,10 +220,14 @@ pub(crate) fn awaits(tokens: TokenStream) -> bool {
 /// Prepares a contract for the dispatcher: renames `self`, and gives each name the hygiene of the
 /// declaration, so that a variable of the test cannot capture it.
 pub(crate) fn isolate(tokens: TokenStream) -> TokenStream {
-    let (tokens, hygiene) = (vec_of(tokens), Span::mixed_site());
+    isolate_trees(&vec_of(tokens))
+}
+
+pub(crate) fn isolate_trees(tokens: &[TokenTree]) -> TokenStream {
+    let hygiene = Span::mixed_site();
     let isolated = (0..tokens.len()).map(|at| match tokens[at].clone() {
         TokenTree::Group(group) => regrouped(&group, isolate(group.stream())),
-        TokenTree::Ident(word) if word == "self" && stands_alone(&tokens, at) => {
+        TokenTree::Ident(word) if word == "self" && stands_alone(tokens, at) => {
             Ident::new(SELF, word.span().resolved_at(hygiene)).into()
         }
         token if matches!(token, TokenTree::Punct(_)) || is_word(&token, "$crate") => token,

@@ -35,7 +35,7 @@ pub mod private {
     pub use std::any::type_name;
     pub use std::option::Option::{None, Some};
     pub use std::result::Result::{Err, Ok};
-    pub use std::{concat, format_args, line, module_path, unreachable};
+    pub use std::{format_args, line, module_path, unreachable};
 
     pub use crate::hit::{Falls, Hit};
     pub use crate::probe::*;

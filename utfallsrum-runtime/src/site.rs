@@ -13,7 +13,8 @@ pub struct Site {
     /// Finds the space. A hit cannot name the static of its declaration, which is in another scope.
     key: Key,
     pub(crate) choice: Choice,
-    /// The module, the names of the values and the source, a line each. They share one string
+    pub(crate) module: &'static str,
+    /// The names of the values, and on the next line the source. They share one string
     /// because each pointer in a static costs every test process a relocation when it starts.
     text: &'static str,
     /// Set once a hit here has passed. Later hits skip the work that only the first must do.
@@ -54,10 +55,17 @@ pub(crate) struct Link {
 
 impl Site {
     #[must_use]
-    pub const fn new(key: u64, spec: &'static str, choice: Choice, text: &'static str) -> Self {
+    pub const fn new(
+        key: u64,
+        spec: &'static str,
+        choice: Choice,
+        module: &'static str,
+        text: &'static str,
+    ) -> Self {
         Self {
             key: Key::new(key, spec),
             choice,
+            module,
             text,
             warm: OnceLock::new(),
             calls_function: AtomicBool::new(false),
@@ -77,7 +85,7 @@ impl Site {
 
     #[cold]
     pub(crate) fn look_up(&self) -> Link {
-        let space = self.key.space(self.module());
+        let space = self.key.space(self.module);
         let named = match self.choice {
             Choice::Named(position) => Some(&space.classes[position]),
             Choice::First(_) | Choice::All(_) => None,
@@ -85,20 +93,16 @@ impl Site {
         Link { space, named }
     }
 
-    pub(crate) fn module(&self) -> &'static str {
+    /// The names of the values that the hit shows, separated by commas.
+    pub(crate) fn names(&self) -> &'static str {
         self.line(0)
     }
 
-    /// The names of the values that the hit shows, separated by commas.
-    pub(crate) fn names(&self) -> &'static str {
+    pub(crate) fn source(&self) -> &'static str {
         self.line(1)
     }
 
-    pub(crate) fn source(&self) -> &'static str {
-        self.line(2)
-    }
-
     fn line(&self, number: usize) -> &'static str {
-        self.text.splitn(3, '\n').nth(number).unwrap_or_default()
+        self.text.splitn(2, '\n').nth(number).unwrap_or_default()
     }
 }

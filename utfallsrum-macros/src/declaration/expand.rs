@@ -86,7 +86,7 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
         );
         let classes = space.classes.iter().enumerate();
         let classes: Vec<_> = classes
-            .map(|(i, c)| arm::class(i, &written(&c.lists), &c.tokens))
+            .map(|(i, c)| arm::class(i, &written(&c.lists), &c.contract, &c.tokens))
             .collect();
         for (position, class) in space.classes.iter().enumerate() {
             let name = &class.name;

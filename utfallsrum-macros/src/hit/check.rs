@@ -1,17 +1,17 @@
 //! Writes the steps that drive the runtime's checker around one call. The inputs may be the arguments
 //! of a call or the names of a `with(..)`.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use std::cell::OnceCell;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use utfallsrum_core::notation::{Condition, Name};
 
 use super::locate::Context;
 use super::meter;
 use super::sugar::Method;
-use crate::arm::{Arm, Choice, Class};
+use crate::arm::{Arm, Check, Choice, Class, Guard};
 use crate::collect::vec_of;
-use crate::contract::{Check, Guard};
-use crate::tokens::{local, mention};
+use crate::tokens::{local, mention_in};
 
 /// An argument, a receiver or a name of `with(..)`, as a variable of the expansion.
 pub(super) struct Input {
@@ -55,6 +55,8 @@ pub(super) struct Expander<'a> {
     pub(super) sugar: Option<Method>,
     /// The names of the values that the check shows.
     pub(super) names: Vec<String>,
+    /// The tokens of each guard, list and result that the hit evaluates, which are searched often.
+    rust: OnceCell<Vec<Vec<TokenTree>>>,
 }
 
 impl<'a> Expander<'a> {
@@ -66,6 +68,7 @@ impl<'a> Expander<'a> {
             is_witnessed: false,
             sugar: None,
             names: Vec::new(),
+            rust: OnceCell::new(),
         }
     }
 
@@ -75,26 +78,24 @@ impl<'a> Expander<'a> {
         let arm = self.arm;
         arm.classes.iter().filter(move |class| match arm.choice {
             Choice::Named(position) => class.position == position,
-            Choice::First | Choice::All => !matches!(class.contract.guard, Guard::Words),
+            Choice::First | Choice::All => !matches!(class.guard, Guard::Words),
         })
     }
 
     /// The guards that the hit may evaluate.
     fn all_guards(&self) -> impl Iterator<Item = &'a Guard> {
-        self.arm.classes.iter().map(|class| &class.contract.guard)
+        self.arm.classes.iter().map(|class| &class.guard)
     }
 
     /// The results that the hit may evaluate.
     pub(super) fn all_results(&self) -> impl Iterator<Item = &'a Check> + 'a {
-        self.candidates().map(|class| &class.contract.result)
+        self.candidates().map(|class| &class.result)
     }
 
     /// Whether the hit can land in a class that is more than described.
     pub(super) fn is_checked(&self) -> bool {
         self.candidates().any(|class| {
-            !matches!(class.contract.guard, Guard::Words)
-                || !class.lists.is_empty()
-                || self.judges_output()
+            !matches!(class.guard, Guard::Words) || !class.lists.is_empty() || self.judges_output()
         })
     }
 
@@ -129,36 +130,45 @@ impl<'a> Expander<'a> {
             Choice::First => code!(First(#p::Eligible::WithResult)),
             Choice::All => code!(All(#p::Eligible::WithResult)),
         };
-        let text = format!("\n{}\n{source}", self.names.join(","));
+        let text = format!("{}\n{source}", self.names.join(","));
         code! {
             static UTFALLSRUM_SITE: #p::Site =
-                #p::Site::new(#key, #spec, #p::Choice::#choice, #p::concat!(#p::module_path!(), #text));
+                #p::Site::new(#key, #spec, #p::Choice::#choice, #p::module_path!(), #text);
         }
     }
 
     /// Whether quoted arithmetic that this hit evaluates names the parameter in `slot`.
     pub(super) fn needs_number(&self, slot: usize) -> bool {
-        let names = |side: &Condition| side.names().any(|name| name == Name::Parameter(slot));
         let (mut guards, mut results) = (self.all_guards(), self.all_results());
-        guards.any(|guard| matches!(guard, Guard::Arithmetic(guard) if names(guard)))
-            || results.any(|result| matches!(result, Check::Arithmetic(result) if names(result)))
+        guards.any(|guard| matches!(guard, Guard::Arithmetic(guard) if guard.contains(&slot)))
+            || results
+                .any(|result| matches!(result, Check::Arithmetic(result) if result.contains(&slot)))
     }
 
     /// The first use of a variable in the Rust that this hit evaluates.
     pub(super) fn mention(&self, name: &str) -> Option<Ident> {
-        let guards = self
-            .all_guards()
-            .filter_map(Guard::rust)
-            .map(ToTokens::to_token_stream);
-        let lists = self.all_lists().map(|each| each.subject.clone());
-        let results = self
-            .all_results()
-            .chain(&self.arm.always)
-            .filter_map(Check::rust);
-        guards
-            .chain(lists)
-            .chain(results)
-            .find_map(|rust| mention(rust, name))
+        self.rust
+            .get_or_init(|| self.all_rust())
+            .iter()
+            .find_map(|rust| mention_in(rust, name))
+    }
+
+    fn all_rust(&self) -> Vec<Vec<TokenTree>> {
+        let mut all = Vec::new();
+        for guard in self.all_guards() {
+            if let Some(guard) = guard.rust() {
+                all.push(vec_of(guard.to_token_stream()));
+            }
+        }
+        for each in self.all_lists() {
+            all.push(vec_of(each.subject.clone()));
+        }
+        for result in self.all_results().chain(&self.arm.always) {
+            if let Some(result) = result.rust() {
+                all.push(vec_of(result));
+            }
+        }
+        all
     }
 
     /// The check of one call, as an expression that gives the output, or `()` if it catches panics.
@@ -195,19 +205,19 @@ impl<'a> Expander<'a> {
             #describe
             let mut numbers = #numbers;
             #plan
-            hit.enter(&numbers);
             #guards
             #compared
             #splits
             #(let #kept = #p::Keep::new(#borrows).keep(hit.detail);)*
         };
         let admit = code!(hit.admit(&numbers, &[#(&#kept),*]));
-        let olds = code!(#(let #old_names = #old_values;)*);
+        let olds = (!old_names.is_empty())
+            .then(|| code!(#(let #old_names = #old_values;)* hit.olds_are_taken();));
 
         let deposit = context.repeats().then(|| code!(hit.deposit(ledger);));
         let settle = self.settle();
         let after = match output {
-            Output::None => code!(hit.returned(&numbers, &#p::None, &[#(&#kept),*]);),
+            Output::None => code!(hit.returned(&[#(&#kept),*]);),
             // With no result to check, deposit before the call: the user's closure may catch a panic of
             // the call, and assert on that.
             Output::Value(call) | Output::Awaited(call)
@@ -255,10 +265,9 @@ impl<'a> Expander<'a> {
     ) -> TokenStream {
         let (p, out) = (&self.arm.private, self.watched_out());
         let witness = self.witness();
-        let begin = code!(#witness hit.call_begins(););
         let caught = match (output, self.catches()) {
             (Output::Value(call) | Output::Awaited(call) | Output::Borrowed(call), false) => {
-                return code!(#begin match #call { out => { hit.call_ends(); #checks #out } });
+                return code!(#witness match #call { out => { #checks #out } });
             }
             (Output::Value(call) | Output::Borrowed(call), true) => code!(#p::catch(|| #call)),
             (Output::Awaited(call), true) => code!(#p::catch_async(async { #call }).await),
@@ -270,8 +279,8 @@ impl<'a> Expander<'a> {
             false if self.is_witnessed => (code!(let _ = #out;), code!()),
             false => Default::default(),
         };
-        code!(#begin match #caught {
-            #p::Ok(out) => { hit.call_ends(); #checks #out }
+        code!(#witness match #caught {
+            #p::Ok(out) => { #checks #out }
             #p::Err(payload) => { hit.panicked(payload, &[#(&#kept),*]); #splits #settle #leave }
         })
     }

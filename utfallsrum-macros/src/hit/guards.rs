@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, ExprParen, ExprUnary};
 use super::check::{Expander, Input};
 use super::compared::Stored;
 use super::overflow::refuse_overflow;
-use crate::arm::Choice;
+use crate::arm::{Choice, Class, Guard};
 use crate::borders::conditions;
 use crate::expr::{bare, is_literal};
 
@@ -76,12 +76,24 @@ impl Expander<'_> {
         Some(code!(if hit.is_first { hit.describe(&[#(#constants),*], &[#(#types),*]); }))
     }
 
-    /// The guards in Rust, rewritten to store each compared expression in its slot; and those slots.
+    /// The search for the input's classes, with the guards in Rust rewritten to store each compared
+    /// expression in its slot; and those slots.
     pub(super) fn guards(&self) -> (TokenStream, Stored) {
         let p = &self.arm.private;
         let (mut guards, mut stored) = (TokenStream::new(), Stored::default());
+        let is_own = matches!(self.arm.choice, Choice::Named(_))
+            && matches!(
+                &*self.arm.classes,
+                [Class {
+                    guard: Guard::Rust(_),
+                    ..
+                }]
+            );
+        if !is_own {
+            guards = code!(hit.enter(&numbers););
+        }
         for class in &self.arm.classes {
-            let Some(guard) = class.contract.guard.rust() else {
+            let Some(guard) = class.guard.rust() else {
                 continue;
             };
             let (mut guard, position) = (guard.clone(), class.position);
@@ -94,7 +106,7 @@ impl Expander<'_> {
                     tell_conditions(&mut guard);
                     code!(if hit.asks(#position) { hit.caught_guard(#p::catch(|| #guard), &numbers); })
                 }
-                _ if self.arm.classes.len() == 1 => code!(hit.guard(#guard, &numbers);),
+                _ if is_own => code!(hit.enter_own(#position); hit.own_guard(#guard);),
                 _ => code!(if hit.asks(#position) { hit.guard(#guard, &numbers); }),
             });
         }

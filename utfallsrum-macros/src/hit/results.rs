@@ -6,9 +6,9 @@ use syn::spanned::Spanned;
 
 use super::check::{Expander, Input, Output};
 use super::sugar::Method;
-use crate::arm::Choice;
+use crate::arm::{Check, Choice};
 use crate::collect::vec_of;
-use crate::contract::{Check, ALWAYS_HOLDS};
+use crate::contract::ALWAYS_HOLDS;
 use crate::tokens::{is_word, local, located_at, mention, regrouped, stands_alone};
 use crate::variables;
 
@@ -27,7 +27,7 @@ impl Expander<'_> {
         let [mut offered, mut others] = <[TokenStream; 2]>::default();
         for class in self.candidates() {
             let (position, first_old) = (class.position, olds.len());
-            let (result, is_offered) = (&class.contract.result, self.is_offered(class));
+            let (result, is_offered) = (&class.result, self.is_offered(class));
             if is_offered && matches!(result, Check::Arithmetic(_)) {
                 offered.extend(code!(hit.offer(#position, &numbers, &#p::number(&#out));));
             }
@@ -162,18 +162,15 @@ impl Expander<'_> {
     ) -> TokenStream {
         let (p, out) = (&self.arm.private, output.place());
         let mut results = self.all_results();
-        let number = match results.any(|result| matches!(result, Check::Arithmetic(_))) {
-            true => code!(#p::number(&#out)),
-            false => code!(#p::None),
-        };
+        let has_arithmetic = results.any(|result| matches!(result, Check::Arithmetic(_)));
         let changed = self.changed(inputs);
         self.names
             .extend(changed.iter().map(|input| format!("{} after", input.label)));
         let changed = changed.iter().map(|input| &input.variable);
-        code! {
-            hit.returned(&numbers, &#number, &[
-                #(&#kept,)* #p::Show(&#out).get(), #(#p::Show(&#changed).get()),*
-            ]);
+        let values = code!(&[#(&#kept,)* #p::Show(&#out).get() #(, #p::Show(&#changed).get())*]);
+        match has_arithmetic {
+            true => code!(hit.returned_number(&numbers, &#p::number(&#out), #values);),
+            false => code!(hit.returned(#values);),
         }
     }
 

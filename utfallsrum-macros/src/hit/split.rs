@@ -8,9 +8,8 @@ use quote::quote_spanned;
 
 use super::check::{Expander, Output};
 use super::results::hoist_olds;
-use crate::arm::{Choice, Class};
+use crate::arm::{Check, Choice, Class, Guard};
 use crate::collect::vec_of;
-use crate::contract::{Check, Guard};
 use crate::each::Each;
 use crate::tokens::{local, source_text, substitute};
 
@@ -34,8 +33,8 @@ impl<'a> Expander<'a> {
     /// Whether the input fits the class if its result holds. The runtime's `judge` says more.
     pub(super) fn is_offered(&self, class: &Class) -> bool {
         !matches!(self.arm.choice, Choice::Named(_))
-            && matches!(class.contract.guard, Guard::Any)
-            && !matches!(class.contract.result, Check::Nothing)
+            && matches!(class.guard, Guard::Any)
+            && !matches!(class.result, Check::Nothing)
     }
 
     /// The splits that the input alone settles. They come before the call, so that a panic of it is

@@ -24,8 +24,23 @@ impl Hit {
             Guard::Arithmetic(guard) if guard.holds(numbers, &None) => {}
             Guard::Arithmetic(_) => self.blame_all(Fault::OutsideClass),
             Guard::Any | Guard::Words => {}
-            Guard::Rust(_) => self.stage = Stage::Guard(named.position, false),
+            Guard::Rust(_) => self.enter_own(named.position),
             Guard::ElseIf(_) | Guard::Else => self.search(0, false, numbers),
+        }
+    }
+
+    /// Stands for [`enter`](Self::enter) where the hit names a class whose guard in Rust is all it needs.
+    #[inline]
+    pub fn enter_own(&mut self, class: usize) {
+        self.stage = Stage::Guard(class, false);
+    }
+
+    /// Takes the value of the guard of the named class.
+    #[inline]
+    pub fn own_guard(&mut self, holds: bool) {
+        self.stage = Stage::Open;
+        if !holds {
+            self.blame_all(Fault::OutsideClass);
         }
     }
 
@@ -42,13 +57,11 @@ impl Hit {
         let Stage::Guard(class, any_held) = self.stage else {
             unreachable!("no guard was asked for");
         };
-        self.stage = Stage::BeforeCall;
+        self.stage = Stage::Open;
         if let Some(named) = self.link.named
             && named.position == class
         {
-            if !holds {
-                self.blame_all(Fault::OutsideClass);
-            }
+            self.own_guard(holds);
         } else if !(holds && self.accept(&self.link.space.classes[class])) {
             self.search(class + 1, any_held | holds, numbers);
         }
@@ -61,7 +74,7 @@ impl Hit {
             (Err(payload), Stage::Guard(class, _)) if !is_overflow(&payload) => {
                 self.blame(ClassSet::One(class), self.guard_panicked(class));
                 self.notes().set_panic(&payload);
-                self.stage = Stage::BeforeCall;
+                self.stage = Stage::Open;
             }
             (Err(_), _) => self.stage = Stage::Over,
         }

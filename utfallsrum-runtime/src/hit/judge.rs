@@ -15,17 +15,10 @@ use crate::tracked::Class;
 use crate::watch::Numbers;
 
 impl Hit {
-    /// The checked call starts right after this. Until [`call_ends`](Self::call_ends), no guard,
-    /// result, `old(..)` or `Debug` runs.
+    /// Follows the last `old(..)`, so that a panic of the call is not blamed on the class of that one.
     #[inline(always)]
-    pub fn call_begins(&mut self) {
-        self.stage = Stage::Calling;
-    }
-
-    /// The checked call has just returned or panicked.
-    #[inline(always)]
-    pub fn call_ends(&mut self) {
-        self.stage = Stage::Returned;
+    pub fn olds_are_taken(&mut self) {
+        self.stage = Stage::Open;
     }
 
     /// Whether to evaluate the result of this class, or an `old(..)` of it. A hit that names its class
@@ -62,7 +55,7 @@ impl Hit {
     }
 
     fn chosen_result(&mut self, class: &Class, holds: bool) {
-        self.stage = Stage::Returned;
+        self.stage = Stage::Open;
         match (class.fits_by_result(), holds) {
             (true, true) => _ = self.take(class),
             (false, false) => self.blame(ClassSet::One(class.position), Fault::WrongResult),
@@ -73,7 +66,7 @@ impl Hit {
     /// Like [`result`](Self::result), for a result that is a value to equal.
     #[inline]
     pub fn equals(&mut self, holds: bool, expected: Value<'_>) {
-        if let (true, Stage::Returned) = (holds, &self.stage) {
+        if let (true, Stage::Open) = (holds, &self.stage) {
             return;
         }
         let had_fault = self.has_fault();
@@ -101,7 +94,19 @@ impl Hit {
     /// whatever the call changed.
     #[inline]
     #[track_caller]
-    pub fn returned(&mut self, numbers: &Numbers, out: &Option<Number>, values: &[Value<'_>]) {
+    pub fn returned(&mut self, values: &[Value<'_>]) {
+        self.returned_number(&[], &None, values);
+    }
+
+    /// Like [`returned`](Self::returned), where a result may be quoted arithmetic.
+    #[inline]
+    #[track_caller]
+    pub fn returned_number(
+        &mut self,
+        numbers: &Numbers,
+        out: &Option<Number>,
+        values: &[Value<'_>],
+    ) {
         // The results in Rust have been judged by now.
         match self.link.named {
             Some(class) if class.allows_return(numbers, out) => {}
@@ -123,7 +128,6 @@ impl Hit {
     /// Ends the check of a call that panicked.
     #[track_caller]
     pub fn panicked(&mut self, payload: Payload, inputs: &[Value<'_>]) {
-        self.call_ends();
         let message = message(&payload).unwrap_or_default();
         let fault = |class: &Class| match &class.declared.result {
             ClassResult::Panics(wanted) if wanted.is_empty() && is_unwritten(message) => {

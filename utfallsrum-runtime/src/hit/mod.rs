@@ -6,7 +6,6 @@
 //! | `begin`, `function` | Find the space, and make sure that the call is of its function | here |
 //! | `enter`, `guard`.., `admit` | Choose the classes that the input fits | `choose` |
 //! | `splits`, `split` | Narrow a class that has `#[each]` to a cell, here or after the call | `split` |
-//! | `call_begins`, `call_ends` | Stand right around the call | `judge` |
 //! | `result`.., `always`.., `returned` or `panicked` | Hold the output to the results of those classes | `judge` |
 //! | `compared` or `asserted` | Take the hit's own assertion, and credit the classes | here |
 //!
@@ -78,11 +77,10 @@ const NO_EXTRAS: ManuallyDrop<Extras> = ManuallyDrop::new(Extras {
 
 #[derive(Clone, Copy)]
 enum Stage {
-    BeforeCall,
+    /// Waiting for no guard and no result.
+    Open,
     /// Waiting for the guard of the class at this position. The flag is whether an earlier one held.
     Guard(usize, bool),
-    Calling,
-    Returned,
     /// Waiting for the result of the class at this position.
     Result(usize),
     Checked,
@@ -108,7 +106,7 @@ impl Hit {
                 Some(class) => ClassSet::One(class.position),
                 None => ClassSet::Empty,
             },
-            stage: Stage::BeforeCall,
+            stage: Stage::Open,
             is_first,
             detail: if is_first {
                 link.space.detail
@@ -184,7 +182,7 @@ impl Hit {
         let space = self.link.space;
         let is_new = space.callee.first.get().is_none();
         self.site.calls_function.store(true, Relaxed);
-        if let Some(namesake) = space.callee.refuse(function, scope, self.site.module()) {
+        if let Some(namesake) = space.callee.refuse(function, scope, self.site.module) {
             self.blame_all(Fault::Namesake(namesake));
             self.raise();
         } else if is_new {

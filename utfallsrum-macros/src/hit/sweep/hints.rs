@@ -28,7 +28,7 @@ impl Hints {
     pub(super) fn of(arm: &Arm, parameter: &Ident) -> Self {
         let (p, name, mut hints) = (&arm.private, parameter.to_string(), Self::default());
         for class in &arm.classes {
-            if let Some(guard) = class.contract.guard.rust() {
+            if let Some(guard) = class.guard.rust() {
                 conditions(&mut guard.clone(), &mut |condition| {
                     if mention(condition.to_token_stream(), &name).is_some() {
                         hints.add(p, condition.to_token_stream(), false);
