@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::Display;
 
+use crate::collect::{flat_vec_of, vec_of};
 use crate::notation::{Condition, Constant, Literal, Operator};
 use crate::number::{Number, NumberType};
 use crate::sorted;
@@ -34,9 +35,9 @@ impl Border {
     /// The integers on either side of the border, or the float itself, as far as `ty` has them.
     #[must_use]
     pub fn values(&self, ty: NumberType) -> Vec<Number> {
-        let literal = Literal::parse(&self.constant);
-        let values = literal.map(|literal| values(self.operator, &literal.constant, ty));
-        values.into_iter().flatten().collect()
+        flat_vec_of(Literal::parse(&self.constant), |literal| {
+            values(self.operator, &literal.constant, ty)
+        })
     }
 }
 
@@ -109,14 +110,16 @@ pub(crate) fn stretches(
     guards: &[(usize, &Condition)],
     is_else_if: &dyn Fn(usize) -> bool,
 ) -> Vec<Stretch> {
-    let borders = guards.iter().flat_map(|(_, guard)| guard.borders());
+    let borders = flat_vec_of(guards, |(_, guard)| guard.borders());
     let number = |rank| Number { ty, rank };
-    let constants = borders.map(|(.., literal)| literal.constant.position(ty).rank);
-    let written = ascending(constants.map(number).collect());
+    let constants = borders
+        .iter()
+        .map(|(.., literal)| literal.constant.position(ty).rank);
+    let written = ascending(vec_of(constants.map(number)));
     let is_written = |rank| written.binary_search(&number(rank)).is_ok();
 
     let (lowest, highest) = ty.ranks().into_inner();
-    let mut starts: Vec<Number> = ty.at(lowest).into_iter().collect();
+    let mut starts: Vec<Number> = vec_of(ty.at(lowest));
     for limit in &written {
         starts.extend(nearby(ty, limit.rank, &[0, 1]));
     }
@@ -130,7 +133,7 @@ pub(crate) fn stretches(
         let holds = |(position, guard): &(usize, &Condition)| {
             guard.holds(&vec![Some(first); position + 1], &None)
         };
-        let mut guards: Vec<usize> = (0..guards.len()).filter(|&i| holds(&guards[i])).collect();
+        let mut guards: Vec<usize> = vec_of((0..guards.len()).filter(|&i| holds(&guards[i])));
         let earliest = guards.first().copied();
         guards.retain(|&guard| Some(guard) == earliest || !is_else_if(guard));
         let ends_open = ty.is_float() && !is_written(last.rank);

@@ -5,6 +5,7 @@
 
 pub mod boundary;
 pub mod branches;
+pub mod collect;
 #[cfg(feature = "gate")]
 pub mod gate;
 #[cfg(feature = "gate")]

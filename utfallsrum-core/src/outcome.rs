@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::UtfallsrumSummary;
+use crate::collect::vec_of;
 
 /// One class of a function's inputs, with the result that it must give.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -192,7 +193,7 @@ impl Outcome {
 
     fn names(&self, wanted: fn(&ClassState) -> bool) -> Vec<String> {
         let chosen = self.classes.iter().filter(|(_, state)| wanted(state));
-        chosen.map(|(name, _)| name.clone()).collect()
+        vec_of(chosen.map(|(name, _)| name.clone()))
     }
 }
 

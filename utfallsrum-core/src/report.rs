@@ -176,6 +176,7 @@ impl SpaceReport {
 
     /// Whether its code has a branch that no hit took and that nothing excuses.
     #[must_use]
+    #[inline]
     pub fn has_open_branches(&self) -> bool {
         matches!(&self.branches, Some(all) if all.untaken.iter().any(|it| it.excuse.is_none()))
     }
@@ -188,6 +189,7 @@ impl SpaceReport {
 
     /// The space as an [`Outcome`], for its rows.
     #[must_use]
+    #[inline]
     pub fn outcome(&self, values: Values) -> Outcome {
         let mut outcome = outcome(&self.summary.function, &self.classes, values);
         for name in &self.summary.undeclared_hits {

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use crate::collect::vec_of;
 use crate::report::{ClassReport, ClassStatus, SpaceReport};
 
 /// From this many hits on, a space shows how they were distributed.
@@ -198,7 +199,7 @@ fn distribution(classes: &[ClassReport]) -> Vec<String> {
         let percent = 100.0 * class.hits as f64 / total as f64;
         format!("{} {} ({percent:.0}%)", class.name, class.hits)
     };
-    classes.iter().map(share).collect()
+    vec_of(classes.iter().map(share))
 }
 
 fn list(f: &mut Formatter<'_>, label: &str, items: &[String]) -> fmt::Result {

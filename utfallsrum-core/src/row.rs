@@ -72,6 +72,7 @@ impl PartialEq<&str> for RowStatus {
 impl Outcome {
     /// A row per class, sorted by name, and then the roll-up.
     #[must_use]
+    #[inline]
     pub fn to_rows(&self) -> Vec<TestResultRow> {
         let row = |test_name, status, message, metric| TestResultRow {
             run_id: String::new(),

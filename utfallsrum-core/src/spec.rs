@@ -6,6 +6,7 @@
 use std::fmt::Write;
 
 use crate::boundary::Border;
+use crate::collect::vec_of;
 use crate::model::{
     ClassDeclaration, ClassResult, Declaration, Guard, Part, Place, SpaceId, Subject,
 };
@@ -83,7 +84,7 @@ impl Spec {
             place,
             parameters: self.parameters.clone(),
             classes: self.cells(),
-            borders: self.borders.iter().filter_map(written).collect(),
+            borders: vec_of(self.borders.iter().filter_map(written)),
         }
     }
 

@@ -8,18 +8,18 @@
 //! Each class is `position (lists) kind (guard) kind (result)`. The declaration has checked the contract,
 //! so with the kinds a hit seldom has to parse it again, which is slow in an unoptimised macro.
 
-use proc_macro2::{Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Spacing, Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, Result, Token};
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::notation::{Condition, Name};
 
 use crate::borders::Watched;
-use crate::collect::vec_of;
 use crate::contract::{self, Contract};
 use crate::each::Each;
 use crate::header::Header;
-use crate::tokens::{is_mark, is_word, isolate, isolate_trees, report_once};
+use crate::tokens::{dollar, is_mark, is_word, isolate, isolate_trees, report_once};
 
 /// Of quoted arithmetic, a hit needs only the positions of the parameters that it names.
 pub(crate) type Guard = contract::Guard<Vec<usize>>;
@@ -95,8 +95,7 @@ pub(crate) fn arm(
     choice: &TokenStream,
     classes: &[TokenStream],
 ) -> TokenStream {
-    // `quote!` would call the compiler's lexer for each `$`.
-    let dollar = Punct::new('$', Spacing::Alone);
+    let dollar = dollar();
     quote! {
         (#pattern #dollar krate:tt #dollar hit:tt) => {
             #dollar krate::__private::expand! {

@@ -4,8 +4,8 @@
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{quote, ToTokens};
 use syn::Error;
+use utfallsrum_core::collect::{flat_vec_of, vec_of};
 
-use crate::collect::vec_of;
 use crate::declaration::{self, Expansion, Form};
 use crate::tokens::{is_mark, is_word, regrouped};
 
@@ -23,13 +23,15 @@ pub(crate) fn expand(mut arguments: TokenStream, item: TokenStream) -> TokenStre
 
     match declaration::expand(arguments, quote!(::utfallsrum), &Form::Attribute(name)) {
         Expansion::Split(krate, variants) => {
-            let (predicates, arguments): (Vec<_>, Vec<_>) = variants.into_iter().unzip();
-            quote!(#(#[cfg_attr(#predicates, #krate::outcome_space(#arguments))])* #(#head)*)
+            let [holding, failing] = variants.map(|(predicate, arguments)| {
+quote!(#[cfg_attr(#predicate, #krate::outcome_space(#arguments))])
+});
+            quote!(#holding #failing #(#head)*)
         }
         Expansion::Items(items) => {
             head.pop();
-            let items =
-                TokenStream::from_iter(refuse_file_module(&body).into_iter().chain([items]));
+            let refusal = refuse_file_module(&body);
+            let items = quote!(#refusal #items);
             head.push(regrouped(&body, prepend(items, body.stream())));
             head.into_iter().collect()
         }
@@ -96,6 +98,6 @@ fn prepend(mut items: TokenStream, body: TokenStream) -> TokenStream {
         return items;
     }
     let (attributes, rest) = tokens.split_at(inner);
-    let rest = TokenStream::from_iter(rest.iter().flat_map(crate::tokens::keep_operand));
+    let rest = TokenStream::from_iter(flat_vec_of(rest, crate::tokens::keep_operand));
     quote!(#(#attributes)* #items #rest)
 }

@@ -3,9 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use syn::parse::{Parse, ParseStream};
 use syn::{bracketed, parenthesized, Error, Expr, Pat, Result, Token};
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::model::Part;
 
-use crate::collect::vec_of;
 use crate::header::Header;
 use crate::pattern;
 use crate::tokens::{mention, source_text};
@@ -49,7 +49,7 @@ impl Each {
             of: of.clone(),
             pattern: source_text(case.tokens.clone()),
         };
-        self.counted().map(part).collect()
+        vec_of(self.counted().map(part))
     }
 }
 

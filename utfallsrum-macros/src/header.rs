@@ -5,6 +5,7 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{parenthesized, token, Error, Expr, ExprPath, LitStr, Result, Token, Type};
+use utfallsrum_core::collect::vec_of;
 
 use crate::tokens::{plain_name, source_text};
 
@@ -40,7 +41,13 @@ impl Header {
     /// The declared names, with `_` for a parameter that has none.
     pub(crate) fn parameter_names(&self) -> Vec<String> {
         let name = |p: &Parameter| p.name.as_ref().map_or("_".to_owned(), plain_name);
-        self.parameters.iter().flatten().map(name).collect()
+        vec_of(
+            self.parameters
+                .as_deref()
+                .unwrap_or_default()
+                .iter()
+                .map(name),
+        )
     }
 
     /// With no declared parameters there is still one slot, for `x`.

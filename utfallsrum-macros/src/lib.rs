@@ -14,7 +14,6 @@ macro_rules! code {
 mod arm;
 mod attribute;
 mod borders;
-mod collect;
 mod contract;
 mod declaration;
 mod each;

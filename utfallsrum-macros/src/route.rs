@@ -7,13 +7,13 @@ use quote::{quote, ToTokens};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, LitStr, Result, Token};
+use utfallsrum_core::collect::{flat_vec_of, vec_of};
 
 use crate::arm::content;
-use crate::collect::vec_of;
 use crate::header::Subject;
 use crate::hit::{self, Callee};
 use crate::spelling;
-use crate::tokens::{ident, is_word, normalize};
+use crate::tokens::{dollar, ident, is_word, normalize};
 
 /// The most names that an error lists.
 const LISTED: usize = 20;
@@ -50,9 +50,10 @@ pub(crate) fn recovery_arm() -> TokenStream {
 }
 
 fn fallback(index: &TokenStream) -> TokenStream {
+    let dollar = dollar();
     quote! {
-        ($class:tt $space:tt $krate:tt $hit:tt) => {
-            $krate::__private::route! { #index $class $krate $hit }
+        (#dollar class:tt #dollar space:tt #dollar krate:tt #dollar hit:tt) => {
+            #dollar krate::__private::route! { #index #dollar class #dollar krate #dollar hit }
         };
     }
 }
@@ -141,7 +142,7 @@ fn choose<'a>(
             classes,
         })
     };
-    let mut spaces: Vec<Space> = index.lines().enumerate().filter_map(space).collect();
+    let mut spaces: Vec<Space> = vec_of(index.lines().enumerate().filter_map(space));
     let error = |message: String| Err(Error::new(wanted.span, message));
 
     if let [first, ..] = wanted.qualifiers.as_slice() {
@@ -162,7 +163,7 @@ fn choose<'a>(
     let has_class = |space: &&Space| class.as_ref().is_none_or(|c| space.spelling(c).is_some());
     let mut fitting = called(&spaces, hit, &has_class);
     if fitting.is_empty() {
-        fitting = spaces.iter().filter(has_class).collect();
+        fitting = vec_of(spaces.iter().filter(has_class));
     }
     match (fitting.as_slice(), &class) {
         ([space], _) => Ok((space.number, class.and_then(|c| space.spelling(&c)))),
@@ -206,7 +207,7 @@ fn called<'s, 'a>(
         let namesakes = spaces.iter().filter(|space| space.path.ends_with(name));
         let namesakes = vec_of(namesakes.filter(is_eligible));
         let declared =
-            |space: &&Space| Callee::new(space.path.split(' ').map(From::from).collect(), None);
+            |space: &&Space| Callee::new(vec_of(space.path.split(' ').map(From::from)), None);
         let declared = vec_of(namesakes.iter().map(declared));
         for at in hit::closest(declared.iter().map(|declared| (call, declared))) {
             if !found.iter().any(|f| f.number == namesakes[at].number) {
@@ -255,7 +256,7 @@ impl<'a> Space<'a> {
         };
         let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
         let words = words.filter(|word| !word.is_empty());
-        words.map(|word| word.replace('-', "_")).collect()
+        vec_of(words.map(|word| word.replace('-', "_")))
     }
 
     /// The class as this space spells it, with or without `r#`.
@@ -266,7 +267,7 @@ impl<'a> Space<'a> {
 }
 
 fn unknown_class(class: &str, spaces: &[&Space]) -> String {
-    let declared = spaces.iter().flat_map(|space| space.classes.split(' '));
+    let declared = flat_vec_of(spaces, |space| space.classes.split(' ')).into_iter();
     let mut message = format!("unknown class `{class}`");
     if let Some(name) = spelling::nearest(class, declared) {
         message += &format!("; did you mean `{name}`?");
@@ -282,7 +283,8 @@ fn list(names: impl Iterator<Item = impl std::fmt::Display>) -> String {
     let mut names = vec_of(names.map(|name| format!("`{name}`")));
     if names.len() > LISTED {
         let more = format!("and {} more", names.len() - LISTED);
-        names.splice(LISTED.., [more]);
+        names.truncate(LISTED);
+        names.push(more);
     }
     names.join(", ")
 }

@@ -1,6 +1,6 @@
 //! Finds the name that a slip of the pen meant.
 
-use crate::collect::vec_of;
+use utfallsrum_core::collect::vec_of;
 
 /// The one of `names` that is nearest to `written`, if any is near.
 pub(crate) fn nearest<'a>(written: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {

@@ -1,12 +1,11 @@
 //! Work on raw tokens.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
-
-use crate::collect::vec_of;
+use utfallsrum_core::collect::vec_of;
 
 /// Bounds the recursion of the parser: each token of an unbroken run counts 1, and each bracket 16.
 const DEEPEST: usize = 1024;
@@ -20,6 +19,11 @@ pub(crate) fn is_word(token: &TokenTree, word: &str) -> bool {
 
 pub(crate) fn is_mark(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+}
+
+/// A `$`. For one that is written out, `quote!` makes a slow call of the compiler's lexer.
+pub(crate) fn dollar() -> Punct {
+    Punct::new('$', Spacing::Alone)
 }
 
 pub(crate) fn regrouped(group: &Group, content: TokenStream) -> TokenTree {
@@ -166,7 +170,7 @@ pub(crate) fn rebuilt_text(tokens: TokenStream) -> String {
         }
         token => token,
     });
-    let outer = source_text(emptied.collect());
+    let outer = source_text(TokenStream::from_iter(vec_of(emptied)));
     contents
         .iter()
         .fold(outer, |text, content| text.replacen(CONTENT, content, 1))
@@ -236,7 +240,7 @@ pub(crate) fn isolate_trees(tokens: &[TokenTree]) -> TokenStream {
             token
         }
     });
-    isolated.collect()
+    TokenStream::from_iter(vec_of(isolated))
 }
 
 /// Gives the names of fields and methods, which no variable can capture, the hygiene of the
@@ -258,7 +262,7 @@ pub(crate) fn report_once(tokens: TokenStream, of_test: Span) -> TokenStream {
         }
         token
     });
-    moved.collect()
+    TokenStream::from_iter(vec_of(moved))
 }
 
 /// Replaces each use of the variable `name`.

@@ -1,4 +1,5 @@
-//! Hand-built outcomes, and the rows of the process.
+//! Hand-built outcomes, and the rows of the process. Few tests use these, so they are inline, which
+//! leaves compiling them to those that do.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::Location;
@@ -21,6 +22,7 @@ pub trait Emit {
 }
 
 impl Emit for Outcome {
+    #[inline]
     fn emit(&self, component: &str) {
         let caller = Location::caller();
         let path = format!("{component}::{}", self.function());
@@ -59,6 +61,7 @@ impl Emit for Outcome {
 
 /// The rows of every space in this process, declared or emitted, as they stand now.
 #[must_use]
+#[inline]
 pub fn rows() -> Vec<TestResultRow> {
     let reports = recording::reports().into_iter();
     let rows = reports.flat_map(|report| report.outcome(Values::Shown).to_rows());

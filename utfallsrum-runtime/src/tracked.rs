@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::model::{ClassDeclaration, ClassResult, Declaration, Guard, Place};
 use utfallsrum_core::number::Number;
 use utfallsrum_core::record::{Evidence, Fact, NO_CLASS};
@@ -25,7 +26,7 @@ pub(crate) struct Tracked {
     /// The text of each `always(..)`.
     pub(crate) always: Vec<String>,
     /// The positions of the classes for which [`Class::fits_by_result`] holds.
-    pub(crate) fit_by_result: Box<[usize]>,
+    pub(crate) fit_by_result: Vec<usize>,
     /// The position of the class that is guarded by `else`.
     pub(crate) otherwise: Option<usize>,
     pub(crate) watch: Watch,
@@ -65,7 +66,7 @@ impl Tracked {
         let by_result = written.iter().filter(|class| class.fits_by_result());
         Self {
             declaration,
-            fit_by_result: by_result.map(|class| class.position).collect(),
+            fit_by_result: vec_of(by_result.map(|class| class.position)),
             otherwise: written.iter().position(|c| c.declared.guard == Guard::Else),
             classes,
             written: spec.classes.len(),
@@ -118,8 +119,9 @@ impl Tracked {
         let mut facts = self.watch.facts();
         facts.extend(self.failed_at.get().map(|at| failure(NO_CLASS, at)));
         for class in &self.classes {
-            let of_class = [class.first_hit(), class.repeats(), class.failure()];
-            facts.extend(of_class.into_iter().flatten());
+            facts.extend(class.first_hit());
+            facts.extend(class.repeats());
+            facts.extend(class.failure());
         }
         facts
     }

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 
 use super::{Literal, Name, Operator};
+use crate::collect::flat_vec_of;
 use crate::number::{Number, NumberType};
 
 /// Comparisons joined by "and" and "or".
@@ -140,16 +141,19 @@ impl Condition {
 
     /// Every comparison, whichever alternative it is in.
     pub fn comparisons(&self) -> impl Iterator<Item = &Comparison> {
-        self.alternatives.iter().flatten()
+        flat_vec_of(&self.alternatives, |all| all).into_iter()
     }
 
     /// Every name in it, with repeats.
     pub fn names(&self) -> impl Iterator<Item = Name> {
-        let sides = |c: &Comparison| match c.other {
-            Operand::Literal(_) => [Some(c.name), None],
-            Operand::Name(other) | Operand::Negated(other) => [Some(c.name), Some(other)],
-        };
-        self.comparisons().flat_map(sides).flatten()
+        let mut names = Vec::new();
+        for comparison in self.comparisons() {
+            names.push(comparison.name);
+            if let Operand::Name(other) | Operand::Negated(other) = comparison.other {
+                names.push(other);
+            }
+        }
+        names.into_iter()
     }
 
     /// Each comparison of two parameters, by position.

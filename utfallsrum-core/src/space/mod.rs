@@ -2,13 +2,15 @@
 
 mod numeric;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use crate::collect::vec_of;
 use crate::model::{ClassDeclaration, Declaration, whole_contract, written_name};
 use crate::outcome::keep_least;
 use crate::record::{Evidence, Fact, NO_CLASS};
 use crate::report::{self, ClassReport, ClassStatus, Disagreement, SpaceReport, Values};
-use numeric::{NumericFact, NumericFacts};
+use crate::sorted;
+use numeric::{NumericFact, NumericFacts, classes_of};
 
 /// All that is known of one space.
 ///
@@ -17,7 +19,7 @@ use numeric::{NumericFact, NumericFacts};
 pub struct Space {
     declarations: Vec<Declaration>,
     tallies: BTreeMap<String, Tally>,
-    called: BTreeSet<String>,
+    called: Vec<String>,
     numeric: NumericFacts,
 }
 
@@ -61,7 +63,7 @@ impl Space {
                 keep_least(&mut self.tally(class).failed_at, Some(place))
             }
             Fact::Ran { class } => self.tally(class).ran = true,
-            Fact::Called(function) => _ = self.called.insert(function),
+            Fact::Called(function) => _ = sorted::insert(&mut self.called, function, String::cmp),
             Fact::Typed { subject, ty } => self.numeric.add(NumericFact::Typed(subject, ty)),
             Fact::Border(border) => self.numeric.add(NumericFact::Border(border)),
             Fact::Seen { subject, value } => self.numeric.add(NumericFact::Seen(subject, value)),
@@ -114,8 +116,12 @@ impl Space {
             keep_least(&mut ours.evidence, tally.evidence);
             keep_least(&mut ours.failed_at, tally.failed_at);
         }
-        self.called.extend(other.called);
-        self.numeric.0.extend(other.numeric.0);
+        for function in other.called {
+            self.apply(Fact::Called(function));
+        }
+        for fact in other.numeric.0 {
+            self.numeric.add(fact);
+        }
     }
 
     /// The declarations, sorted by place.
@@ -126,7 +132,7 @@ impl Space {
 
     /// The functions that checked hits called, as `std::any::type_name` writes them.
     #[must_use]
-    pub fn called(&self) -> &BTreeSet<String> {
+    pub fn called(&self) -> &[String] {
         &self.called
     }
 
@@ -192,7 +198,7 @@ impl Space {
             if tally.failed_at.is_some() {
                 // A hit of a split class can fail before it has a cell, and a hand-built outcome can
                 // fail a class that it never declared.
-                let mut declared = self.declarations.iter().flat_map(|d| &d.classes);
+                let mut declared = classes_of(&self.declarations).into_iter();
                 let contract = match declared.find(|it| written_name(&it.name, &it.parts) == name) {
                     Some(cell) => &cell.contract,
                     None if name == NO_CLASS => "a hit or sweep failed before it had a class",
@@ -209,15 +215,18 @@ impl Space {
             }
         }
         let number_line = self.numeric.number_line(&self.declarations);
-        let ranges = number_line.iter().flat_map(|line| &line.ranges);
+        let ranges = number_line
+            .as_ref()
+            .map_or(&[][..], |line| &line.ranges)
+            .iter();
         let gaps = ranges.filter(|range| range.classes.is_empty());
-        let mut places: Vec<String> = self.declarations.iter().map(place).collect();
+        let mut places: Vec<String> = vec_of(self.declarations.iter().map(place));
         places.dedup();
         SpaceReport {
             summary: outcome.summary(),
             classes,
             boundaries: self.numeric.boundaries(&self.declarations),
-            gaps: gaps.map(|range| range.label.clone()).collect(),
+            gaps: vec_of(gaps.map(|range| range.label.clone())),
             number_line,
             places,
             disagreements,

@@ -1,19 +1,18 @@
 //! The boundaries and the number line of a space.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
 use crate::boundary::{self, Border};
-use crate::model::{Declaration, Guard, written_name};
+use crate::collect::{flat_vec_of, vec_of};
+use crate::model::{ClassDeclaration, Declaration, Guard, written_name};
 use crate::notation::Condition;
 use crate::number::{Number, NumberType};
 use crate::report::{Boundaries, NumberLine, Range};
 use crate::sorted;
 
-/// What hits showed of the numbers in a space's guards. All kinds share one set, because each
-/// further instance of `BTreeSet` adds a tenth of a second to users' builds.
+/// What hits showed of the numbers in a space's guards, in order.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct NumericFacts(pub(super) BTreeSet<NumericFact>);
+pub(super) struct NumericFacts(pub(super) Vec<NumericFact>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum NumericFact {
@@ -27,7 +26,11 @@ pub(super) enum NumericFact {
 
 impl NumericFacts {
     pub(super) fn add(&mut self, fact: NumericFact) {
-        self.0.insert(fact);
+        sorted::insert(&mut self.0, fact, NumericFact::cmp);
+    }
+
+    fn has(&self, fact: &NumericFact) -> bool {
+        sorted::find(&self.0, fact, NumericFact::cmp).is_ok()
     }
 
     pub(super) fn relate(&mut self, relation: &str, below: bool, above: bool) {
@@ -50,12 +53,13 @@ impl NumericFacts {
                 ours.cmp(theirs).then(by_value).then(a.cmp(b))
             });
         };
-        let written = declarations.iter().flat_map(|d| &d.borders);
-        let named = self.0.iter().filter_map(|fact| match fact {
-            NumericFact::Border(border) => Some(border),
-            _ => None,
-        });
-        for border in written.chain(named) {
+        let mut borders = borders_of(declarations);
+        for fact in &self.0 {
+            if let NumericFact::Border(border) = fact {
+                borders.push(border);
+            }
+        }
+        for border in borders {
             for ty in self.types_of(&border.subject) {
                 for value in border.values(ty) {
                     add(&border.subject, value);
@@ -70,10 +74,7 @@ impl NumericFacts {
                     None => other_found.push(format!("{subject} = {value}")),
                 },
                 NumericFact::Related(relation, Ordering::Equal) => {
-                    let is_tried = |side| {
-                        self.0
-                            .contains(&NumericFact::Related(relation.clone(), side))
-                    };
+                    let is_tried = |side| self.has(&NumericFact::Related(relation.clone(), side));
                     if !(is_tried(Ordering::Less) && is_tried(Ordering::Greater)) {
                         boundaries.unplaced.push(relation.clone());
                     }
@@ -82,16 +83,16 @@ impl NumericFacts {
             }
         }
 
-        let mut listed = BTreeSet::new();
+        let mut listed = Vec::new();
         for (subject, value) in values {
             let is_known =
-                |kind: fn(_, _) -> _| self.0.contains(&kind(subject.clone(), value.to_string()));
+                |kind: fn(_, _) -> _| self.has(&kind(subject.clone(), value.to_string()));
             let list = match is_known(NumericFact::Seen) || is_known(NumericFact::Found) {
                 true => &mut boundaries.seen,
                 false => &mut boundaries.unseen,
             };
             let boundary = format!("{subject} = {value}");
-            if listed.insert(boundary.clone()) {
+            if sorted::insert(&mut listed, boundary.clone(), String::cmp) {
                 list.push(boundary);
             }
         }
@@ -101,7 +102,7 @@ impl NumericFacts {
 
     /// `None` unless every guard but `else` compares one and the same parameter with numbers.
     pub(super) fn number_line(&self, declarations: &[Declaration]) -> Option<NumberLine> {
-        let mut borders = declarations.iter().flat_map(|d| &d.borders);
+        let mut borders = borders_of(declarations).into_iter();
         let subject = &borders.next()?.subject;
         // Of a generic function's types, the last has the most values between two numbers.
         let ty = self.types_of(subject).last()?;
@@ -110,13 +111,13 @@ impl NumericFacts {
         }
 
         let (mut names, mut guards, mut otherwise) = (Vec::new(), Vec::new(), Vec::new());
-        let mut listed = BTreeSet::new();
+        let mut listed = Vec::new();
         // A damaged record could name any position.
         let most = declarations.iter().map(|d| d.parameters.len()).max()?;
-        for class in declarations.iter().flat_map(|d| &d.classes) {
+        for class in classes_of(declarations) {
             let name = written_name(&class.name, &class.parts).to_owned();
             match &class.guard {
-                _ if !listed.insert(name.clone()) => {}
+                _ if !sorted::insert(&mut listed, name.clone(), String::cmp) => {}
                 Guard::Else => otherwise.push(name),
                 Guard::Arithmetic(guard)
                 | Guard::Rust(Some(guard))
@@ -135,19 +136,27 @@ impl NumericFacts {
             last: stretch.last.to_string(),
             classes: match stretch.guards.as_slice() {
                 [] => otherwise.clone(),
-                held => held.iter().map(|&guard| names[guard].0.clone()).collect(),
+                held => vec_of(held.iter().map(|&guard| names[guard].0.clone())),
             },
         };
         Some(NumberLine {
             subject: subject.clone(),
-            ranges: stretches.into_iter().map(range).collect(),
+            ranges: vec_of(stretches.into_iter().map(range)),
         })
     }
 
     fn types_of<'a>(&'a self, subject: &'a str) -> impl Iterator<Item = NumberType> + 'a {
         let fact = |ty: &NumberType| NumericFact::Typed(subject.to_owned(), *ty);
-        (NumberType::ALL.into_iter()).filter(move |ty| self.0.contains(&fact(ty)))
+        (NumberType::ALL.into_iter()).filter(move |ty| self.has(&fact(ty)))
     }
+}
+
+fn borders_of(declarations: &[Declaration]) -> Vec<&Border> {
+    flat_vec_of(declarations, |it| &it.borders)
+}
+
+pub(super) fn classes_of(declarations: &[Declaration]) -> Vec<&ClassDeclaration> {
+    flat_vec_of(declarations, |it| &it.classes)
 }
 
 /// The number that displays as `text`, if there is one.

@@ -3,8 +3,8 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, ToTokens};
+use utfallsrum_core::collect::vec_of;
 
-use crate::collect::vec_of;
 use crate::tokens::{is_word, regrouped};
 
 /// A predicate, and the declarations that hold under it.
@@ -25,7 +25,7 @@ pub(super) fn is_never(predicate: &TokenStream) -> bool {
 }
 
 fn replace(tokens: TokenStream, predicate: &str, attribute: &TokenStream) -> TokenStream {
-    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let tokens: Vec<TokenTree> = vec_of(tokens);
     if let [name, TokenTree::Group(arguments)] = tokens.as_slice() {
         if is_word(name, "cfg") && text(&arguments.stream()) == predicate {
             return attribute.clone();
@@ -37,7 +37,7 @@ fn replace(tokens: TokenStream, predicate: &str, attribute: &TokenStream) -> Tok
         }
         other => other,
     });
-    replaced.collect()
+    TokenStream::from_iter(vec_of(replaced))
 }
 
 fn text(predicate: &TokenStream) -> String {

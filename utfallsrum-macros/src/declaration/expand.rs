@@ -1,24 +1,24 @@
 //! Expands declarations to their registrations and their dispatcher.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::model::{self, ClassDeclaration};
 use utfallsrum_core::spec::{Axis, Spec};
 
 use super::cfg::{self, Variant};
+use super::counts::Counts;
 use super::{Class, Declarations, Space};
 use crate::arm;
 use crate::borders::{Borders, Watched};
-use crate::collect::vec_of;
 use crate::contract::Guard;
 use crate::header::{Header, Subject};
 use crate::route::{self, dispatcher_name};
-use crate::tokens::{normalize, source_text};
+use crate::tokens::{dollar, normalize, source_text};
 
 pub(crate) enum Form {
     /// On the module or function of this name.
@@ -49,11 +49,13 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
     }
 
     let mut spaces = declarations.spaces;
-    let mut uses = BTreeMap::<String, usize>::new();
-    for class in spaces.iter().flat_map(|space| &space.classes) {
-        *uses.entry(class.name.unraw().to_string()).or_default() += 1;
+    let mut uses = Counts::default();
+    for space in &spaces {
+        for class in &space.classes {
+            *uses.of(class.name.unraw().to_string()) += 1;
+        }
     }
-    let is_alone = spaces.len() == 1;
+    let (is_alone, dollar) = (spaces.len() == 1, dollar());
     let mut index = route::Index::default();
     let (mut registrations, mut arms) = (Vec::new(), Vec::new());
     for (number, space) in spaces.iter_mut().enumerate() {
@@ -74,7 +76,7 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
         // An arm for a name that several spaces use waits for `route!` to supply the number.
         let number = Literal::usize_unsuffixed(number);
         let which = |is_unique| match is_unique {
-            true => quote!($space:tt),
+            true => quote!(#dollar space:tt),
             false => quote!(#number),
         };
         let shared = arm::shared(
@@ -85,12 +87,11 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
             &watched,
         );
         let classes = space.classes.iter().enumerate();
-        let classes: Vec<_> = classes
-            .map(|(i, c)| arm::class(i, &written(&c.lists), &c.contract, &c.tokens))
-            .collect();
+        let classes: Vec<_> =
+            vec_of(classes.map(|(i, c)| arm::class(i, &written(&c.lists), &c.contract, &c.tokens)));
         for (position, class) in space.classes.iter().enumerate() {
             let name = &class.name;
-            let which = which(uses[&name.unraw().to_string()] == 1);
+            let which = which(*uses.of(name.unraw().to_string()) == 1);
             // A hit of `else` evaluates the guards of all the other classes, and one of `else if` the earlier.
             let needed = match class.contract.guard {
                 Guard::Else => &classes,
@@ -101,8 +102,8 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
             arms.push(arm::arm(&quote!(#name #which), &shared, &choice, needed));
         }
         let which = which(is_alone);
-        let pattern = quote!([$form:tt] #which);
-        arms.push(arm::arm(&pattern, &shared, &quote!($form), &classes));
+        let pattern = quote!([#dollar form:tt] #which);
+        arms.push(arm::arm(&pattern, &shared, &quote!(#dollar form), &classes));
     }
 
     let fallback = index.arm();
@@ -113,7 +114,7 @@ pub(crate) fn expand(input: TokenStream, facade: TokenStream, form: &Form) -> Ex
 }
 
 fn written<T>(parsed: &[(T, TokenStream)]) -> Vec<TokenStream> {
-    parsed.iter().map(|(_, tokens)| tokens.clone()).collect()
+    vec_of(parsed.iter().map(|(_, tokens)| tokens.clone()))
 }
 
 /// Uses the `fmt` of `<T as fmt::Display>::fmt`, lest its import seem unused where no hit expands the
@@ -153,17 +154,16 @@ impl Space {
             borders.add(&mut class.contract.guard);
         }
         let subject = &self.header.subject;
-        let axes = self
-            .classes
-            .iter()
-            .enumerate()
-            .flat_map(|(class, written)| {
-                let parts = written.lists.iter().map(|(each, _)| each.parts());
-                parts.map(move |parts| Axis { class, parts })
-            });
+        let mut axes = Vec::new();
+        for (class, written) in self.classes.iter().enumerate() {
+            for (each, _) in &written.lists {
+                let parts = each.parts();
+                axes.push(Axis { class, parts });
+            }
+        }
         let spec = Spec {
-            axes: axes.collect(),
-            always: written(&self.always).into_iter().map(source_text).collect(),
+            axes,
+            always: vec_of(written(&self.always).into_iter().map(source_text)),
             subject: match subject {
                 Subject::Function(_) => model::Subject::Function(subject.name()),
                 Subject::Surface(_) => model::Subject::Surface(subject.name()),

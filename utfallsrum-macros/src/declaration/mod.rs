@@ -1,6 +1,7 @@
 //! Declarations: what the attribute and the item form share.
 
 mod cfg;
+mod counts;
 mod expand;
 mod parse;
 mod valid;
@@ -46,8 +47,10 @@ pub(crate) fn expand_items(input: TokenStream) -> TokenStream {
     match expand(input.collect(), facade, &Form::Items) {
         Expansion::Items(items) => items,
         Expansion::Split(krate, variants) => {
-            let (predicates, declarations): (Vec<_>, Vec<_>) = variants.into_iter().unzip();
-            quote!(#(#[cfg(#predicates)] #krate::outcome_spaces! { #declarations })*)
+            let [holding, failing] = variants.map(|(predicate, declarations)| {
+quote!(#[cfg(#predicate)] #krate::outcome_spaces! { #declarations })
+});
+            quote!(#holding #failing)
         }
     }
 }

@@ -4,9 +4,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
 use syn::{parenthesized, Attribute, Error, LitInt, Path, Result, Token};
+use utfallsrum_core::collect::{flat_vec_of, vec_of};
 
 use super::{cfg, valid, Class, Declarations, Space};
-use crate::collect::vec_of;
 use crate::contract::{Check, Syntax};
 use crate::each::Each;
 use crate::header::Header;
@@ -98,8 +98,8 @@ impl Declarations {
         written: Vec<WrittenClass>,
     ) -> Result<()> {
         let (header, header_tokens) = header;
-        let mut cfgs = written.iter().flat_map(|class| &class.cfgs);
-        if let Some(open) = cfgs.find(|predicate| !cfg::is_never(predicate)) {
+        let cfgs = flat_vec_of(&written, |class| &class.cfgs);
+        if let Some(&open) = cfgs.iter().find(|predicate| !cfg::is_never(predicate)) {
             self.open_cfg.get_or_insert(open.clone());
             return Ok(());
         }
@@ -108,12 +108,13 @@ impl Declarations {
         let classes = written.into_iter().filter(|class| class.cfgs.is_empty());
         let classes =
             classes.filter_map(|class| class.lower(&header).map_err(|e| errors.push(e)).ok());
-        let classes = classes.collect();
-        let always = always
-            .into_iter()
-            .map(|(result, tokens)| Ok((result.lower(&header)?, tokens)));
+        let classes = vec_of(classes);
+        let mut lowered = Vec::new();
+        for (result, tokens) in always {
+            lowered.push((result.lower(&header)?, tokens));
+        }
         let space = Space {
-            always: always.collect::<Result<_>>()?,
+            always: lowered,
             header,
             header_tokens,
             classes,

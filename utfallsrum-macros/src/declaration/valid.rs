@@ -1,16 +1,15 @@
 //! Finds the mistakes in a space that parses: classes that clash, contracts that prove nothing, and
 //! names that nothing declares. Found here, each is one error, however many hits there are.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
 use syn::{BinOp, Error, Expr, Lit, Pat};
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::model::{MOST_CLASSES, MOST_WITH_SPLIT_CLASSES};
 use utfallsrum_core::space::essence;
 
+use super::counts::Counts;
 use super::{Class, Space};
-use crate::collect::vec_of;
 use crate::contract::{Check, Guard};
 use crate::each::Each;
 use crate::expr::bare;
@@ -30,12 +29,9 @@ pub(super) fn mistakes(space: &Space) -> Vec<Error> {
         let in_guard = guard.map_or_else(Vec::new, |guard| variables::free(guard, None));
         errors.extend(unknown(&in_guard, header));
         errors.extend(of_result(&class.contract.result, header));
-        errors.extend(
-            class
-                .lists
-                .iter()
-                .filter_map(|(each, _)| of_list(each, class, header)),
-        );
+        for (each, _) in &class.lists {
+            errors.extend(of_list(each, class, header));
+        }
     }
     for (result, tokens) in &space.always {
         let is_quoted =
@@ -78,28 +74,24 @@ fn too_many(classes: &[Class]) -> Option<Error> {
     })
 }
 
-/// Where each text was last seen. It serves for sets too, since each further type of map adds to users'
-/// build time.
-type Positions = BTreeMap<String, usize>;
-
 fn clashes(classes: &[Class]) -> Vec<Error> {
-    let (mut names, mut contracts, mut has_else) = (Positions::new(), Positions::new(), false);
+    let (mut names, mut contracts, mut has_else) = (Counts::default(), Counts::default(), false);
     let clash = |(position, class): (usize, &Class)| {
         let name = &class.name;
         let is_else = matches!(class.contract.guard, Guard::Else);
         let lists = class.lists.iter().map(|(_, tokens)| tokens.to_string());
         let contract = essence(&(String::from_iter(lists) + &class.text));
-        let message = if names.insert(name.unraw().to_string(), position).is_some() {
+        let message = if names.see(name.unraw().to_string(), position).is_some() {
             format!("duplicate class `{name}`; rename or remove one")
         } else if is_else && std::mem::replace(&mut has_else, true) {
             "a space has one `else`; give this class a guard".to_owned()
         } else {
-            let twin = &classes[contracts.insert(contract, position)?].name;
+            let twin = &classes[contracts.see(contract, position)?].name;
             format!("`{name}` has the contract of `{twin}`, so it proves nothing more; say how they differ")
         };
         Some(Error::new(name.span(), message))
     };
-    classes.iter().enumerate().filter_map(clash).collect()
+    vec_of(classes.iter().enumerate().filter_map(clash))
 }
 
 fn of_list(each: &Each, class: &Class, header: &Header) -> Option<Error> {
@@ -110,12 +102,12 @@ fn of_list(each: &Each, class: &Class, header: &Header) -> Option<Error> {
             "a class that `panics` has no output to split by",
         ));
     }
-    let (mut seen, mut is_closed) = (Positions::new(), false);
+    let (mut seen, mut is_closed) = (Counts::default(), false);
     for (position, case) in each.cases.iter().enumerate() {
         let text = essence(&source_text(case.tokens.clone()));
         let message = if matches!(case.pattern, Pat::Rest(_)) {
             "`..` comes last in the list"
-        } else if is_closed || seen.insert(text, position).is_some() {
+        } else if is_closed || seen.see(text, position).is_some() {
             "an earlier pattern takes every value that this one matches; remove it, or put it first"
         } else {
             is_closed = pattern::takes_all(&case.pattern);
@@ -134,10 +126,11 @@ fn of_result(result: &Check, header: &Header) -> Option<Error> {
         (Check::Predicate(_), Expr::Binary(both)) if matches!(both.op, BinOp::Eq(_)) => {
             let is_output = |side: &Expr| lone_name(plain(side)).is_some();
             let pairs = [(&*both.left, &*both.right), (&both.right, &both.left)].into_iter();
-            pairs
-                .filter(|(out, _)| is_output(out))
-                .map(|(_, other)| other)
-                .collect()
+            vec_of(
+                pairs
+                    .filter(|(out, _)| is_output(out))
+                    .map(|(_, other)| other),
+            )
         }
         (Check::Equals(_), expected) => vec![expected],
         _ => Vec::new(),
@@ -178,12 +171,12 @@ fn is_declared_call(expr: &Expr, header: &Header) -> bool {
     let arguments: Vec<&Expr> = match plain(expr) {
         Expr::Call(call) => match bare(&call.func) {
             Expr::Path(path) if Callee::of_path(path, None).segments == declared() => {
-                call.args.iter().collect()
+                vec_of(call.args.iter())
             }
             _ => return false,
         },
         Expr::MethodCall(call) if is_method(&declared(), &call.method) => {
-            std::iter::once(&*call.receiver).chain(&call.args).collect()
+            vec_of(std::iter::once(&*call.receiver).chain(&call.args))
         }
         _ => return false,
     };

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 
 use syn::{Error, Expr, Result, Type};
+use utfallsrum_core::collect::vec_of;
 
 use super::check::{Expander, Input, Output};
 use super::constant;
@@ -274,7 +275,7 @@ fn needed(expander: &Expander) -> Vec<String> {
     };
     let used = names.into_iter().enumerate().filter(is_used);
     let out = expander.judges_output().then(|| "out".to_owned());
-    used.map(|(_, name)| name).chain(out).collect()
+    vec_of(used.map(|(_, name)| name).chain(out))
 }
 
 fn variable_name(name: &str) -> &str {

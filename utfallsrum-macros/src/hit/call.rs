@@ -5,13 +5,13 @@ use std::iter::once;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote_spanned, ToTokens};
 use syn::{Error, Expr, ExprPath, PathArguments, Result, Stmt};
+use utfallsrum_core::collect::vec_of;
 
 use super::check::{Expander, Input, Output};
 use super::locate::Context;
 use super::place::Hoisted;
 use super::sugar::Method;
 use super::{inputs, meter, receiver};
-use crate::collect::vec_of;
 use crate::expr::{bare, is_literal};
 use crate::tokens::{local, located_at, mention};
 
@@ -39,11 +39,8 @@ pub(super) fn expand(
         context != Context::Direct || (!expander.has_assertion && expander.may_accept_future());
     expander.is_witnessed = may_be_future && !is_awaited;
     let (method, values): (_, Vec<&Expr>) = match written {
-        Expr::MethodCall(call) => (
-            Some(call),
-            once(&*call.receiver).chain(&call.args).collect(),
-        ),
-        Expr::Call(call) => (None, call.args.iter().collect()),
+        Expr::MethodCall(call) => (Some(call), vec_of(once(&*call.receiver).chain(&call.args))),
+        Expr::Call(call) => (None, vec_of(call.args.iter())),
         _ => return Err(Error::new_spanned(call, "expected a call")),
     };
     let has_receiver = method.is_some() || expander.sugar.is_some_and(Method::has_receiver);
@@ -180,9 +177,9 @@ fn is_read_later(value: &Expr, later: &[&Expr]) -> bool {
         return false;
     };
     let name = path.path.get_ident().map(Ident::to_string);
-    let later = later.iter().map(ToTokens::to_token_stream).collect();
+
     name.filter(|name| !name.starts_with(char::is_uppercase))
-        .is_some_and(|name| mention(later, &name).is_some())
+        .is_some_and(|name| mention(code!(#(#later)*), &name).is_some())
 }
 
 fn is_closure(value: &Expr) -> bool {

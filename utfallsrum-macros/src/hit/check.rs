@@ -5,12 +5,12 @@ use std::cell::OnceCell;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use utfallsrum_core::collect::{pair_of_vecs, vec_of};
 
 use super::locate::Context;
 use super::meter;
 use super::sugar::Method;
 use crate::arm::{Arm, Check, Choice, Class, Guard};
-use crate::collect::vec_of;
 use crate::tokens::{local, mention_in};
 
 /// An argument, a receiver or a name of `with(..)`, as a variable of the expansion.
@@ -180,15 +180,18 @@ impl<'a> Expander<'a> {
     ) -> TokenStream {
         let p = &self.arm.private;
         let kept = vec_of((0..inputs.len()).map(|index| local("kept", index)));
-        self.names = inputs.iter().map(|input| input.label.clone()).collect();
+        self.names = vec_of(inputs.iter().map(|input| input.label.clone()));
         self.names.push("out".to_owned());
 
         let mut olds = Vec::new();
         let splits = self.splits_before();
         let [splits_if_returned, splits_if_panicked] = self.splits_after(output, &mut olds);
         let results = self.results(inputs, output, &splits_if_returned, &mut olds);
-        let (old_names, old_values): (Vec<_>, Vec<_>) = olds.into_iter().unzip();
-        let views = TokenStream::from_iter(inputs.iter().filter_map(Input::bind_view));
+        let (old_names, old_values) = pair_of_vecs(olds);
+        let mut views = TokenStream::new();
+        for input in inputs {
+            views.extend(input.bind_view());
+        }
         let (guards, stored) = self.guards();
         let numbers = self.numbers(inputs, stored.count);
         let describe = self.describe(inputs, &stored.subjects);
@@ -230,8 +233,10 @@ impl<'a> Expander<'a> {
                 }
             }
             _ => {
-                let changed = self.changed(inputs).into_iter();
-                let views = TokenStream::from_iter(changed.filter_map(Input::bind_later_view));
+                let mut views = TokenStream::new();
+                for input in self.changed(inputs) {
+                    views.extend(input.bind_later_view());
+                }
                 let returned = self.returned(inputs, output, &kept);
                 let checks = code!({ #views #results #returned } #settle #deposit);
                 self.run(output, &checks, &splits_if_panicked, &kept)

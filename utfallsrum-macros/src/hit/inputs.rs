@@ -1,6 +1,7 @@
 //! Matches the receiver and the arguments of a call with the names in its contracts.
 
 use syn::{Error, Expr, Result};
+use utfallsrum_core::collect::pair_of_vecs;
 
 use super::check::{Expander, Input};
 use crate::expr::bare;
@@ -16,7 +17,7 @@ pub(super) fn of_call<'a>(
     call: &Expr,
 ) -> Result<(Vec<Input>, Vec<Option<&'a Parameter>>)> {
     let header = &expander.arm.header;
-    let written = header.subject.as_written();
+
     let only_argument = match values.len() {
         1 => Some(0),
         2 if is_method => Some(1),
@@ -26,6 +27,7 @@ pub(super) fn of_call<'a>(
         // `.to_string()` supplies the formatter itself.
         Some(declared) if is_display && declared.len() == 2 => {}
         Some(declared) if declared.len() != values.len() => {
+            let written = header.subject.as_written();
             let message = format!(
                 "the arguments of this call ({}) do not match the parameters of `{written}` ({}); \
                  list them all, with `self` for a receiver and `_` for one that needs no name",
@@ -35,6 +37,7 @@ pub(super) fn of_call<'a>(
             return Err(Error::new_spanned(call, message));
         }
         None if only_argument.is_none() && expander.needs_number(0) => {
+            let written = header.subject.as_written();
             let message = format!(
                 "`x` needs a call with one argument, but this one has {}; name the parameters, \
                  as in `{written}(x, _)`",
@@ -73,5 +76,5 @@ pub(super) fn of_call<'a>(
         };
         (input, parameter)
     };
-    Ok(values.iter().enumerate().map(input).unzip())
+    Ok(pair_of_vecs(values.iter().enumerate().map(input)))
 }

@@ -6,8 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, ExprPath, Item, Macro, Pat, Token, Type};
+use utfallsrum_core::collect::vec_of;
 
-use crate::collect::vec_of;
 use crate::expr::{bare, operator};
 use crate::header::Header;
 
@@ -68,7 +68,9 @@ impl Callee {
         let qualified = path.qself.as_ref().map(|q| (&*q.ty, q.position));
         match qualified {
             Some((Type::Path(ty), own)) => {
-                _ = segments.splice(..own, ty.path.segments.iter().map(name))
+                let mut owner = vec_of(ty.path.segments.iter().map(name));
+                owner.extend_from_slice(&segments[own..]);
+                segments = owner;
             }
             // The type has no name, as in `<[_]>::first`, but the function may still be a method.
             Some((_, 0)) => segments.insert(0, String::new()),
@@ -114,7 +116,7 @@ impl Callee {
 /// Of these pairs of a call and a declared function, the positions of those that are most alike.
 pub(crate) fn closest<'a>(pairs: impl Iterator<Item = (&'a Callee, &'a Callee)>) -> Vec<usize> {
     let ranks = vec_of(pairs.map(|(call, declared)| call.likeness(declared)));
-    let best = ranks.iter().flatten().min().copied();
+    let best = ranks.iter().filter_map(|rank| *rank).min();
     vec_of((0..ranks.len()).filter(|&at| best.is_some() && ranks[at] == best))
 }
 

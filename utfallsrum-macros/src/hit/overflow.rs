@@ -4,6 +4,7 @@ use std::iter::once;
 
 use proc_macro2::TokenStream;
 use syn::{BinOp, Expr, ExprCast, ExprMatch, ExprParen, ExprReference, ExprUnary, UnOp};
+use utfallsrum_core::collect::vec_of;
 
 use crate::expr::is_constant;
 
@@ -15,9 +16,9 @@ pub(super) fn refuse_overflow(p: &TokenStream, guard: &mut Expr) {
     }
     let operands: Vec<&mut Expr> = match guard {
         Expr::Binary(binary) => vec![&mut binary.left, &mut binary.right],
-        Expr::Call(call) => call.args.iter_mut().collect(),
-        Expr::MethodCall(call) => once(&mut *call.receiver).chain(&mut call.args).collect(),
-        Expr::Tuple(tuple) => tuple.elems.iter_mut().collect(),
+        Expr::Call(call) => vec_of(call.args.iter_mut()),
+        Expr::MethodCall(call) => vec_of(once(&mut *call.receiver).chain(&mut call.args)),
+        Expr::Tuple(tuple) => vec_of(tuple.elems.iter_mut()),
         Expr::Cast(ExprCast { expr, .. })
         | Expr::Match(ExprMatch { expr, .. })
         | Expr::Paren(ExprParen { expr, .. })

@@ -4,6 +4,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote_spanned, ToTokens};
 use syn::{Expr, ExprPath, UnOp};
+use utfallsrum_core::collect::pair_of_vecs;
 
 use crate::expr::{bare, is_capitalised};
 use crate::tokens::{local, located_at};
@@ -45,7 +46,7 @@ impl Hoisted {
         if parts.is_empty() {
             return inner;
         }
-        let (names, parts): (Vec<_>, Vec<_>) = parts.iter().cloned().unzip();
+        let (names, parts) = pair_of_vecs(parts.clone());
         code!(match (#(#parts,)*) { (#(#names,)*) => #inner })
     }
 }

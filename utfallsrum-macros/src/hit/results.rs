@@ -3,11 +3,11 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote_spanned, ToTokens};
 use syn::spanned::Spanned;
+use utfallsrum_core::collect::{flat_vec_of, vec_of};
 
 use super::check::{Expander, Input, Output};
 use super::sugar::Method;
 use crate::arm::{Check, Choice};
-use crate::collect::vec_of;
 use crate::contract::ALWAYS_HOLDS;
 use crate::tokens::{is_word, local, located_at, mention, regrouped, stands_alone};
 use crate::variables;
@@ -139,12 +139,13 @@ impl Expander<'_> {
         if input.view.is_some() || !self.reads_again(&input.variable) {
             return None;
         }
-        let mut read = self
-            .all_results()
-            .chain(&self.arm.always)
-            .filter_map(|result| Some(variables::free(result.expression()?, result.pattern())))
-            .flatten();
+        let read = flat_vec_of(self.all_results().chain(&self.arm.always), |result| {
+            result
+                .expression()
+                .map_or_else(Vec::new, |rust| variables::free(rust, result.pattern()))
+        });
         let span = read
+            .iter()
             .find(|it| it.name == input.variable && !it.is_in_old)?
             .name
             .span();
@@ -195,7 +196,7 @@ impl Expander<'_> {
     /// The inputs that the call may change and that a result reads afterwards.
     pub(super) fn changed<'i>(&self, inputs: &'i [Input]) -> Vec<&'i Input> {
         let is_changed = |input: &&Input| input.may_change && self.reads_again(&input.variable);
-        inputs.iter().filter(is_changed).collect()
+        vec_of(inputs.iter().filter(is_changed))
     }
 }
 

@@ -5,11 +5,11 @@ use std::vec::IntoIter;
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::quote_spanned;
+use utfallsrum_core::collect::vec_of;
 
 use super::check::{Expander, Output};
 use super::results::hoist_olds;
 use crate::arm::{Check, Choice, Class, Guard};
-use crate::collect::vec_of;
 use crate::each::Each;
 use crate::tokens::{local, source_text, substitute};
 

@@ -6,9 +6,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote_spanned, ToTokens};
 use syn::{parse_quote, Expr, ExprMethodCall, ExprPath, GenericArgument, Type, UnOp};
+use utfallsrum_core::collect::vec_of;
 
 use super::locate::{self, Callee};
-use crate::collect::vec_of;
 use crate::expr::{bare, is_literal};
 use crate::tokens::located_at;
 
@@ -221,7 +221,7 @@ impl Sugar {
                 compare("PartialEq", "ne"),
                 compare("PartialEq", "eq").then(Finish::Negate),
             ],
-            _ => ARITHMETIC.iter().filter_map(arithmetic).collect(),
+            _ => vec_of(ARITHMETIC.iter().filter_map(arithmetic)),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::model::written_name;
 use utfallsrum_core::rollup::Printable;
 
@@ -112,7 +113,7 @@ impl Notes {
     /// `x = -0.5, out = 0.0`
     pub(super) fn evidence(&self) -> String {
         let pairs = self.lines().into_iter();
-        Vec::from_iter(pairs.map(|(name, value)| format!("{name} = {value}"))).join(", ")
+        vec_of(pairs.map(|(name, value)| format!("{name} = {value}"))).join(", ")
     }
 
     /// What to do where the input fits two classes, and the result of only one of them holds.

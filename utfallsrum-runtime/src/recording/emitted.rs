@@ -1,5 +1,6 @@
 //! The hand-built outcomes that this process has emitted.
 
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::record::{Declaration, Fact, Record, SpaceId};
 
 use super::files::Files;
@@ -19,6 +20,7 @@ impl Emitted {
     pub(super) const NONE: Self = Self(Vec::new());
 
     /// Adds one emit, and writes what is new in it to `files`.
+    #[inline]
     pub(super) fn add(&mut self, declaration: Declaration, facts: Vec<Fact>, files: &mut Files) {
         let id = declaration.id;
         let at = self
@@ -65,7 +67,7 @@ impl Emitted {
     pub(super) fn spaces(&self) -> impl Iterator<Item = (&Declaration, Vec<Fact>)> {
         self.0.iter().map(|entry| {
             let facts = entry.facts.iter().cloned().chain(entry.repeats());
-            (&entry.declaration, facts.collect())
+            (&entry.declaration, vec_of(facts))
         })
     }
 

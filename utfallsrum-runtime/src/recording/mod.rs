@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use std::env;
 use std::sync::{LazyLock, Mutex, Once, OnceLock};
 
+use utfallsrum_core::collect::vec_of;
 use utfallsrum_core::record::{Declaration, Fact, Place, Record, SpaceId, Subject};
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::space::Space;
@@ -25,7 +26,7 @@ pub(crate) use registry::exports;
 
 /// Parallel to [`SPACES`]. A process decodes only the spaces that it needs.
 static TRACKED: LazyLock<Vec<OnceLock<Box<Tracked>>>> =
-    LazyLock::new(|| SPACES.iter().map(|_| OnceLock::new()).collect());
+    LazyLock::new(|| vec_of(SPACES.iter().map(|_| OnceLock::new())));
 
 static EMITTED: Mutex<Emitted> = Mutex::new(Emitted::NONE);
 
@@ -81,6 +82,7 @@ fn write(space: SpaceId, fact: Fact) {
     lock(&FILES).append(&Record::Fact(space, fact));
 }
 
+#[inline]
 pub(crate) fn emit(declaration: Declaration, facts: Vec<Fact>) {
     lock(&EMITTED).add(declaration, facts, &mut lock(&FILES));
 }

@@ -3,7 +3,6 @@
 use std::env;
 use std::io::{self, IsTerminal, Write};
 
-use anstyle::AnsiColor;
 use utfallsrum_core::report::SpaceReport;
 use utfallsrum_core::rollup::{Addition, Paint, Table, Tone, Totals};
 
@@ -56,12 +55,12 @@ fn wants_colour() -> bool {
     }
 }
 
+/// The word in bold green, yellow or red.
 fn coloured(tone: Tone, word: &str) -> String {
     let colour = match tone {
-        Tone::Good => AnsiColor::Green,
-        Tone::Warning => AnsiColor::Yellow,
-        Tone::Bad => AnsiColor::Red,
+        Tone::Good => 32,
+        Tone::Warning => 33,
+        Tone::Bad => 31,
     };
-    let style = colour.on_default().bold();
-    format!("{}{word}{}", style.render(), style.render_reset())
+    format!("\x1b[1m\x1b[{colour}m{word}\x1b[0m")
 }

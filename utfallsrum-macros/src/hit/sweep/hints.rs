@@ -3,10 +3,10 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, Lit, Pat};
+use utfallsrum_core::collect::{flat_vec_of, vec_of};
 
 use crate::arm::Arm;
 use crate::borders::conditions;
-use crate::collect::vec_of;
 use crate::each::Each;
 use crate::expr::{bare, is_constant, literal, spelling};
 use crate::hit::locate;
@@ -132,13 +132,11 @@ pub(super) fn pattern_values(arm: &Arm, parameter: &Ident) -> Vec<(TokenStream, 
     let splits = |each: &&Each| {
         parameter == source_text(each.subject.clone()).trim_start_matches(['*', '&'])
     };
-    let lists = arm
-        .classes
-        .iter()
-        .flat_map(|class| &class.lists)
+    let lists = flat_vec_of(&arm.classes, |class| &class.lists)
+        .into_iter()
         .filter(splits);
     let (mut values, mut is_foreign) = (Vec::<(TokenStream, String)>::new(), false);
-    for case in lists.flat_map(|each| &each.cases) {
+    for case in flat_vec_of(lists, |each| &each.cases) {
         let patterns = match &case.pattern {
             Pat::Or(either) => vec_of(&either.cases),
             pattern => vec![pattern],

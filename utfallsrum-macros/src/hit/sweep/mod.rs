@@ -9,6 +9,7 @@ use std::iter::once;
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::{parse_quote, Error, Expr, ExprPath, Result, Token};
+use utfallsrum_core::collect::vec_of;
 
 use super::check::Expander;
 use super::locate::{self, is_call, Context};
@@ -16,7 +17,6 @@ use super::place::Hoisted;
 use super::sugar::{Method, Sugar};
 use super::{call, inputs, meter};
 use crate::arm::Arm;
-use crate::collect::vec_of;
 use crate::expr::bare;
 use crate::tokens::{awaits, local, mention, parse_all, rebuilt_text, source_text, substitute};
 use crate::variables::lone_name;
@@ -168,8 +168,8 @@ fn unawaited(call: &mut Expr) -> &mut Expr {
 /// The receiver and the arguments.
 fn values_of(call: &mut Expr) -> Vec<&mut Expr> {
     match unawaited(call) {
-        Expr::MethodCall(call) => once(&mut *call.receiver).chain(&mut call.args).collect(),
-        Expr::Call(call) => call.args.iter_mut().collect(),
+        Expr::MethodCall(call) => vec_of(once(&mut *call.receiver).chain(&mut call.args)),
+        Expr::Call(call) => vec_of(call.args.iter_mut()),
         _ => Vec::new(),
     }
 }

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote_spanned, ToTokens};
 use syn::{Expr, ExprLit, Lit};
+use utfallsrum_core::collect::pair_of_vecs;
 
 use super::hints::{pattern_values, Hints};
 use super::holes::{Hole, Source};
@@ -43,7 +44,7 @@ pub(super) fn supply(arm: &Arm, number: usize, hole: &Hole, place: &Place) -> Su
     let made = quote_spanned!(span=> let mut #held = #p::None; let #variable = sweep.value(#number, &mut #held););
     let position = code!(let #variable = sweep.position(#number););
     let listed = |values: Vec<(TokenStream, String)>| {
-        let (values, sources): (Vec<_>, Vec<_>) = values.into_iter().unzip();
+        let (values, sources) = pair_of_vecs(values);
         let positions = 0..values.len();
         let value = quote_spanned!(span=> match #variable { #(#positions => #values,)* _ => #p::unreachable!() });
         (
