@@ -184,8 +184,7 @@ impl Class {
     pub(crate) fn allows_return(&self, numbers: &Numbers, out: &Option<Number>) -> bool {
         match &self.declared.result {
             ClassResult::Arithmetic(result) => result.holds(numbers, out),
-            ClassResult::Panics(_) => false,
-            ClassResult::Unchecked | ClassResult::Rust => true,
+            other => !matches!(other, ClassResult::Panics(_)),
         }
     }
 

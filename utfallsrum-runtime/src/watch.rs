@@ -49,7 +49,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct Watch {
     recorder: Recorder,
     slots: Box<[Slot]>,
-    pub(crate) relations: Vec<Relation>,
+    pub(crate) relations: Box<[Relation]>,
     /// The subject and the value of each [`Fact::Found`].
     found: Mutex<Vec<(String, String)>>,
 }
@@ -74,7 +74,7 @@ struct Points {
 
 impl Watch {
     pub(crate) fn new(recorder: Recorder, subjects: Vec<String>, borders: Vec<BorderSpec>) -> Self {
-        let relations = Relation::all(&subjects, &borders);
+        let relations = Relation::all(&subjects, &borders).into();
         let mut by_slot = vec![Vec::new(); subjects.len()];
         for border in borders {
             by_slot[border.slot].push((border, OnceLock::new()));

@@ -19,6 +19,7 @@ pub struct Condition {
 
 /// Most conditions have one of two shapes, which take a third of the time to evaluate this way.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 enum Shortcut {
     /// One name is in one range. It has the lowest and the highest rank for each type.
     Range(Name, Box<[(i128, i128); NumberType::ALL.len()]>),
@@ -112,24 +113,21 @@ impl Condition {
     #[must_use]
     #[inline(always)]
     pub fn holds(&self, arguments: &[Option<Number>], output: &Option<Number>) -> bool {
-        match &self.shortcut {
-            Shortcut::Range(name, ranges) => {
-                let Some(value) = value!(*name, arguments, output) else {
-                    return false;
-                };
-                let range = &ranges[value.ty as usize];
-                return range.0 <= value.rank && value.rank <= range.1;
-            }
-            Shortcut::GivesBack(slot) => {
-                if let Some(given) = value!(Name::Parameter(*slot), arguments, output)
-                    && let Some(out) = output
-                    && given.rank == out.rank
-                    && given.ty as u8 == out.ty as u8
-                {
-                    return true;
-                }
-            }
-            Shortcut::None => {}
+        if let Shortcut::Range(name, ranges) = &self.shortcut {
+            let Some(value) = value!(*name, arguments, output) else {
+                return false;
+            };
+            let range = &ranges[value.ty as usize];
+            return range.0 <= value.rank && value.rank <= range.1;
+        }
+        if let Shortcut::GivesBack(slot) = self.shortcut
+            && slot < arguments.len()
+            && let Some(given) = &arguments[slot]
+            && let Some(out) = output
+            && given.rank == out.rank
+            && given.ty as u8 == out.ty as u8
+        {
+            return true;
         }
         self.holds_by_comparisons(arguments, output)
     }

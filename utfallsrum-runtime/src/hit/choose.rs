@@ -18,21 +18,25 @@ impl Hit {
     #[inline]
     pub fn enter(&mut self, numbers: &Numbers) {
         let Some(named) = self.link.named else {
-            return self.search(0, false, numbers);
+            return self.search(0, numbers);
         };
+        if let Guard::Arithmetic(guard) = &named.declared.guard
+            && guard.holds(numbers, &None)
+        {
+            return;
+        }
         match &named.declared.guard {
-            Guard::Arithmetic(guard) if guard.holds(numbers, &None) => {}
             Guard::Arithmetic(_) => self.blame_all(Fault::OutsideClass),
             Guard::Any | Guard::Words => {}
             Guard::Rust(_) => self.enter_own(named.position),
-            Guard::ElseIf(_) | Guard::Else => self.search(0, false, numbers),
+            Guard::ElseIf(_) | Guard::Else => self.search(0, numbers),
         }
     }
 
     /// Stands for [`enter`](Self::enter) where the hit names a class whose guard in Rust is all it needs.
     #[inline]
     pub fn enter_own(&mut self, class: usize) {
-        self.stage = Stage::Guard(class, false);
+        self.wait_for(Stage::Guard, class);
     }
 
     /// Takes the value of the guard of the named class.
@@ -48,53 +52,51 @@ impl Hit {
     #[inline(always)]
     #[must_use]
     pub fn asks(&self, class: usize) -> bool {
-        matches!(self.stage, Stage::Guard(asked, _) if asked == class)
+        matches!(self.stage, Stage::Guard) && self.awaited == class
     }
 
     /// Takes the value of the guard that the search is waiting for, and resumes the search.
     #[inline]
     pub fn guard(&mut self, holds: bool, numbers: &Numbers) {
-        let Stage::Guard(class, any_held) = self.stage else {
-            unreachable!("no guard was asked for");
-        };
+        let class = self.awaited;
         self.stage = Stage::Open;
         if let Some(named) = self.link.named
             && named.position == class
         {
             self.own_guard(holds);
         } else if !(holds && self.accept(&self.link.space.classes[class])) {
-            self.search(class + 1, any_held | holds, numbers);
+            self.any_held |= holds;
+            self.search(class + 1, numbers);
         }
     }
 
     /// Like [`guard`](Self::guard), for a sweep, which skips an input on which a guard overflows.
     pub fn caught_guard(&mut self, holds: Result<bool, Payload>, numbers: &Numbers) {
-        match (holds, self.stage) {
-            (Ok(holds), _) => self.guard(holds, numbers),
-            (Err(payload), Stage::Guard(class, _)) if !is_overflow(&payload) => {
-                self.blame(ClassSet::One(class), self.guard_panicked(class));
+        match holds {
+            Ok(holds) => self.guard(holds, numbers),
+            Err(payload) if !is_overflow(&payload) => {
+                self.blame(ClassSet::One(self.awaited), self.guard_panicked());
                 self.notes().set_panic(&payload);
                 self.stage = Stage::Open;
             }
-            (Err(_), _) => self.stage = Stage::Over,
+            Err(_) => self.stage = Stage::Over,
         }
     }
 
-    pub(super) fn guard_panicked(&self, class: usize) -> Fault {
-        Fault::GuardPanicked(&self.link.space.classes[class].declared.name)
+    pub(super) fn guard_panicked(&self) -> Fault {
+        Fault::GuardPanicked(&self.link.space.classes[self.awaited].declared.name)
     }
 
-    /// Goes through the classes from position `from`. `any_held` is whether an earlier `bool` guard
-    /// held, which rules out `else` and `else if`.
-    fn search(&mut self, mut from: usize, mut any_held: bool, numbers: &Numbers) {
+    /// Goes through the classes from position `from`.
+    fn search(&mut self, mut from: usize, numbers: &Numbers) {
         let classes = &*self.link.space.classes;
         while from < self.link.space.written {
             let class = &classes[from];
             let is_settled = match &class.declared.guard {
-                Guard::Rust(_) => return self.stage = Stage::Guard(from, any_held),
-                Guard::ElseIf(_) if !any_held => return self.stage = Stage::Guard(from, false),
+                Guard::Rust(_) => return self.wait_for(Stage::Guard, from),
+                Guard::ElseIf(_) if !self.any_held => return self.wait_for(Stage::Guard, from),
                 Guard::Arithmetic(guard) if guard.holds(numbers, &None) => {
-                    any_held = true;
+                    self.any_held = true;
                     self.accept(class)
                 }
                 Guard::Any => !class.has_result() && self.take(class),
@@ -105,7 +107,7 @@ impl Hit {
             }
             from += 1;
         }
-        if let (Some(otherwise), false) = (self.link.space.otherwise, any_held) {
+        if let (Some(otherwise), false) = (self.link.space.otherwise, self.any_held) {
             self.take(&classes[otherwise]);
         }
     }

@@ -28,7 +28,7 @@ impl Hit {
         match self.classes {
             ClassSet::One(chosen) if chosen != class => return false,
             _ if !self.classes.contains(class) => return false,
-            _ => self.stage = Stage::Result(class),
+            _ => self.wait_for(Stage::Result, class),
         }
         true
     }
@@ -39,7 +39,7 @@ impl Hit {
         match (self.site.choice, &self.classes) {
             (Choice::Named(_), _) => return false,
             (Choice::First(_), &ClassSet::One(chosen)) if chosen < class => return false,
-            (Choice::First(_) | Choice::All(_), _) => self.stage = Stage::Result(class),
+            (Choice::First(_) | Choice::All(_), _) => self.wait_for(Stage::Result, class),
         }
         true
     }
@@ -47,8 +47,8 @@ impl Hit {
     /// Takes the value of the result that is being evaluated.
     #[inline(always)]
     pub fn result(&mut self, holds: bool) {
-        if let Stage::Result(class) = self.stage {
-            self.chosen_result(&self.link.space.classes[class], holds);
+        if let Stage::Result = self.stage {
+            self.chosen_result(&self.link.space.classes[self.awaited], holds);
         } else if !holds {
             self.blame_all(Fault::WrongResult);
         }
@@ -66,7 +66,7 @@ impl Hit {
     /// Like [`result`](Self::result), for a result that is a value to equal.
     #[inline]
     pub fn equals(&mut self, holds: bool, expected: Value<'_>) {
-        if let (true, Stage::Open) = (holds, &self.stage) {
+        if holds && let Stage::Open = self.stage {
             return;
         }
         let had_fault = self.has_fault();
@@ -95,7 +95,12 @@ impl Hit {
     #[inline]
     #[track_caller]
     pub fn returned(&mut self, values: &[Value<'_>]) {
-        self.returned_number(&[], &None, values);
+        // The results in Rust have been judged by now.
+        match self.link.named {
+            Some(class) if !matches!(class.declared.result, ClassResult::Panics(_)) => {}
+            _ => self.judge_return(&[], &None),
+        }
+        self.end_call(values);
     }
 
     /// Like [`returned`](Self::returned), where a result may be quoted arithmetic.
@@ -107,11 +112,16 @@ impl Hit {
         out: &Option<Number>,
         values: &[Value<'_>],
     ) {
-        // The results in Rust have been judged by now.
         match self.link.named {
             Some(class) if class.allows_return(numbers, out) => {}
             _ => self.judge_return(numbers, out),
         }
+        self.end_call(values);
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn end_call(&mut self, values: &[Value<'_>]) {
         self.stage = Stage::Checked;
         if !matches!(self.detail, Detail::Nothing) {
             self.show(values);

@@ -45,6 +45,10 @@ pub struct Hit {
     /// The classes at stake: the named one, or those that the input has been found to fit.
     classes: ClassSet,
     stage: Stage,
+    /// The position of the class whose guard or result the expansion is evaluating.
+    awaited: usize,
+    /// Whether a `bool` guard has held, which rules out `else` and any later `else if`.
+    any_held: bool,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
     /// How much to format. A failure and the first hit of a class show values.
@@ -75,14 +79,15 @@ const NO_EXTRAS: ManuallyDrop<Extras> = ManuallyDrop::new(Extras {
     notes: None,
 });
 
+/// It holds no data, which would make each change of stage several times slower in an unoptimised build.
 #[derive(Clone, Copy)]
 enum Stage {
     /// Waiting for no guard and no result.
     Open,
-    /// Waiting for the guard of the class at this position. The flag is whether an earlier one held.
-    Guard(usize, bool),
-    /// Waiting for the result of the class at this position.
-    Result(usize),
+    /// Waiting for the guard of the `awaited` class.
+    Guard,
+    /// Waiting for the result of the `awaited` class.
+    Result,
     Checked,
     Over,
     /// Over, and with no [`Extras`] to drop.
@@ -107,6 +112,8 @@ impl Hit {
                 None => ClassSet::Empty,
             },
             stage: Stage::Open,
+            awaited: 0,
+            any_held: false,
             is_first,
             detail: if is_first {
                 link.space.detail
@@ -251,15 +258,15 @@ impl Hit {
     /// The fast path of [`end`](Self::end), for a named class at a site where a hit has passed before.
     #[inline(always)]
     fn count_repeat(&mut self) -> bool {
-        let (Some(class), Detail::Nothing) = (self.link.named, self.detail) else {
-            return false;
-        };
-        match (&self.stage, class.is_described) {
-            (Stage::Checked, _) | (_, true) => self.stage = Stage::Spotless,
-            _ => return false,
+        if let Some(class) = self.link.named
+            && let Detail::Nothing = self.detail
+            && (class.is_described || matches!(self.stage, Stage::Checked))
+        {
+            self.stage = Stage::Spotless;
+            class.hits.fetch_add(1, Relaxed);
+            return true;
         }
-        class.hits.fetch_add(1, Relaxed);
-        true
+        false
     }
 
     /// Fails the hit, or credits its classes.
@@ -315,6 +322,12 @@ impl Hit {
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn wait_for(&mut self, stage: Stage, class: usize) {
+        self.stage = stage;
+        self.awaited = class;
     }
 
     pub(crate) fn has_checked_call(&self) -> bool {
@@ -405,8 +418,8 @@ impl Hit {
         self.collect();
         if panicking() && !self.was_panicking {
             match self.stage {
-                Stage::Guard(class, _) => self.blame_all(self.guard_panicked(class)),
-                Stage::Result(class) => self.blame(ClassSet::One(class), Fault::Interrupted),
+                Stage::Guard => self.blame_all(self.guard_panicked()),
+                Stage::Result => self.blame(ClassSet::One(self.awaited), Fault::Interrupted),
                 _ => self.blame_all(Fault::Interrupted),
             }
             // An inner hit has reported for itself. `eprintln!` goes through the harness's capture, but

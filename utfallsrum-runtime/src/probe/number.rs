@@ -65,6 +65,7 @@ pub struct MaybeNumber<'a, T: ?Sized>(pub &'a T);
 pub struct NotNumber;
 
 impl<T: Numeric> MaybeNumber<'_, T> {
+    #[inline(always)]
     pub fn get(&self) -> Option<Number> {
         Some(self.0.number())
     }
