@@ -8,14 +8,22 @@ use crate::suite::{FORMS, OURS, Style};
 const BUILD: &str = "test --no-run";
 
 pub fn clean() {
-    let crates = ["rstest", "nornir-testmatrix", "test-case", "utfallsrum"].map(|name| {
-        let mut empty = Crate::new(&format!("clean-{name}"), name, "");
+    // Cargo builds a dependency incrementally only if it is given by path, and that costs more.
+    let contenders = [
+        ("rstest", "rstest", "1"),
+        ("nornir-testmatrix", "nornir-testmatrix", "1"),
+        ("test-case", "test-case", "1"),
+        ("utfallsrum, by path", "utfallsrum", "1"),
+        ("utfallsrum, not incremental", "utfallsrum", "0"),
+    ];
+    let crates = contenders.map(|(name, dependency, incremental)| {
+        let mut empty = Crate::new(&format!("clean-{dependency}"), dependency, "");
         empty.target = folder().join("clean-target");
-        (name, empty)
+        (name, (empty, incremental))
     });
-    compare("s", 3, &crates, |empty, _| {
+    compare("s", 3, &crates, |(empty, incremental), _| {
         let _ = fs::remove_dir_all(&empty.target);
-        cpu_seconds(|| output(&mut empty.cargo(BUILD)))
+        cpu_seconds(|| output(empty.cargo(BUILD).env("CARGO_INCREMENTAL", incremental)))
     });
 }
 

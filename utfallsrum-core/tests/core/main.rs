@@ -1,6 +1,7 @@
 //! The tests of `utfallsrum-core`. They are one binary, so that a change costs one link.
 
 mod boundary;
+mod collect;
 #[cfg(feature = "gate")]
 mod gate;
 #[cfg(feature = "gate")]
