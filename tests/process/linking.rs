@@ -61,6 +61,8 @@ fn theirs() {
     let copy = Project {
         root: project.root.join("../other-version"),
     };
+    // An earlier copy may have files that the sources no longer have.
+    let _ = fs::remove_dir_all(&copy.root);
     let manifest = fs::read_to_string(Path::new(CHECKOUT).join("Cargo.toml")).unwrap();
     let manifest = manifest.replace(&format!("{}\"", env!("CARGO_PKG_VERSION")), "99.0.0\"");
     let members = manifest

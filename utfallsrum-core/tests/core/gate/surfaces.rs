@@ -2,6 +2,7 @@
 
 use rstest::rstest;
 use utfallsrum_core::gate::{FunctionFacts, Owner, Policy, Reach, Surface};
+use utfallsrum_core::model::Part;
 
 use super::support::*;
 
@@ -434,4 +435,25 @@ fn a_malformed_surface_has_no_namesake_to_offer() {
         [space("tool:", "ss")],
     ));
     assert!(!report.green && !report.reasons[0].contains("did you mean"));
+}
+
+#[rstest]
+#[case("x", "swept 1 of the 2 classes it needs")]
+#[case("y", "covered")]
+fn cells_of_one_name_count_once_only_if_they_split_alike(
+    #[case] other: &str,
+    #[case] expected: &str,
+) {
+    let cell = |key, of: &str| {
+        let mut space = space(key, "s");
+        let (of, pattern) = (of.to_owned(), "0".to_owned());
+        space.report.classes[0].parts = vec![Part { of, pattern }];
+        space
+    };
+    let surface = Surface {
+        handler: Some("demo::f".to_owned()),
+        ..item(COMMAND, 1, Reach::Ran)
+    };
+    let run = facts([surface], [cell(COMMAND, "x"), cell(FUNCTION, other)]);
+    assert_eq!(finding(&verdict(&run)), expected);
 }
