@@ -337,8 +337,8 @@ fn the_instructions_close_the_gaps_of_a_function_and_a_command() {
             .unwrap()
             .0
     };
-    let add = between("run `", "`");
-    Output::of(&mut project.other("sh", &["-c", add])).exits(0);
+    let add = format!("cargo add {}", between("`cargo add ", "`"));
+    Output::of(&mut project.other("sh", &["-c", &add])).exits(0);
     project.write("tests/spaces.rs", between("```rust", "```"));
     let verdict = client.call("test_coverage", json!({}));
     assert_eq!(verdict["structuredContent"]["green"], true, "{verdict}");
