@@ -1,15 +1,15 @@
 //! Measures what ran, with the compiler's coverage counters. No other module knows LLVM's formats.
 //!
-//! 1. [`setup`] makes cargo start this program in the place of rustc and rustdoc. There
-//!    ([`mod@stand_in`]) it adds the [`flags`] that instrument the workspace's own crates.
-//! 2. Each instrumented program that runs writes a [`profile`], which holds its counters.
-//!    Those of an [`attempt`] that nextest retries are taken back.
-//! 3. The program's coverage [`map`] says where in the sources each counter counts, and [`trace`]
+//! 1. `setup` makes cargo start this program in the place of rustc and rustdoc. There
+//!    (`stand_in`) it adds the `flags` that instrument the workspace's own crates.
+//! 2. Each instrumented program that runs writes a `profile`, which holds its counters.
+//!    Those of an `attempt` that nextest retries are taken back.
+//! 3. The program's coverage `map` says where in the sources each counter counts, and `trace`
 //!    puts the two together.
-//! 4. Where counters are not enough, each [`process`] also writes [`marks`].
-//! 5. [`join`] looks each surface up among the traces and the marks.
-//! 6. [`hits`] says which branches each hit took.
-//! 7. [`cleanup`] puts the user's own programs back.
+//! 4. Where counters are not enough, each `process` also writes `marks`.
+//! 5. `join` looks each surface up among the traces and the marks.
+//! 6. `hits` says which branches each hit took.
+//! 7. `cleanup` puts the user's own programs back.
 
 mod attempt;
 mod cleanup;

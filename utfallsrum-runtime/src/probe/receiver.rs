@@ -64,7 +64,7 @@ falls_back!(['a, T: ?Sized] Behind<'a, T> => Innermost<'a, T>, |this| &this.0);
 
 /// Tells how the method takes its receiver, from the type `T` behind the receiver's pointers and the
 /// type of the `self` parameter. Method lookup for `mode` tries `self` at step 0, `&self` and
-/// `&mut self` at step 1, and [`Receives`] at step 2. For a trait's method, the match also infers `Self`.
+/// `&mut self` at step 1, and `Receives` at step 2. For a trait's method, the match also infers `Self`.
 pub struct Receiver<T: ?Sized, Parameter, const STEP: u8 = 0>(PhantomData<(Ty<T>, Ty<Parameter>)>);
 
 impl<T: ?Sized, Parameter> Receiver<T, Parameter> {

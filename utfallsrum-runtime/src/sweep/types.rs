@@ -143,7 +143,7 @@ spelt! { self;
     &[u8], "{:?}.as_slice()", Hint::Text(self);
 }
 
-/// A value that may be [`Spelt`]. Nothing of any other is formatted, so no `Debug` of the user's runs.
+/// A value that may be `Spelt`. Nothing of any other is formatted, so no `Debug` of the user's runs.
 pub struct Spelling<'a, T: ?Sized>(pub &'a T);
 
 pub struct Unspelt;
