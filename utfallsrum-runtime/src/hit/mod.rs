@@ -38,27 +38,29 @@ use failure::{Fault, Notes};
 use ledger::Ledger;
 pub use split::Falls;
 
+/// The fields that start as zeros stand together at the end, so that `begin` clears them in a few writes.
+#[repr(C)]
 pub struct Hit {
     site: &'static Site,
     link: Link,
     location: &'static Location<'static>,
     /// The classes at stake: the named one, or those that the input has been found to fit.
     classes: ClassSet,
-    stage: Stage,
-    /// The position of the class whose guard or result the expansion is evaluating.
-    awaited: usize,
-    /// Whether a `bool` guard has held, which rules out `else` and any later `else if`.
-    any_held: bool,
     /// Whether no hit has passed at this site yet.
     pub is_first: bool,
     /// How much to format. A failure and the first hit of a class show values.
     pub detail: Detail,
-    /// Whether a failure waits for the end of the hit, where the user's message is evaluated.
-    awaits_message: bool,
     /// A hit in a `Drop` may run while its thread is already unwinding, through no fault of its own.
     was_panicking: bool,
     /// Dropped by hand, because in an unoptimised build drop glue would slow every hit down.
     extras: ManuallyDrop<Extras>,
+    /// The position of the class whose guard or result the expansion is evaluating.
+    awaited: usize,
+    stage: Stage,
+    /// Whether a `bool` guard has held, which rules out `else` and any later `else if`.
+    any_held: bool,
+    /// Whether a failure waits for the end of the hit, where the user's message is evaluated.
+    awaits_message: bool,
 }
 
 /// Displays as the call that a sweep is making, in Rust.
