@@ -119,6 +119,7 @@ fn written<T>(parsed: &[(T, TokenStream)]) -> Vec<TokenStream> {
 
 /// Uses the `fmt` of `<T as fmt::Display>::fmt`, lest its import seem unused where no hit expands the
 /// path. The name need not be in scope here, so a macro of that name gives `use` something to find.
+/// Rust 1.88 warns unless that macro is also called.
 fn use_trait(subject: &Subject) -> Option<TokenStream> {
     let Subject::Function(function) = subject else {
         return None;
@@ -132,8 +133,9 @@ fn use_trait(subject: &Subject) -> Option<TokenStream> {
     let is_keyword = ["crate", "$crate", "self", "Self", "super"]
         .iter()
         .any(|it| name == it);
-    (!is_keyword)
-        .then(|| code!(const _: () = { macro_rules! #name { () => {}; } use #name as _; };))
+    (!is_keyword).then(
+        || code!(const _: () = { macro_rules! #name { () => {}; } #name!(); use #name as _; };),
+    )
 }
 
 /// Tells apart the declarations that one test binary, and one run, can hold.

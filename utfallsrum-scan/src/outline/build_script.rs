@@ -247,8 +247,13 @@ impl Script<'_> {
                 is_negated = it.method == "is_err" || it.method == "is_none";
                 returned = self.call(&it.method.to_string(), &parts);
             }
-            Expr::Call(it) if let Expr::Path(function) = &*it.func => {
-                returned = self.call(Path::from(&function.path).last(), &parts[1..]);
+            Expr::Call(it) => {
+                returned = match &*it.func {
+                    Expr::Path(function) => {
+                        self.call(Path::from(&function.path).last(), &parts[1..])
+                    }
+                    _ => None,
+                };
             }
             _ => {}
         }

@@ -186,7 +186,8 @@ impl Tree {
             },
             Cfg::Feature(_) => self.given(package, atom),
             // Where none of the crate's definitions is compiled, the name is another crate's macro.
-            Cfg::MacroKeepsInput(name) if let Some(known) = self[krate].macros.get(name) => {
+            Cfg::MacroKeepsInput(name) if self[krate].macros.contains_key(name) => {
+                let known = &self[krate].macros[name];
                 let is_foreign = self.any(&known.definitions).negated();
                 self.any(&known.keeps_input).or(is_foreign)
             }
