@@ -260,7 +260,7 @@ fn found_fact((subject, value): &(String, String)) -> Fact {
 }
 
 /// Where an input lies with respect to one comparison.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
     /// The guards did not get that far, or did not compare numbers.
     Unknown,

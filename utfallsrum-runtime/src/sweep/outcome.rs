@@ -3,11 +3,13 @@
 //! An outcome has more than the classes. `low <= n && n <= high` is false both for 0 and for the
 //! greatest `n`, but in different ways, and that shows that there is something between them to find.
 
+use std::collections::HashMap;
+
 use super::search::{Gap, Mark};
 use super::value::Value;
 use crate::watch::{Numbers, Side, Watch, bit};
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Outcome {
     pub(super) classes: Vec<usize>,
     /// See [`Watch::locate`].
@@ -22,6 +24,8 @@ pub(super) struct Outcome {
 #[derive(Default)]
 pub(super) struct Outcomes {
     known: Vec<Outcome>,
+    /// The position of each in `known`. With many borders in several holes, there are thousands.
+    positions: HashMap<Outcome, usize>,
     /// That of this round, with the rest of its [`Mark`].
     pub(super) current: Outcome,
     beside: u64,
@@ -43,9 +47,8 @@ impl Outcomes {
     #[inline]
     pub(super) fn mark(&mut self) -> Mark {
         let current = std::mem::take(&mut self.current);
-        let known = self.known.iter().position(|known| *known == current);
-        let outcome = known.unwrap_or_else(|| {
-            self.known.push(current);
+        let outcome = *self.positions.entry(current).or_insert_with_key(|new| {
+            self.known.push(new.clone());
             self.known.len() - 1
         });
         let (beside, is_too_long) = (

@@ -4,7 +4,7 @@
 //! A search may meet an outcome that the grid did not have, such as an age between two limits. The
 //! other holes may have borders that only show there, so the grid is run again with that hole held still.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::seeds::LONGEST;
@@ -50,7 +50,7 @@ pub(super) struct Search {
     parts: Vec<Gap>,
     met: Vec<usize>,
     /// For each hole and two outcomes, how many gaps they have had.
-    searches: Vec<([usize; 3], usize)>,
+    searches: HashMap<[usize; 3], usize>,
     outcomes: usize,
     spare_inputs: usize,
     /// The gaps that have closed. Each is a border.
@@ -141,10 +141,9 @@ impl Search {
                 continue;
             }
             let kind = [hole, before.outcome, mark.outcome];
-            match self.searches.iter_mut().find(|(known, _)| *known == kind) {
-                Some((_, MOST_SEARCHES)) => continue,
-                Some((_, count)) => *count += 1,
-                None => self.searches.push((kind, 1)),
+            match self.searches.entry(kind).or_default() {
+                &mut MOST_SEARCHES => continue,
+                count => *count += 1,
             }
             let ends = [(values[lower].clone(), before), (point[hole].clone(), mark)];
             self.gaps.push_back(Gap {
