@@ -43,7 +43,7 @@ impl<'a> Namer<'a> {
     }
 }
 
-/// A path as seen from `root`, such as `src/lib.rs` or `../shared/a.txt`.
+/// A path as seen from `root`, such as `src/lib.rs` or `../common/a.txt`.
 pub(super) fn relative_name(root: &Path, path: &Path) -> String {
     let path = without_dots(path);
     let shared = root.components().zip(path.components());
