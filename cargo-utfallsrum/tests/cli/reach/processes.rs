@@ -155,9 +155,9 @@ fn a_damaged_profile_is_an_error_that_names_it() {
     let project = with_test(
         r#"Command::new(APP).status().unwrap();
         let pattern = std::path::PathBuf::from(std::env::var("LLVM_PROFILE_FILE").unwrap());
-        let mut all = std::fs::read_dir(pattern.parent().unwrap()).unwrap();
-        let whole = all.find_map(|entry| std::fs::read(entry.unwrap().path()).ok());
-        let mut bytes = whole.unwrap();
+        let mut all = std::fs::read_dir(pattern.parent().unwrap()).unwrap().map(|it| it.unwrap().path());
+        let whole = all.find(|path| path.extension().is_some_and(|end| end == "profraw"));
+        let mut bytes = std::fs::read(whole.unwrap()).unwrap();
         match std::env::var("DAMAGE").unwrap().as_str() {
             "header" => bytes.truncate(40),
             "half" => bytes.truncate(bytes.len() / 2),
