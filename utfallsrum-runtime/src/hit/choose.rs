@@ -49,7 +49,7 @@ impl Hit {
     }
 
     /// Whether the search is waiting for the guard of this class.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub fn asks(&self, class: usize) -> bool {
         matches!(self.stage, Stage::Guard) && self.awaited == class

@@ -23,7 +23,7 @@ impl Hit {
 
     /// Whether to evaluate the result of this class, or an `old(..)` of it. A hit that names its class
     /// does not ask.
-    #[inline(always)]
+    #[inline]
     pub fn checks(&mut self, class: usize) -> bool {
         match self.classes {
             ClassSet::One(chosen) if chosen != class => return false,
@@ -45,7 +45,7 @@ impl Hit {
     }
 
     /// Takes the value of the result that is being evaluated.
-    #[inline(always)]
+    #[inline]
     pub fn result(&mut self, holds: bool) {
         if let Stage::Result = self.stage {
             self.chosen_result(&self.link.space.classes[self.awaited], holds);
