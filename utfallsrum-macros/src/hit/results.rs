@@ -24,7 +24,7 @@ impl Expander<'_> {
     ) -> TokenStream {
         let (p, out) = (&self.arm.private, output.place());
         let is_chosen = !matches!(self.arm.choice, Choice::Named(_));
-        let [mut offered, mut others] = <[TokenStream; 2]>::default();
+        let [mut offered, mut arms, mut others] = <[TokenStream; 3]>::default();
         for class in self.candidates() {
             let (position, first_old) = (class.position, olds.len());
             let (result, is_offered) = (&class.result, self.is_offered(class));
@@ -48,9 +48,17 @@ impl Expander<'_> {
                 *value = code!(if #is_needed { #p::Some(#value) } else { #p::None });
             }
             let olds = vec_of(olds.iter().map(|(name, _)| name));
-            results.extend(code! {
+            let check = code! {
                 if let (true, #(#p::Some(#olds),)*) = (#is_needed, #(#olds,)*) { #check }
-            });
+            };
+            // `hit!(_, ..)` chooses one class, so it can jump to that one's result.
+            match (&self.arm.choice, is_offered || !class.lists.is_empty()) {
+                (Choice::First, false) => arms.extend(code!(#position => { #check })),
+                _ => results.extend(check),
+            }
+        }
+        if !arms.is_empty() {
+            others.extend(code!(match hit.only_class() { #arms _ => {} }));
         }
         for (position, result) in self.arm.always.iter().enumerate() {
             others.extend(self.check(result, Some(position), inputs, &out, olds));

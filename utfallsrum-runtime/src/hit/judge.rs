@@ -33,6 +33,16 @@ impl Hit {
         true
     }
 
+    /// The position of the class that `hit!(_, ..)` has chosen, or one that no class has.
+    #[inline]
+    #[must_use]
+    pub fn only_class(&self) -> usize {
+        match self.classes {
+            ClassSet::One(chosen) => chosen,
+            ClassSet::Empty | ClassSet::Many(_) => usize::MAX,
+        }
+    }
+
     /// Like [`checks`](Self::checks), for a class that is offered the output. The expansion asks about
     /// these first, since one may replace the chosen class.
     pub fn offers(&mut self, class: usize) -> bool {
